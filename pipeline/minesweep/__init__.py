@@ -1,0 +1,1 @@
+"""Minesweeper experiments that anyone can check."""
