@@ -1,0 +1,75 @@
+"""What each cell shows, so that the terminal and the picture say the same."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from minesweep_engine.rules import HIDDEN
+
+Mask = NDArray[np.bool_]
+
+# Safe and mined cells are blue and vermilion (Okabe and Ito), which colour-blind readers can tell apart.
+SAFE_COLOUR = "#0072b2"
+MINE_COLOUR = "#c44e00"
+WRONG_FLAG_COLOUR = "#f0e442"
+_REVEALED_COLOUR = "#ffffff"
+_UNKNOWN_COLOUR = "#bdbdbd"
+_LOW_RISK, _HIGH_RISK = np.array([222, 222, 222]), np.array([240, 140, 40])
+_CLUE_INK = (
+    "#9e9e9e",
+    "#0000d0",
+    "#007000",
+    "#c00000",
+    "#000070",
+    "#700000",
+    "#007070",
+    "#000000",
+    "#606060",
+)
+
+
+class Face(NamedTuple):
+    text: str  # at most two characters; a clue has one and a percentage two
+    ink: str
+    paper: str
+
+
+def faces(
+    view: NDArray[np.int8],
+    probability: NDArray[np.float64] | None = None,
+    safe: Mask | None = None,
+    mines: Mask | None = None,
+    flags: Mask | None = None,
+) -> list[list[Face]]:
+    """The face of every cell. Its text alone is enough to read the board."""
+    nowhere = np.zeros(view.shape, bool)
+    layers = (
+        view,
+        np.full(view.shape, np.nan) if probability is None else probability,
+        *(nowhere if mask is None else mask for mask in (safe, mines, flags)),
+    )
+    rows = zip(*(layer.tolist() for layer in layers), strict=True)
+    return [[_face(*cell) for cell in zip(*row, strict=True)] for row in rows]
+
+
+def _face(value: int, probability: float, safe: bool, mine: bool, flag: bool) -> Face:
+    if value != HIDDEN:
+        return Face(str(value or "."), _CLUE_INK[value], _REVEALED_COLOUR)
+    if safe:
+        return Face("F!", "#000000", WRONG_FLAG_COLOUR) if flag else Face("S", "#ffffff", SAFE_COLOUR)
+    if mine:
+        return Face("F" if flag else "*", "#ffffff", MINE_COLOUR)
+    if probability != probability:
+        return Face("F" if flag else "#", "#000000", _UNKNOWN_COLOUR)
+    # Rounding must not make an open question look settled.
+    percent = "<1" if probability < 0.005 else f"{min(round(100 * probability), 99):02d}"
+    return Face("F?" if flag else percent, "#000000", _SHADES[round(100 * probability)])
+
+
+def risk_colour(probability: float) -> str:
+    red, green, blue = np.rint(_LOW_RISK + (_HIGH_RISK - _LOW_RISK) * probability).astype(int)
+    return f"#{red:02x}{green:02x}{blue:02x}"
+
+
+_SHADES = [risk_colour(percent / 100) for percent in range(101)]

@@ -1,0 +1,1 @@
+"""Positions and layouts as files: ours to write, anyone's to read."""
