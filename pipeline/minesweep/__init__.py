@@ -1,1 +1,26 @@
 """Minesweeper experiments that anyone can check."""
+
+from importlib import import_module
+from typing import Any
+
+from minesweep.errors import InputError, MinesweepError
+
+__version__ = "0.1.0"
+
+# Each name's module is imported on first use, so that `import minesweep` and `--help` stay quick.
+_EXPORTS = {
+    "Run": "minesweep.runner",
+    "run": "minesweep.runner",
+}
+
+__all__ = ["InputError", "MinesweepError", *_EXPORTS]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_EXPORTS[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,8 @@
+"""One module per command, each with `add_arguments(parser)` and `execute(args) -> int`.
+
+A module's docstring is its `--help` text. Heavy imports belong inside `execute`.
+"""
+
+COMMANDS = {
+    "run": "run an experiment; with no argument, `papers`",
+}

@@ -1,0 +1,20 @@
+"""The errors that users are meant to see. Each carries one message: the cause, then the mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class MinesweepError(Exception):
+    """A failure that is not the input's fault. The command exits with status 1."""
+
+
+class InputError(MinesweepError, ValueError):
+    """Bad input. The command exits with status 2."""
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest one that is."""
+    names = list(known)
+    nearest = get_close_matches(str(name).lower(), names, n=1)
+    hint = f" Did you mean {nearest[0]}?" if nearest else ""
+    return InputError(f"unknown {what} {name!r}.{hint} Choose from: {', '.join(names)}.")

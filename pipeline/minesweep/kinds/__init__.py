@@ -1,0 +1,13 @@
+"""The kinds of experiment. Each is one module; this is the only list of them."""
+
+from minesweep.kinds.base import Kind
+from minesweep.kinds.fifty_fifty import FiftyFifty
+from minesweep.kinds.first_click import FirstClick
+from minesweep.kinds.games import Games
+
+_ALL: list[Kind] = [
+    FirstClick(),
+    FiftyFifty(),
+    Games(),
+]
+KINDS = {kind.name: kind for kind in _ALL}

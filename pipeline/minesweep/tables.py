@@ -1,0 +1,58 @@
+"""How a table is declared, and the columns that say which point a row belongs to."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import pyarrow as pa
+
+TEXT, INT, FLOAT, BOOL = pa.string(), pa.int64(), pa.float64(), pa.bool_()
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: pa.DataType
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    meaning: str
+    columns: tuple[Column, ...]
+
+    @property
+    def schema(self) -> pa.Schema:
+        return pa.schema([(column.name, column.type) for column in self.columns])
+
+
+def fraction_text(value: Fraction | None) -> str | None:
+    """An exact value as `n/d`, whole numbers included."""
+    return None if value is None else f"{value.numerator}/{value.denominator}"
+
+
+POINT_ID = Column("point_id", TEXT, "A hash of all that decides the point's results.")
+SAMPLING = Column("sampling", TEXT, "`random`, or `exhaustive` for every layout exactly once.")
+
+DEAL_COLUMNS = (
+    SAMPLING,
+    Column("board", TEXT, "`beginner`, `intermediate`, `expert`, or WIDTHxHEIGHT/MINES."),
+    Column("rows", INT, "The board's height."),
+    Column("cols", INT, "The board's width."),
+    Column("mines", INT, "Mines on the board."),
+    Column("density", FLOAT, "Mines per cell."),
+    Column("convention", TEXT, "The first click's rule: `safe`, `opening`, `unprotected` or `relocate`."),
+    Column("click", TEXT, "The first click: `corner`, `edge`, `centre`, or rROWcCOL."),
+    Column("click_row", INT, "The first click's row, from 0."),
+    Column("click_col", INT, "The first click's column, from 0."),
+    Column("seed", INT, "The seed of the layouts; null when sampling is exhaustive."),
+)
+
+SOLVER_COLUMNS = (
+    Column("solver", TEXT, "The solver's name."),
+    Column("solver_version", TEXT, "Changes whenever the solver's play does."),
+    Column("solver_params", TEXT, "The solver's parameters, as JSON."),
+    Column("logic", TEXT, "What counts as deduction: `single`, `subset` or `exact`."),
+)
+
+TRIAL = Column("trial", INT, "The trial's number, from 0. With the point, it decides the layout.")
