@@ -21,7 +21,10 @@ class Design(NamedTuple):
     parameters: Mapping[str, Parameter]
 
 
-_NODE_BUDGET = Parameter(100_000, 1, 10_000_000, "sweep states in one count, before it becomes an estimate")
+NODE_BUDGET = 100_000
+_NODE_BUDGET = Parameter(
+    NODE_BUDGET, 1, 10_000_000, "sweep states in one count, before it becomes an estimate"
+)
 
 BUILT_IN: Mapping[str, Design] = {
     "safest": Design("1", {"node_budget": _NODE_BUDGET}),

@@ -1,0 +1,44 @@
+"""One position, given as a view: all that a logic proves in it, and every cell's risk."""
+
+import numpy as np
+
+from minesweep_engine.kernels.count import Count, risk_at
+from minesweep_engine.kernels.deduction import Level, deduce
+from minesweep_engine.kernels.estimate import Beliefs, estimate_skipped
+from minesweep_engine.kernels.jit import entry
+from minesweep_engine.kernels.position import MINE, SAFE, UNKNOWN, Position, cell_at, load_view
+from minesweep_engine.kernels.struct import Floats, Int8s, Struct
+
+
+class Survey(Struct):
+    count: Count
+    beliefs: Beliefs
+    shown: Int8s  # these two are in reading order, without a margin
+    risks: Floats
+
+    def __init__(self, rows: int, cols: int, budget: int) -> None:
+        super().__init__()
+        self.count = Count(Position(rows, cols, 0), budget)
+        self.beliefs = Beliefs(self.count.position.size)
+        self.shown, self.risks = np.zeros(rows * cols, np.int8), np.zeros(rows * cols)
+
+
+@entry
+def survey_view(survey: Survey, mines: int, level: Level) -> bool:
+    """Returns whether any layout fits. A revealed cell's risk is NaN."""
+    count, position = survey.count, survey.count.position
+    position.mines = mines
+    load_view(position, survey.shown)
+    while deduce(count, level):
+        pass
+    if position.contradicted:
+        return False
+    if not count.exact:
+        estimate_skipped(survey.beliefs, count)
+    for row in range(position.rows):
+        for col in range(position.cols):
+            cell = cell_at(position, row, col)
+            word = position.words[cell]
+            known = 1.0 if word & MINE else 0.0 if word & SAFE else np.nan
+            survey.risks[row * position.cols + col] = risk_at(count, cell) if word & UNKNOWN else known
+    return True
