@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 from minesweep.errors import InputError, unknown
+from minesweep.own_solvers.identity import OwnSolver, identify
 from minesweep_engine.rules import Deal, Logic
 from minesweep_engine.solvers import BUILT_IN, Solver
 
 if TYPE_CHECKING:
-    from minesweep_engine.games import Games
+    from minesweep_engine.games import Games, Move
 
 
 class Player(Protocol):
@@ -27,6 +28,9 @@ class Player(Protocol):
     def play(self, deal: Deal, start: int, stop: int) -> "tuple[Games, Mapping[int, str]]":
         """The games of trials `start` to `stop`, and what went wrong in which trial. Those are not won."""
 
+    def trace(self, deal: Deal, trial: int) -> "tuple[list[Move], str | None]":
+        """Every click of one game, the first included, and the error that ended it, if any."""
+
 
 @dataclass(frozen=True)
 class BuiltIn:
@@ -34,12 +38,7 @@ class BuiltIn:
 
     @property
     def columns(self) -> Mapping[str, str]:
-        return {
-            "solver": self.solver.name,
-            "solver_version": self.solver.version,
-            "solver_params": json.dumps(self.solver.params, sort_keys=True),
-            "logic": str(self.solver.logic),
-        }
+        return _columns(self.solver, self.solver.logic)
 
     @property
     def engine_parts(self) -> tuple[str, ...]:
@@ -50,14 +49,61 @@ class BuiltIn:
 
         return play_games(deal, self.solver, start, stop), {}
 
+    def trace(self, deal: Deal, trial: int) -> "tuple[list[Move], str | None]":
+        from minesweep_engine.games import trace_game
+
+        return trace_game(deal, self.solver, trial), None
+
+
+@dataclass(frozen=True)
+class Own:
+    solver: OwnSolver
+
+    @property
+    def columns(self) -> Mapping[str, str]:
+        return _columns(self.solver, Logic.EXACT)
+
+    @property
+    def engine_parts(self) -> tuple[str, ...]:
+        return ("positions",)
+
+    def play(self, deal: Deal, start: int, stop: int) -> "tuple[Games, Mapping[int, str]]":
+        from minesweep.own_solvers.referee import play_games
+
+        return play_games(deal, self.solver, start, stop)
+
+    def trace(self, deal: Deal, trial: int) -> "tuple[list[Move], str | None]":
+        from minesweep.own_solvers.referee import play_game
+
+        result = play_game(deal, self.solver, trial)
+        return result.moves, result.error
+
+
+def _columns(solver: Solver | OwnSolver, logic: Logic) -> Mapping[str, str]:
+    return {
+        "solver": solver.name,
+        "solver_version": solver.version,
+        "solver_params": json.dumps(solver.params, sort_keys=True),
+        "logic": str(logic),
+    }
+
 
 def find_player(name: str, logic: Logic, params: Mapping[str, Any], move_seconds: float) -> Player:
     """The player for one value of the `solver` axis.
 
     `params` holds the keys of its `conf/solver/` file, if it has one, under any `solver.NAME.PARAM`.
     """
+    if "_target_" in params:
+        arguments = {key: value for key, value in params.items() if key != "_target_"}
+        return Own(identify(str(params["_target_"]), arguments, move_seconds, name))
+    if ":" in name:
+        return Own(identify(name, params, move_seconds))
     if name not in BUILT_IN:
-        raise unknown("solver", name, BUILT_IN)
+        if params:
+            raise InputError(
+                f"solver {name} has parameters but no class. Add `_target_: module.Class` to its file."
+            )
+        raise unknown("solver", name, [*BUILT_IN, "module:Class", "exec:COMMAND"])
     for param in params:
         if param not in BUILT_IN[name].parameters:
             raise unknown(f"parameter of solver.{name}", param, BUILT_IN[name].parameters)

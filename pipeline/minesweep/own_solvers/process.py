@@ -1,0 +1,105 @@
+"""A solver's process: lines in and out, each under a deadline."""
+
+import os
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+LONGEST_LINE = 1 << 20  # bytes; opening every cell of a 255x255 board takes half of it
+_EXIT_SECONDS = 1.0  # to finish after closing a pipe
+
+
+class SolverError(Exception):
+    """The solver broke a rule. That costs it the game, and is no fault of the run."""
+
+
+class ExitedError(SolverError):
+    """The process is gone."""
+
+
+class Process:
+    def __init__(self, command: Sequence[str], directory: Path, stderr: IO[bytes] | None = None) -> None:
+        self._child = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            bufsize=0,
+            cwd=directory if directory.is_dir() else None,  # another node need not have it
+            env={**os.environ, "PYTHONHASHSEED": "0"},  # the order of a set must not vary between workers
+            start_new_session=True,  # or Ctrl-C would reach the solver, and be stored as its crash
+        )
+        assert self._child.stdin
+        assert self._child.stdout
+        self._input, self._output = self._child.stdin, self._child.stdout
+        os.set_blocking(self._input.fileno(), False)
+        self._unread = bytearray()
+
+    @property
+    def closed(self) -> bool:
+        return self._input.closed
+
+    def send(self, line: str, deadline: float) -> None:
+        """Raises TimeoutError at `deadline`, on the monotonic clock."""
+        data = memoryview(f"{line}\n".encode())
+        while data:
+            try:
+                data = data[os.write(self._input.fileno(), data) :]
+            except BlockingIOError:
+                _wait(self._input, selectors.EVENT_WRITE, deadline)
+            except BrokenPipeError:
+                return  # `receive` reports it, after what the solver had still written
+
+    def receive(self, deadline: float) -> str:
+        """The next line that is not blank. Raises TimeoutError at `deadline`."""
+        while True:
+            while (end := self._unread.find(b"\n")) < 0:
+                if len(self._unread) > LONGEST_LINE:
+                    raise SolverError("garbled output: a line of more than 1 MB")
+                _wait(self._output, selectors.EVENT_READ, deadline)
+                data = os.read(self._output.fileno(), 1 << 16)
+                if not data:
+                    raise ExitedError(self._how_it_ended())
+                self._unread += data
+            line = self._unread[:end].decode("utf-8-sig", errors="replace").strip()
+            del self._unread[: end + 1]
+            if line:
+                return line
+
+    def close(self, *, patient: bool = False) -> None:
+        """Ends the process and any that it started. With `patient`, it first gets a moment to exit."""
+        if self.closed:
+            return
+        self._input.close()
+        if patient:
+            with suppress(subprocess.TimeoutExpired):
+                self._child.wait(_EXIT_SECONDS)
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._child.pid, signal.SIGKILL)
+        self._child.wait()
+        self._output.close()
+
+    def _how_it_ended(self) -> str:
+        try:
+            status = self._child.wait(_EXIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            return "the solver closed its output"
+        return (
+            f"the solver died of signal {-status}"
+            if status < 0
+            else f"the solver exited with status {status}"
+        )
+
+
+def _wait(pipe: IO[bytes], event: int, deadline: float) -> None:
+    with selectors.PollSelector() as selector:
+        selector.register(pipe, event)
+        while (left := deadline - time.monotonic()) > 0:
+            if selector.select(min(left, 3600)):  # poll takes no larger timeout than an int of milliseconds
+                return
+    raise TimeoutError
