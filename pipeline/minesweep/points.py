@@ -2,14 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
 from minesweep.labels import board_label, click_label
 from minesweep.players import Player, stored_player
-from minesweep_engine.rules import Board, Convention, Deal
+from minesweep_engine.rules import Board, Convention, Deal, Logic
+from minesweep_engine.solvers import BUILT_IN
 
 _DERIVED = ("board", "density", "click")  # follow from other columns, so they stay out of the identity
 
@@ -59,6 +61,20 @@ class Point:
     def exhaustive(self) -> bool:
         return bool(self.columns["sampling"] == "exhaustive")
 
+    @property
+    def order(self) -> tuple[Any, ...]:
+        """Sorts points as a reader expects, whatever order they were asked for or computed in."""
+        at = self.columns
+        if "board" not in at:
+            return (self.kind, *at.values())
+        place = _rank(at["click"], ("corner", "edge", "centre")), at["click_row"], at["click_col"]
+        size = at["rows"] * at["cols"], at["rows"], at["mines"]
+        deal = size, _rank(at["convention"], Convention), place, -1 if at["seed"] is None else at["seed"]
+        if "solver" not in at:
+            return self.kind, deal, self.id
+        solver = _rank(at["solver"], BUILT_IN), at["solver"], at["solver_version"], _rank(at["logic"], Logic)
+        return self.kind, deal, solver, _naturally(at["solver_params"]), self.id
+
     def at_hand(self) -> "Point | None":
         """This point, ready to compute; None if that takes a user's solver or another solver version."""
         if self.player or "solver" not in self.columns:
@@ -78,3 +94,14 @@ class Point:
     def from_json(cls, text: str) -> Self:
         columns = json.loads(text)
         return cls(columns.pop("kind"), columns)
+
+
+def _rank(name: str, names: Iterable[str]) -> int:
+    known = list(names)
+    return known.index(name) if name in known else len(known)
+
+
+def _naturally(text: str) -> list[str | float]:
+    """Sorts the numbers within a text by value, so that 400 comes before 2000."""
+    pieces = re.split(r"(\d+(?:\.\d+)?)", text)
+    return [float(piece) if index % 2 else piece for index, piece in enumerate(pieces)]

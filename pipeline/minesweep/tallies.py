@@ -55,6 +55,10 @@ class Totals:
     def trials(self) -> int:
         return self.stored.count
 
+    @property
+    def errors(self) -> int:
+        return int(self.tally.get("errors", 0))
+
     def add(self, shard: Shard) -> None:
         self.stored.add(shard.start, shard.stop)
         self.tally = add_tallies(self.tally, shard.tally)

@@ -1,0 +1,57 @@
+"""What was asked of a point, and how many trials that comes to.
+
+A point that may stop early is judged only at fixed trial counts, its *looks*, and only once every
+trial before the look is stored. Nothing past a look is computed until it has been judged. So the count
+at which a point stops follows from its results alone, whatever the workers, shards or interruptions.
+"""
+
+from dataclasses import dataclass
+
+from minesweep.kinds import KINDS
+from minesweep.points import Point
+from minesweep.tallies import Totals
+from minesweep_engine.solvers import BUILT_IN
+
+GIVE_UP_AFTER = 20  # a solver that fails half of its games fails 20 in a row once in a million
+_FIRST_LOOK = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    point: Point
+    trials: int  # with `precision`, the cap
+    precision: float | None = None
+    keep_rows: bool = True
+    floor: int = 0  # trials that it gets in any case, because an earlier request had them
+    run: int = 0  # the manifest's record of the run that asked
+
+    def goal(self, totals: Totals) -> int:
+        """The count to fill the point up to. Once that is stored, ask again: the same answer means done."""
+        cap = max(self.trials, self.floor)
+        if self._on_probation(totals):
+            return min(cap, GIVE_UP_AFTER)
+        if self.precision is None:
+            return cap
+        look = self._look_at_or_after(totals.stored.stop)
+        if totals.trials == look and not self.is_precise(totals):
+            look = self._look_at_or_after(look + 1)
+        return min(cap, look)
+
+    def is_done(self, totals: Totals) -> bool:
+        return not totals.stored.gaps(self.goal(totals))
+
+    def is_precise(self, totals: Totals) -> bool:
+        return self.precision is not None and KINDS[self.point.kind].half_width(totals) < self.precision
+
+    def _on_probation(self, totals: Totals) -> bool:
+        """A user's solver plays only its first few games until one of them ends without an error."""
+        is_users = self.point.columns.get("solver", "safest") not in BUILT_IN
+        return is_users and totals.stored.stop <= GIVE_UP_AFTER and totals.errors == totals.trials
+
+    def _look_at_or_after(self, trials: int) -> int:
+        if self.floor and trials <= self.floor:
+            return self.floor
+        look = _FIRST_LOOK
+        while look < trials:
+            look += max(_FIRST_LOOK, look // 8)  # so a point overshoots by an eighth at most
+        return look

@@ -1,0 +1,116 @@
+"""Reading a run folder. Nothing here changes a file."""
+
+import heapq
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from minesweep.errors import InputError, unknown
+from minesweep.goals import Request
+from minesweep.kinds import KINDS
+from minesweep.points import Point
+from minesweep.store.manifest import Manifest, Pack, StoredFile
+from minesweep.store.packs import ShardWithRows, in_order, unpack
+from minesweep.store.requests import read_requests
+from minesweep.tallies import Shard, Totals
+
+SUMMARY = "summary"
+
+
+class RunFolder:
+    """The folder as its manifest stood on opening. Shards in a damaged file count as not stored."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        self.manifest = Manifest.read(self.path)
+        for pack in self.manifest.packs:
+            if pack.kind not in KINDS:
+                raise InputError(f"{path} holds a newer kind of experiment, {pack.kind}. Upgrade minesweep.")
+
+    @cached_property
+    def faults(self) -> dict[StoredFile, str]:
+        return {file: fault for file in self.manifest.files if (fault := file.fault(self.path))}
+
+    @property
+    def damage(self) -> list[str]:
+        return list(self.faults.values())
+
+    def sound_packs(self, kind: str | None = None) -> list[Pack]:
+        packs = (pack for pack in self.manifest.packs if kind in (None, pack.kind))
+        return [pack for pack in packs if not any(file in self.faults for file in pack.files)]
+
+    @cached_property
+    def requests(self) -> dict[str, Request]:
+        file = self.manifest.requests
+        if file is None or file in self.faults:
+            return {}
+        return {request.point.id: request for request in read_requests(file.locate(self.path))}
+
+    @property
+    def points(self) -> dict[str, Point]:
+        """Every point that was asked for or has results, in the order of the summary tables."""
+        return self._contents[0]
+
+    @property
+    def totals(self) -> dict[str, Totals]:
+        return self._contents[1]
+
+    @cached_property
+    def _contents(self) -> tuple[dict[str, Point], dict[str, Totals]]:
+        points = {point_id: request.point for point_id, request in self.requests.items()}
+        totals = {point_id: Totals() for point_id in points}
+        for pack in self.sound_packs():
+            for shard, _ in self._unpack(pack, with_rows=False):
+                points.setdefault(shard.point.id, shard.point)
+                totals.setdefault(shard.point.id, Totals()).add(shard)
+        ordered = sorted(points.values(), key=lambda point: point.order)
+        return {point.id: point for point in ordered}, {point.id: totals[point.id] for point in ordered}
+
+    @property
+    def commands(self) -> list[str]:
+        """The commands that rebuild the folder, in order."""
+        standing = {request.run for request in self.requests.values()}
+        runs = (run for index, run in enumerate(self.manifest.runs) if run.finished or index in standing)
+        return list(dict.fromkeys(run.command for run in runs))
+
+    @property
+    def unfinished(self) -> str | None:
+        """None if every point has the trials that were asked for; otherwise what to do about it."""
+        short = [each for each in self.requests.values() if not each.is_done(self.totals[each.point.id])]
+        if not short:
+            return None if self.manifest.runs else f"{self.path} holds no results yet. Run an experiment."
+        commands = dict.fromkeys(self.manifest.runs[run].command for run in sorted({s.run for s in short}))
+        return (
+            f"{self.path} is unfinished: {len(short):,} of its {len(self.points):,} points lack trials. "
+            f"Finish it with this folder as out=, and: {'; '.join(commands)}"
+        )
+
+    def shards(self, kind: str) -> Iterator[Shard]:
+        """By point id, then trial."""
+        streams = (self._unpack(pack, with_rows=False) for pack in self.sound_packs(kind))
+        return (shard for shard, _ in heapq.merge(*streams, key=in_order))
+
+    def shards_with_rows(self, kind: str) -> Iterator[ShardWithRows]:
+        """By point id, then trial. The rows have the kind's `trial_columns` only."""
+        streams = (self._unpack(pack, with_rows=True) for pack in self.sound_packs(kind))
+        return iter(heapq.merge(*streams, key=in_order))
+
+    def row_files(self, kind: str) -> list[Path]:
+        return [pack.rows.locate(self.path) for pack in self.sound_packs(kind) if pack.rows]
+
+    @property
+    def summary_names(self) -> list[str]:
+        return sorted(path.stem for path in (self.path / SUMMARY).glob("[!.]*.parquet"))
+
+    def summary(self, name: str) -> pa.Table:
+        if name not in self.summary_names:
+            raise unknown("table", name, self.summary_names)
+        with pq.ParquetFile(self.path / SUMMARY / f"{name}.parquet") as file:
+            return file.read()
+
+    def _unpack(self, pack: Pack, with_rows: bool) -> Iterator[ShardWithRows]:
+        rows = pack.rows.locate(self.path) if with_rows and pack.rows else None
+        return unpack(pack.kind, pack.shards.locate(self.path), rows)
