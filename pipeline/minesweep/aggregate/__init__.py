@@ -12,6 +12,7 @@ from minesweep.aggregate.csv_text import write_csv
 from minesweep.files import write_atomically
 from minesweep.kinds import KINDS
 from minesweep.kinds.base import Kind, Row
+from minesweep.reproduction import MEASURING_KINDS, REPRODUCTION, reproduce
 from minesweep.store import RunFolder
 from minesweep.store.folder import SUMMARY
 from minesweep.tables import Table
@@ -61,9 +62,19 @@ def _pieces(table: Table, rows: Iterable[Row]) -> Iterator[tuple[Table, pa.Table
         yield table, pa.Table.from_pylist(piece, table.schema)
 
 
+def _reproduction(folder: RunFolder) -> list[Row]:
+    tables = {}
+    for kind in (KINDS[name] for name in MEASURING_KINDS):
+        table = kind.summaries[0]
+        if pieces := [piece for _, piece in _pieces(table, _summary_rows(folder, kind, table))]:
+            tables[table.name] = pa.concat_tables(pieces)
+    return reproduce(tables)
+
+
 # Tables that look across points.
 DERIVED: list[tuple[Table, Callable[[RunFolder], Iterable[Row]]]] = [
     (COMPARISONS, compare),
+    (REPRODUCTION, _reproduction),
 ]
 TABLES = {table.name: table for kind in KINDS.values() for table in kind.summaries} | {
     table.name: table for table, _ in DERIVED

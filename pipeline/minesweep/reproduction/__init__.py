@@ -10,6 +10,8 @@ from minesweep.reproduction import article, fifty_fifty, first_click
 from minesweep.reproduction.verdicts import Check
 from minesweep.tables import FLOAT, TEXT, Column, Table, fraction_text
 
+MEASURING_KINDS = ("first_click", "fifty_fifty", "games")
+
 REPRODUCTION = Table(
     "reproduction",
     "Figures published by three sources, beside ours: one row per figure and setting.",
