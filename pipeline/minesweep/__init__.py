@@ -9,6 +9,9 @@ __version__ = "0.1.0"
 
 # Each name's module is imported on first use, so that `import minesweep` and `--help` stay quick.
 _EXPORTS = {
+    "Analysis": "minesweep.analysis.result",
+    "Proof": "minesweep.analysis.ledger",
+    "analyze": "minesweep.analysis.analyzer",
     "Run": "minesweep.runner",
     "run": "minesweep.runner",
 }

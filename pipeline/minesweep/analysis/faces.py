@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from minesweep_engine.rules import HIDDEN
+from minesweep_engine.rules import HIDDEN, Cell
 
 Mask = NDArray[np.bool_]
 
@@ -33,6 +33,12 @@ class Face(NamedTuple):
     text: str  # at most two characters; a clue has one and a percentage two
     ink: str
     paper: str
+
+
+def mask_of(cells: list[Cell], shape: tuple[int, ...]) -> Mask:
+    mask = np.zeros(shape, bool)
+    mask[[row for row, _ in cells], [col for _, col in cells]] = True
+    return mask
 
 
 def faces(

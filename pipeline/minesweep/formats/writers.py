@@ -3,14 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from minesweep_engine.rules import HIDDEN
+from minesweep.grid_text import view_rows
 
 
 def mine_text(view: NDArray[np.int8], mines: int) -> str:
     """A position as a `.mine` file: WIDTHxHEIGHTxMINES, then the rows with H for hidden."""
     rows, cols = view.shape
-    lines = ("".join("H" if value == HIDDEN else str(value) for value in row) for row in view.tolist())
-    return "\n".join([f"{cols}x{rows}x{mines}", *lines]) + "\n"
+    return "\n".join([f"{cols}x{rows}x{mines}", *view_rows(view)]) + "\n"
 
 
 def mbf_bytes(layout: NDArray[np.bool_]) -> bytes:

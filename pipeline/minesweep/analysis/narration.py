@@ -1,0 +1,125 @@
+"""An analysis in words, around its board."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from rich.text import Text
+
+from minesweep.analysis.drawing import draw_board
+from minesweep.analysis.faces import mask_of
+from minesweep.analysis.ledger import Proof
+from minesweep.analysis.result import Analysis
+from minesweep.analysis.words import listed, name, percent
+from minesweep.formats.grid import plural
+from minesweep_engine.rules import Cell
+
+_REASONS = {
+    "safe": "It is proven safe.",
+    "safest": "No cell is safer.",
+    "lookahead": "Looking ahead, it best combines surviving this click with a safe next one.",
+    "fifty_fifty": "It is part of a 50/50 that no other click can resolve, so it is best taken now.",
+    "sealed_region": "No click outside its region can tell more about it, and it is that region's best move.",
+    "endgame": "A search of the whole endgame finds no move that wins more often.",
+    "estimate": "It is the safest by the estimate.",
+}
+_MOST_PROOFS = 150  # an expert board has fewer
+_MOST_CELLS = 24
+_LONGEST_NUMBER = 10**45
+
+
+def narrate(analysis: Analysis, width: int | None = None) -> Text:
+    """The whole report. The verdict comes last, beside the board, where a terminal leaves it in sight."""
+    shape = analysis.view.shape
+    board = draw_board(
+        analysis.view,
+        probability=analysis.probability,
+        safe=mask_of(analysis.safe, shape),
+        mines=mask_of(analysis.certain_mines, shape),
+        flags=mask_of(analysis.flags, shape),
+        highlight=analysis.best,
+        legend="best move",
+        width=width,
+    )
+    sections = [
+        [Text(title(analysis), "bold"), *_wrapped(analysis.notes, width, "dim")],
+        _proof_section(analysis, "Certain mines", True, width),
+        _proof_section(analysis, "Safe cells", False, width),
+        [board],
+        _wrapped(list(_flag_lines(analysis)), width),
+        _wrapped([verdict(analysis)], width, "bold") + _wrapped(list(advice(analysis)), width),
+    ]
+    return Text("\n\n").join(Text("\n").join(section) for section in sections if section)
+
+
+def title(analysis: Analysis) -> str:
+    size = f"{analysis.cols}x{analysis.rows}, {plural(analysis.mines, 'mine')}"
+    if analysis.layouts is None:
+        return f"{size}, too many clues to count: percentages are ESTIMATES"
+    if analysis.layouts < _LONGEST_NUMBER:
+        return f"{size}, {plural(analysis.layouts, 'possible layout')}"
+    return f"{size}, about {Decimal(analysis.layouts):.3e} possible layouts"
+
+
+def verdict(analysis: Analysis) -> str:
+    """Whether a guess is forced, and nothing that would spoil the puzzle."""
+    if analysis.method == "none":
+        return "No guess is needed: the game is won, as every hidden cell is a mine."
+    if analysis.guess_forced is None:
+        return "A guess may be forced: no safe cell was found, but the position is too large to be sure."
+    return "A guess is forced: no cell is certainly safe." if analysis.guess_forced else "No guess is needed."
+
+
+def advice(analysis: Analysis) -> Iterator[str]:
+    if analysis.best is None or analysis.best_reason is None:
+        return
+    risk = float(analysis.probability[analysis.best])
+    odds = (
+        f", with {'a' if analysis.exact else 'an estimated'} mine chance of {percent(risk)}" if risk else ""
+    )
+    yield f"Best move: {name(analysis.best)}{odds}. {_REASONS[analysis.best_reason]}"
+    if analysis.win_probability is not None:
+        yield f"Chance of winning with perfect play: {percent(analysis.win_probability)}."
+
+
+def _flag_lines(analysis: Analysis) -> Iterator[str]:
+    wrong, unproven = analysis.wrong_flags, analysis.unproven_flags
+    if wrong:
+        yield f"Wrong flags, on safe cells: {_names(wrong)}."
+    if unproven:
+        odds = [f"{name(cell)} ({percent(analysis.probability[cell])})" for cell in unproven]
+        yield f"Unproven flags, with their chance of a mine: {listed(odds, _MOST_CELLS)}."
+    if analysis.flags and not wrong and not unproven:
+        yield "Every flag is on a certain mine."
+
+
+def _proof_section(analysis: Analysis, heading: str, mines: bool, width: int | None) -> list[Text]:
+    entries = [(proof.certain_mines if mines else proof.safe, proof) for proof in analysis.proofs]
+    entries = [(cells, proof) for cells, proof in entries if cells]
+    if not entries:
+        return []
+    lines = [f"  {_names(cells)}: {_reason(analysis, proof)}" for cells, proof in entries[:_MOST_PROOFS]]
+    if len(entries) > _MOST_PROOFS:
+        lines.append(f"  ... and {plural(len(entries) - _MOST_PROOFS, 'more proof')}; --json has them all.")
+    count = sum(len(cells) for cells, _ in entries)
+    return [Text(f"{heading} ({count:,})", "bold"), *_wrapped(lines, width, indent="      ")]
+
+
+def _reason(analysis: Analysis, proof: Proof) -> str:
+    clues = [f"{name(cell)}={analysis.view[cell]}" for cell in proof.clues]
+    grounds = listed(["the mine count"] * proof.uses_mine_count + clues, _MOST_CELLS)
+    if proof.given:
+        grounds += (
+            ", given the other proven cells" if proof.uses_mine_count else f", given {_names(proof.given)}"
+        )
+    return f"{proof.logic} logic, from {grounds}"
+
+
+def _names(cells: Sequence[Cell]) -> str:
+    return listed([name(cell) for cell in cells], _MOST_CELLS)
+
+
+def _wrapped(lines: list[str], width: int | None, style: str = "", indent: str = "") -> list[Text]:
+    if width is not None:
+        lines = [textwrap.fill(line, max(width, 20), subsequent_indent=indent) for line in lines]
+    return [Text(line, style) for line in lines]

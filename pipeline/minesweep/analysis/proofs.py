@@ -1,0 +1,75 @@
+"""Proofs for the cells that only exact logic settles.
+
+The engine says which cells those are. For each, ever more of the clues around it are tried until they
+force it, and the spare ones are dropped. What no clues force alone is the work of the mine count.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import islice
+
+from minesweep.analysis.ledger import LONGEST_PROOF, Ledger
+from minesweep.analysis.sweep import Budget, Clue, OutOfBudgetError, outward, shrink, totals
+from minesweep_engine.rules import Cell, Logic
+
+# A state takes about a microsecond. Real positions use a small part of these budgets.
+_ALL_SEARCHES = 1_500_000
+_ONE_SEARCH = 100_000
+_MINE_COUNT_SEARCH = 500_000
+_REACHES = (4, 12, 36, 108, 1000)  # clues around a cell
+
+
+def prove(ledger: Ledger, certain: Mapping[Cell, bool], suspected: Mapping[Cell, bool], mines: int) -> None:
+    """Give every `certain` cell a proof, and any `suspected` cell for which one is found."""
+    budget = Budget(_ALL_SEARCHES)
+    pending = {**certain, **suspected}
+    for reach in _REACHES:
+        for cell in list(pending):
+            if cell in ledger.known or budget.left <= 0:
+                continue
+            clues = list(islice(outward(ledger.over(cell), ledger.over), reach))
+            try:
+                _prove_nearby(ledger, cell, pending, clues, Budget(_ONE_SEARCH, budget))
+            except OutOfBudgetError:
+                del pending[cell]
+                continue
+            if len(clues) < reach:  # there are no more to try
+                del pending[cell]
+    if rest := {cell: mine for cell, mine in certain.items() if cell not in ledger.known}:
+        _prove_by_mine_count(ledger, rest, mines)
+
+
+def _prove_nearby(
+    ledger: Ledger, cell: Cell, wanted: Mapping[Cell, bool], clues: list[Clue], budget: Budget
+) -> None:
+    def force(some: list[Clue], cells: list[Cell]) -> bool:
+        return not totals(some, budget, {cell: wanted[cell] for cell in cells}, cells)
+
+    if not clues or not force(clues, [cell]):
+        return
+    clues = shrink(clues, lambda some: force(some, [cell]))
+    proven = [cell]
+    with suppress(OutOfBudgetError):  # the same clues often settle more than one cell
+        others = sorted({other for clue in clues for other in clue.cells if other in wanted} - {cell})
+        proven += [other for other in others if force(clues, [other])]
+
+    used = [clue.at for clue in clues]
+    given = ledger.known_around(used)
+    # Few of the known cells around matter, so most of their proofs can be left out.
+    support = ledger.support(used, given)
+    if given and support and len(support) <= 3 * LONGEST_PROOF:
+        shown = [ledger.shown[at] for at in [*used, *sorted(support - {*used})]]
+        whole = shrink(shown, lambda some: force(some, proven))
+        if len(whole) <= LONGEST_PROOF:
+            used, given = [clue.at for clue in whole], set()
+    ledger.record({cell: wanted[cell] for cell in proven}, Logic.EXACT, used, given)
+    ledger.close(Logic.EXACT)
+
+
+def _prove_by_mine_count(ledger: Ledger, claims: dict[Cell, bool], mines: int) -> None:
+    """All the open clues and the count do prove `claims`. If the budget ends, some are left in needlessly."""
+    budget = Budget(_MINE_COUNT_SEARCH)
+    unknown = sorted(ledger.hidden - ledger.known.keys())
+    left = mines - sum(ledger.known.values())
+    clues = shrink(ledger.open_clues(), lambda some: not totals(some, budget, claims, unknown) >> left & 1)
+    ledger.record(claims, Logic.EXACT, [clue.at for clue in clues], list(ledger.known), uses_mine_count=True)
