@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from minesweep.kinds import KINDS
 from minesweep.points import Point
 from minesweep.tallies import Totals
-from minesweep_engine.solvers import BUILT_IN
 
 GIVE_UP_AFTER = 20  # a solver that fails half of its games fails 20 in a row once in a million
 _FIRST_LOOK = 100
@@ -43,10 +42,21 @@ class Request:
     def is_precise(self, totals: Totals) -> bool:
         return self.precision is not None and KINDS[self.point.kind].half_width(totals) < self.precision
 
+    def has_given_up(self, totals: Totals) -> bool:
+        return self._on_probation(totals) and self.is_done(totals)
+
+    def expected(self, totals: Totals) -> int:
+        """A forecast of the final count, for progress only: an interval narrows as the root of the trials."""
+        cap = max(self.trials, self.floor)
+        if self.precision is None or not totals.trials:
+            return cap
+        needed = totals.trials * min(1e9, KINDS[self.point.kind].half_width(totals) / self.precision) ** 2
+        return max(self.goal(totals), int(min(cap, needed)))
+
     def _on_probation(self, totals: Totals) -> bool:
         """A user's solver plays only its first few games until one of them ends without an error."""
-        is_users = self.point.columns.get("solver", "safest") not in BUILT_IN
-        return is_users and totals.stored.stop <= GIVE_UP_AFTER and totals.errors == totals.trials
+        all_failed = totals.errors == totals.trials
+        return self.point.has_own_solver and totals.stored.stop <= GIVE_UP_AFTER and all_failed
 
     def _look_at_or_after(self, trials: int) -> int:
         if self.floor and trials <= self.floor:

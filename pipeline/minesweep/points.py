@@ -62,6 +62,10 @@ class Point:
         return bool(self.columns["sampling"] == "exhaustive")
 
     @property
+    def has_own_solver(self) -> bool:
+        return "solver" in self.columns and self.columns["solver"] not in BUILT_IN
+
+    @property
     def order(self) -> tuple[Any, ...]:
         """Sorts points as a reader expects, whatever order they were asked for or computed in."""
         at = self.columns

@@ -1,0 +1,7 @@
+defaults:
+  - _self_
+  - experiment: papers
+
+out: null        # outputs/<experiment>
+cluster: local   # or `auto`, or the HOST:PORT of a Ray cluster
+workers: null    # one per core; 0 runs in this process, without Ray

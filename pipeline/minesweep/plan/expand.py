@@ -1,0 +1,126 @@
+"""From a resolved config to its points. Everything that can be refused is refused here."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+from math import prod
+from typing import Any
+
+from minesweep.axes import ALL, SOLVER_AXES
+from minesweep.errors import InputError
+from minesweep.goals import Request
+from minesweep.kinds.base import Kind
+from minesweep.plan.compose import ConfigFiles
+from minesweep.plan.config import Config, Settings, is_parameter
+from minesweep.plan.sweeps import MOST_POINTS, split, split_typed
+from minesweep.players import Player, find_player
+from minesweep_engine.solvers import BUILT_IN
+
+Axes = dict[str, list[Any]]
+
+
+def expand(config: Config) -> list[Request]:
+    """One request per distinct point, in the order written."""
+    written = [(part.kind, part.merged(case)) for part in config.parts.values() for case in part.cases]
+    _check_parameters_have_solvers([settings for _, settings in written])
+    sweeps = [(kind, _read_axes(kind, settings, config.files)) for kind, settings in written]
+    _check_size(sum(_size(axes) for _, axes in sweeps))
+    requests: dict[str, Request] = {}
+    for kind, axes in sweeps:
+        for request in _requests(kind, axes):
+            earlier = requests.get(request.point.id)
+            requests[request.point.id] = _both(earlier, request) if earlier else request
+    return list(requests.values())
+
+
+def find_players(settings: Settings, files: ConfigFiles) -> list[Player]:
+    """The distinct players of `solver` x `logic` x each solver's own `solver.NAME.PARAM` axes."""
+    axes = {
+        key: _read(key, axis.read, settings.get(key) or axis.default) for key, axis in SOLVER_AXES.items()
+    }
+    if len(axes["move_seconds"]) > 1:
+        raise InputError("move_seconds takes one value: it is a limit, not a part of a point's identity.")
+    players = {}
+    for typed in axes["solver"]:
+        name, fixed = files.solver(typed) or (typed.lower() if typed.lower() in BUILT_IN else typed, {})
+        swept = {
+            param.lower() if name in BUILT_IN else param: split_typed(key, settings[key])
+            for key, (owner, param) in _parameters(settings).items()
+            if owner.lower() == typed.lower()
+        }
+        _check_size(prod(map(len, swept.values())))
+        for logic, *values in product(axes["logic"], *swept.values()):
+            params = fixed | dict(zip(swept, values, strict=True))
+            player = find_player(name, logic, params, axes["move_seconds"][0])
+            players[tuple(player.columns.values())] = player
+    return list(players.values())
+
+
+def _read_axes(kind: Kind, settings: Settings, files: ConfigFiles) -> Axes:
+    axes = {
+        key: _read(key, axis.read, axis.default if settings.get(key) is None else settings[key])
+        for key, axis in kind.axes.items()
+        if key not in SOLVER_AXES
+    }
+    if "solver" in kind.axes:
+        axes["solver"] = find_players(settings, files)
+    return axes
+
+
+def _read(key: str, read: Any, setting: Any) -> list[Any]:
+    return [None] if setting is None else list(dict.fromkeys(read(key, text) for text in split(key, setting)))
+
+
+def _parameters(settings: Settings) -> dict[str, tuple[str, str]]:
+    """Each `solver.NAME.PARAM` that is set, with its name and parameter."""
+    keys = (key for key, setting in settings.items() if is_parameter(key) and setting is not None)
+    return {key: key.removeprefix("solver.").rpartition(".")[::2] for key in keys}
+
+
+def _check_parameters_have_solvers(sweeps: list[Settings]) -> None:
+    playing = {
+        name.lower() for each in sweeps if each.get("solver") for name in split("solver", each["solver"])
+    }
+    for settings in sweeps:
+        for key, (owner, _) in _parameters(settings).items():
+            if owner.lower() not in playing:
+                raise InputError(
+                    f"{key} is set, but {owner} does not play. Add solver={owner}, or leave it out."
+                )
+
+
+def _size(axes: Axes) -> int:
+    size = prod(len(values) for key, values in axes.items() if key not in ("board", "click"))
+    if "click" not in axes:
+        return size
+    clicks = axes["click"]
+    return size * sum(board.rows * board.cols if ALL in clicks else len(clicks) for board in axes["board"])
+
+
+def _check_size(points: int) -> None:
+    if points > MOST_POINTS:
+        raise InputError(
+            f"the sweep has {points:,} points; a run takes {MOST_POINTS:,}. Sweep fewer values (click=all is "
+            "a point per cell), or split it into runs with the same out=."
+        )
+
+
+def _requests(kind: Kind, axes: Axes) -> Iterator[Request]:
+    for combination in product(*axes.values()):
+        values: Mapping[str, Any] = dict(zip(axes, combination, strict=True))
+        precision = values.get("precision")
+        if precision is not None and values["trials"] == ALL:
+            raise InputError(
+                "precision has no meaning with trials=all, which is exact. Give only one of them."
+            )
+        for point, trials in kind.points(values):
+            yield Request(point, trials, precision, values.get("keep_rows", True))
+
+
+def _both(one: Request, other: Request) -> Request:
+    """The least request that gives all that either asks of their point."""
+    pair = (one, other)
+    precision = min((each.precision for each in pair if each.precision), default=None)
+    floor = max(each.floor if each.precision else each.trials for each in pair) if precision else 0
+    return Request(
+        one.point, max(one.trials, other.trials), precision, one.keep_rows or other.keep_rows, floor
+    )

@@ -1,0 +1,18 @@
+import pytest
+
+from minesweep.cli import main
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs `minesweep ARGUMENT...` in this process. Gives its exit status, stdout and stderr."""
+
+    def call(*arguments):
+        capsys.readouterr()
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return call
