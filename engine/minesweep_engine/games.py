@@ -9,8 +9,10 @@ from minesweep_engine.dealing import dealer_for, layout
 from minesweep_engine.kernels.count import Count
 from minesweep_engine.kernels.deduction import Level
 from minesweep_engine.kernels.minefield import Minefield, three_bv
+from minesweep_engine.kernels.planner import play_planned
 from minesweep_engine.kernels.position import Position
 from minesweep_engine.kernels.referee import Referee, play_safest
+from minesweep_engine.planning import planner_for
 from minesweep_engine.rules import HIDDEN, Board, Cell, Deal, UnsoundError
 from minesweep_engine.solvers import Solver
 
@@ -58,7 +60,10 @@ def _play(deal: Deal, solver: Solver, start: int, stop: int) -> Referee:
     board = deal.board
     count = Count(Position(board.rows, board.cols, board.mines), int(solver.params["node_budget"]))
     referee = Referee(dealer_for(deal, start, stop), count, Level[solver.logic.name], stop - start)
-    play_safest(referee, stop - start)
+    if solver.name == "safest":
+        play_safest(referee, stop - start)
+    else:
+        play_planned(referee, planner_for(count, solver), stop - start)
     if referee.unsound:
         raise UnsoundError(f"{solver.name} made a false proof in trial {start + referee.game} of {deal}")
     return referee

@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minesweep_engine.kernels.deduction import Level
+from minesweep_engine.kernels.planner import plan, solve_endgame
 from minesweep_engine.kernels.position import MINE, SAFE
 from minesweep_engine.kernels.safest import safest_cell
 from minesweep_engine.kernels.survey import Survey, survey_view
+from minesweep_engine.planning import planner_for
 from minesweep_engine.rules import HIDDEN, Board, Cell, ContradictionError, Logic
 from minesweep_engine.solvers import NODE_BUDGET, Solver
 from minesweep_engine.whole_count import whole_layouts
@@ -76,10 +78,16 @@ def choose(view: View, mines: int, solver: Solver) -> Choice:
     position = count.position
     if np.count_nonzero(view == HIDDEN) == mines:
         raise ValueError("every hidden cell is a mine, so there is nothing left to open")
+    planner = None if solver.name == "safest" else planner_for(count, solver)
     if position.safe_count:
-        return Choice(position.coordinates(position.safe[: position.safe_count].min()), Reason.SAFE, None)
-    reason = Reason.SAFEST if count.exact else Reason.ESTIMATE
-    return Choice(position.coordinates(safest_cell(count)), reason, None)
+        cell, reason = position.safe[: position.safe_count].min(), Reason.SAFE
+    elif planner is None:
+        cell, reason = safest_cell(count), Reason.SAFEST if count.exact else Reason.ESTIMATE
+    else:
+        cell, reason = plan(planner), Reason[planner.step.name]
+    if planner is not None and reason in (Reason.SAFE, Reason.FIFTY_FIFTY, Reason.SEALED_REGION):
+        solve_endgame(planner)
+    return Choice(position.coordinates(cell), reason, planner and planner.win_chance or None)
 
 
 def _survey(view: View, mines: int, logic: Logic, node_budget: int) -> Survey:

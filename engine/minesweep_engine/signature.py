@@ -17,6 +17,7 @@ from minesweep_engine.games import Game, play_games
 from minesweep_engine.kernels.dealer import tally_openings
 from minesweep_engine.kernels.jit import is_cached
 from minesweep_engine.kernels.placements import visit_placements
+from minesweep_engine.kernels.planner import play_planned
 from minesweep_engine.kernels.referee import play_safest
 from minesweep_engine.kernels.survey import survey_view
 from minesweep_engine.positions import assess, deduce
@@ -28,8 +29,8 @@ EXPECTED: Mapping[str, str] = {
     "fifty_fifty": "26ed1fcb8c1913dc",
     "positions": "fbbfc7f6441db1b9",
     "safest": "9f084581f57a677e",
-    "fast": "0a33a50dc914008b",
-    "best": "0a33a50dc914008b",
+    "fast": "b68d2a2ad4bc155e",
+    "best": "2bb6fa4b1c7399fe",
 }
 
 _EXPERT = Deal(Board(16, 30, 99), Convention.OPENING, (3, 3))
@@ -51,7 +52,7 @@ def signature(part: str) -> str:
 
 def is_compiled(part: str) -> bool:
     kernels = {"first_click": tally_openings, "fifty_fifty": visit_placements, "positions": survey_view}
-    return is_cached(kernels.get(part, play_safest))
+    return is_cached({**kernels, "safest": play_safest}.get(part, play_planned))
 
 
 def _workload(part: str) -> Iterator[ArrayLike]:

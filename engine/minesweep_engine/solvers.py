@@ -26,16 +26,22 @@ _NODE_BUDGET = Parameter(
     NODE_BUDGET, 1, 10_000_000, "sweep states in one count, before it becomes an estimate"
 )
 
+
+def _planning(candidates: int, endgame_layouts: int, endgame_budget: int) -> Mapping[str, Parameter]:
+    return {
+        "candidates": Parameter(candidates, 1, 1000, "cells that the look-ahead scores"),
+        "endgame_budget": Parameter(endgame_budget, 1, 10**12, "layouts that one exact search may look at"),
+        "endgame_layouts": Parameter(endgame_layouts, 0, 100_000, "layouts up to which the game is solved"),
+        "fifty_fifty": Parameter(1, 0, 1, "whether an unavoidable 50/50 is taken at once"),
+        "node_budget": _NODE_BUDGET,
+        "sealed_layouts": Parameter(endgame_layouts, 0, 100_000, "the same for a sealed region"),
+    }
+
+
 BUILT_IN: Mapping[str, Design] = {
     "safest": Design("1", {"node_budget": _NODE_BUDGET}),
-    "fast": Design("1", {"node_budget": _NODE_BUDGET}),
-    "best": Design(
-        "1",
-        {
-            "node_budget": _NODE_BUDGET,
-            "endgame_layouts": Parameter(2000, 0, 100_000, "layouts at or below which the game is solved"),
-        },
-    ),
+    "fast": Design("1", _planning(candidates=4, endgame_layouts=100, endgame_budget=10**6)),
+    "best": Design("1", _planning(candidates=12, endgame_layouts=2000, endgame_budget=10**8)),
 }
 
 

@@ -14,7 +14,7 @@ from minesweep_engine.kernels.jit import inline, kernel
 from minesweep_engine.kernels.position import UNKNOWN, Position, neighbour, owed
 from minesweep_engine.kernels.struct import Floats, Struct
 
-_ROUNDS = 30  # beliefs on lattices of clues have settled to three digits by then
+_ROUNDS = 30  # the error left on lattices of clues comes from their loops, so more would not help
 _SUREST = 1e6  # odds
 
 

@@ -36,11 +36,11 @@ def apply_single_clues(position: Position) -> None:
 
 
 @inline
-def _partners(position: Position, clue: int) -> int:
-    """The other clues that share an unknown cell with this one, as a 5x5 window."""
-    around, partners = unknown_around(position.words[clue]), 0
+def clues_touching(position: Position, cell: int, around: int) -> int:
+    """The other clues that touch some of a cell's neighbours, as a 5x5 window."""
+    partners = 0
     while around:
-        partners |= clues_around(position.words[window_cell(position, clue, 1, around)]) << lowest_bit(around)
+        partners |= clues_around(position.words[window_cell(position, cell, 1, around)]) << lowest_bit(around)
         around &= around - 1
     return partners & ~(1 << 2 * CENTRE)
 
@@ -49,7 +49,7 @@ def _partners(position: Position, clue: int) -> int:
 def _apply_pairs_of(position: Position, clue: int, subsets_only: bool) -> bool:
     word = position.words[clue]
     ours = unknown_around(word) << 2 * CENTRE  # as a 7x7 window
-    partners = _partners(position, clue)
+    partners = clues_touching(position, clue, unknown_around(word))
     while partners:
         other = position.words[window_cell(position, clue, 2, partners)]
         theirs = unknown_around(other) << lowest_bit(partners)

@@ -128,7 +128,7 @@ def close_board(position: Position) -> None:
 
 
 @inline
-def _seen_from(direction: int) -> int:
+def seen_from(direction: int) -> int:
     """The bit that a cell takes in the window of its neighbour in that direction."""
     return int(1 << _RING_BITS[7 - direction])
 
@@ -140,7 +140,7 @@ def settle(position: Position, cell: int, is_mine: bool) -> None:
     words[cell] ^= UNKNOWN | (MINE if is_mine else SAFE)
     for direction in range(8):
         other = neighbour(position, cell, direction)
-        word = words[other] - _seen_from(direction) - (is_mine << _OWED_AT)
+        word = words[other] - seen_from(direction) - (is_mine << _OWED_AT)
         words[other] = word & ~ASLEEP
         position.awake[awake_count] = other
         awake_count += word >> _ASLEEP_AT
@@ -164,7 +164,7 @@ def reveal(position: Position, cell: int, number: int) -> None:
     word = position.words[cell] + (number << _OWED_AT) ^ (SAFE | CLUE)
     position.words[cell] = word
     for direction in range(8):
-        position.words[neighbour(position, cell, direction)] |= _seen_from(direction) << _CLUES_AT
+        position.words[neighbour(position, cell, direction)] |= seen_from(direction) << _CLUES_AT
     matters = (unknown_around(word) != 0) | (owed(word) != 0)
     position.awake[position.awake_count] = position.clues[position.clue_count] = cell
     position.awake_count += matters
@@ -172,11 +172,11 @@ def reveal(position: Position, cell: int, number: int) -> None:
 
 
 @kernel
-def suppose(position: Position, cell: int, mines_around: int, sign: int) -> None:
-    """With sign 1, treat an unknown cell as a clue that is owed `mines_around`. Sign -1 takes it back."""
-    position.words[cell] += sign * (CLUE - UNKNOWN + (mines_around << _OWED_AT))
+def suppose(position: Position, cell: int, number: int, sign: int) -> None:
+    """With sign 1, treat an unknown cell as a clue with this number. Sign -1 takes it back."""
+    position.words[cell] += sign * (CLUE - UNKNOWN + (number << _OWED_AT))
     for direction in range(8):
-        bit = _seen_from(direction)
+        bit = seen_from(direction)
         position.words[neighbour(position, cell, direction)] += sign * ((bit << _CLUES_AT) - bit)
     position.unknown_cells -= sign
 

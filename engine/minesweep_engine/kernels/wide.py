@@ -6,12 +6,14 @@ to UNIT. The unit is so large that on the standard boards the exponent stays 0 a
 
 import numpy as np
 
+from minesweep_engine.kernels.bits import float_bits
 from minesweep_engine.kernels.jit import inline
 from minesweep_engine.kernels.struct import Floats
 
 Wide = tuple[float, float]
 
-_UNIT = 2.0**500
+_UNIT_BITS = 500
+_UNIT = 2.0**_UNIT_BITS
 _NO_EXPONENT = -1e9  # zero's, so that it loses to any other in a sum
 ZERO = (0.0, _NO_EXPONENT)
 ONE = (1.0, 0.0)
@@ -75,3 +77,11 @@ def to_float(number: Wide, least: float) -> float:
     if exponent >= -2:
         return max(mantissa / _UNIT if exponent == -1 else mantissa / _UNIT / _UNIT, least)
     return least if mantissa else 0.0
+
+
+@inline
+def log2(number: Wide) -> float:
+    """The logarithm of a positive number to within 0.01. Unlike the library's, it is the same on every machine."""
+    bits = float_bits(number[0])
+    fraction = (bits & (1 << 52) - 1) / (1 << 52)
+    return (bits >> 52) - 1023 + fraction * (1.3466 - 0.3466 * fraction) + _UNIT_BITS * number[1]

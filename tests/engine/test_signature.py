@@ -1,0 +1,28 @@
+import subprocess
+import sys
+
+import pytest
+
+from minesweep_engine.signature import EXPECTED, is_compiled, signature
+
+
+@pytest.mark.parametrize("part", EXPECTED)
+def test_behaviour_is_pinned(part):
+    assert signature(part) == EXPECTED[part], "play has changed: give the solver a new version and measure it"
+    assert is_compiled(part)
+
+
+def test_a_second_process_loads_every_kernel_from_the_cache_and_imports_nothing_else():
+    for part in EXPECTED:
+        signature(part)
+    script = """
+import sys
+from numba.core import event
+from minesweep_engine.signature import EXPECTED, signature
+with event.install_recorder("numba:compile") as compiled:
+    assert all(signature(part) == expected for part, expected in EXPECTED.items())
+assert not compiled.buffer
+assert not {"ray", "hydra", "pandas", "minesweep"} & set(sys.modules)
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr
