@@ -1,0 +1,1 @@
+"""One stored game, played again and shown."""

@@ -1,0 +1,69 @@
+"""Users' solvers through the command, as docs/own-solver.md shows them."""
+
+import sys
+
+import pandas as pd
+
+RUN = ("run", "experiment=games", "board=beginner", "convention=safe", "click=corner")
+PROGRAM = f"exec:{sys.executable} one_clue.py --key=hunter2"
+
+
+def games_in(out):
+    rows = pd.read_parquet(f"{out}/trials/games")
+    return rows.sort_values(["point_id", "trial"], ignore_index=True)
+
+
+def test_the_examples_play_the_same_games_on_ray_as_without(cli, desk):
+    arguments = (*RUN, "--config-dir", "conf", f"solver=cornered,{PROGRAM}", "trials=30")
+    assert cli(*arguments, "workers=0", "out=here")[0] == 0
+    assert cli(*arguments, "workers=1", "out=ray")[0] == 0
+    pd.testing.assert_frame_equal(games_in("here"), games_in("ray"))
+
+    summary = pd.read_parquet("ray/summary/games.parquet").set_index("solver")
+    assert summary["solver_params"].to_dict() == {"cornered": '{"corner_bonus": 0.1}', "one-clue": "{}"}
+    assert (summary["errors"] == 0).all()
+    assert (summary["wins"] > 10).all()
+    assert not any(b"hunter2" in file.read_bytes() for file in (desk / "ray").rglob("*") if file.is_file())
+
+
+def test_an_edited_solver_is_a_new_point_and_the_old_one_is_skipped(cli, desk):
+    arguments = (*RUN, "solver=careful:Careful", "trials=3", "workers=0", "out=run")
+    cli(*arguments)
+    old = games_in("run")["point_id"][0]
+    (desk / "careful.py").write_text((desk / "careful.py").read_text().replace("bonus=0.0", "bonus=0.5"))
+    cli(*arguments)
+    assert games_in("run").groupby("solver_version").size().tolist() == [3, 3]
+
+    status, _, err = cli("replay", "run", "--trial", 0, "solver=careful:Careful", f"point_id={old}")
+    assert status == 1
+    assert "skipped" in err
+
+
+def test_a_solver_that_always_fails_stops_early_and_its_error_replays(cli, write, desk):
+    write("broken.py", "open('ran', 'w')\nclass Broken:\n def choose(self, position): raise KeyError('oops')")
+    status, out, err = cli(*RUN, "solver=broken:Broken", "trials=1e6", "workers=0", "out=run")
+    assert status == 1
+    assert "KeyError: 'oops' (broken.py:3)" in out + err
+    assert "trial 0" in out + err
+    (point,) = pd.read_parquet("run/summary/games.parquet").itertuples()
+    assert 20 <= point.trials == point.errors < 10**5
+    assert point.wins == 0
+
+    (desk / "ran").unlink()
+    status, _, err = cli("replay", "run", "--trial", 0)
+    assert (status, "solver=module:Class" in err, (desk / "ran").exists()) == (2, True, False)
+    status, out, _ = cli("replay", "run", "--trial", 0, "solver=broken:Broken")
+    assert (status, "KeyError: 'oops'" in out) == (0, True)
+
+
+def test_replay_says_when_a_solver_does_not_repeat_itself(cli, write, desk):
+    write(
+        "moody.sh",
+        "echo hello moody 1; while read w r; do case $w in view) cat mood;; end) echo ok;; esac; done",
+    )
+    write("mood", "error tired\n")
+    cli(*RUN, "solver=exec:sh moody.sh", "trials=1", "workers=0", "out=run")
+    write("mood", "error hungry\n")
+    status, _, err = cli("replay", "run", "--trial", 0, "solver=exec:sh moody.sh")
+    assert status == 1
+    assert "not the stored game" in err

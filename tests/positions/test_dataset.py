@@ -1,0 +1,56 @@
+from collections import defaultdict
+
+import pandas as pd
+import pytest
+
+import minesweep
+from minesweep.errors import InputError
+from minesweep.positions.dataset import distinct_positions
+from minesweep.store import RunFolder
+from minesweep_engine.dealing import layout
+
+# So small a board that equal layouts and views come up all the time, within points and across them.
+CROWDED = """\
+# @package _global_
+board: 4x4/3
+seed: [0, 1]
+click: [corner, r1c1]
+parts:
+  suite: {kind: boards, trials: 10}
+  sampled: {kind: positions, trials: 150}
+"""
+
+
+def test_no_view_repeats_and_no_board_is_shared(tmp_path):
+    (tmp_path / "experiment").mkdir()
+    (tmp_path / "experiment/crowded.yaml").write_text(CROWDED)
+    out = tmp_path / "run"
+    minesweep.run(f"--config-dir={tmp_path}", "experiment=crowded", "workers=0", f"out={out}")
+    suite = {text.replace("\n", "") for text in pd.read_parquet(out / "trials/boards")["layout"]}
+    folder = RunFolder(out)
+
+    def mines_of(point, trial):
+        return "".join(".*"[mine] for mine in layout(point.deal, trial).ravel().tolist())
+
+    stored = pd.read_parquet(out / "trials/positions")
+    assert stored["view"].duplicated().any()
+    assert suite & {mines_of(folder.points[row.point_id], row.trial) for row in stored.itertuples()}
+
+    views, splits = [], defaultdict(set)
+    for point, rows in distinct_positions(folder):
+        for row in rows.to_pylist():
+            views.append(row["view"])
+            splits[mines_of(point, row["trial"])].add(row["split"])
+    assert len(views) == len(set(views))
+    assert {tuple(found) for found in splits.values()} == {("train",), ("validation",), ("test",)}
+    assert not suite & splits.keys()
+    # Nothing else is lost, although the suite's seeds were asked for here too.
+    suite_ids = pd.read_parquet(out / "trials/boards")["layout_id"]
+    assert set(views) == set(stored[~stored["layout_id"].isin(suite_ids)]["view"])
+    assert set(stored["seed"]) == {10**9, 10**9 + 1}
+    assert folder.summary("position_counts")["positions"].to_numpy().sum() == len(stored)
+
+
+def test_relocate_is_refused(tmp_path):
+    with pytest.raises(InputError, match="convention=relocate"):
+        minesweep.run("experiment=positions", "convention=relocate", f"out={tmp_path}/run")
