@@ -138,7 +138,7 @@ def _label(value: Any) -> str:
 
 
 def _aligned(lines: Sequence[Cells], left: int) -> Iterator[str]:
-    """The first `left` columns are labels; the rest are figures. Nothing is cut, however narrow the screen."""
+    """The first `left` columns are labels; the rest are figures. Nothing is cut to fit the screen."""
     names = list(dict.fromkeys(name for line in lines for name in line))
     widths = [max(len(name), *(len(line.get(name, "")) for line in lines)) for name in names]
 

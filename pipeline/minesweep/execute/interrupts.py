@@ -26,7 +26,7 @@ class Interrupts:
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
 
     def claim(self) -> None:
-        """Takes the signals, or takes them back: Ray's native code sets its own handler as it starts and ends."""
+        """Takes the signals, or takes them back: Ray's native code sets handlers as it starts and ends."""
         for number in self._earlier:
             signal.signal(number, self._handle)
 

@@ -20,8 +20,9 @@ def reach(cluster: str) -> str:
     try:
         command = [sys.executable, "-P", "-m", __name__, cluster]
         path = os.pathsep.join(filter(None, sys.path))
+        environment = os.environ | {"PYTHONPATH": path, "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
         child = subprocess.run(
-            command, capture_output=True, text=True, timeout=_SECONDS, env=os.environ | {"PYTHONPATH": path}
+            command, capture_output=True, text=True, timeout=_SECONDS, env=environment
         )
         answer = (child.stdout.strip() or child.stderr.strip() or "no answer").splitlines()[-1]
         if child.returncode == 0:
@@ -29,7 +30,7 @@ def reach(cluster: str) -> str:
     except subprocess.TimeoutExpired:
         answer = f"no Ray head answered in {_SECONDS} s"
     raise MinesweepError(
-        f"cannot reach cluster={cluster}: {answer}. Check the address with `ray status`, or use cluster=local."
+        f"cannot reach cluster={cluster}: {answer}. Check it with `ray status`, or use cluster=local."
     )
 
 
@@ -39,10 +40,9 @@ def _ask(cluster: str) -> tuple[bool, str]:
         if cluster == "auto":
             from ray._private.services import canonicalize_bootstrap_address
 
-            address = os.environ.get("RAY_ADDRESS") or "auto"
-            address = str(canonicalize_bootstrap_address(address))
+            address = str(canonicalize_bootstrap_address("auto"))
     except (ConnectionError, ValueError):
-        return False, "no Ray cluster is running on this machine, and RAY_ADDRESS names none"
+        return False, "no Ray cluster is running on this machine, and RAY_ADDRESS gives no HOST:PORT"
     host, _, port = address.rpartition(":")
     try:
         socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()

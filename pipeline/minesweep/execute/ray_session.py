@@ -1,7 +1,11 @@
-"""Starting an embedded Ray that stays on loopback, or joining a cluster and shipping our code to it."""
+"""Starting an embedded Ray that stays on loopback, or joining a cluster and shipping our code to it.
+
+Every use of a name that is private to Ray is here or in `ray_probe`. They are why its version is pinned.
+"""
 
 import logging
 import os
+import secrets
 import site
 import tempfile
 from collections.abc import Iterator
@@ -12,13 +16,15 @@ from unittest.mock import patch
 
 import ray
 from ray._private import node, ray_constants, utils
+from ray._raylet import AuthenticationTokenLoader
 
 import minesweep
 import minesweep_engine
 from minesweep.errors import MinesweepError
 
 _PACKAGES = [Path(package.__path__[0]) for package in (minesweep, minesweep_engine)]
-_OBJECT_STORE_BYTES = 512 << 20  # a task's result is 32 MB at most; Ray's default is a third of all memory
+_OBJECT_STORE_BYTES = 512 << 20  # a merge holds 64 MB at most; Ray's default is a third of all memory
+_TOKEN = secrets.token_hex(32)  # for embedded runs: it keeps other users of the machine out
 
 
 @contextmanager
@@ -28,10 +34,10 @@ def ray_session(address: str, workers: int | None) -> Iterator[None]:
         yield
         return
     with ExitStack() as stack:
-        # Workers put the driver's directory on their path, where a user's `random.py` would shadow the real one.
+        # Workers put the driver's directory on their path, where a user's `random.py` would shadow Python's.
         empty = stack.enter_context(tempfile.TemporaryDirectory(prefix="minesweep-"))
-        stack.enter_context(_leaving_our_process_alone())
-        options = stack.enter_context(_on_loopback(workers)) if address == "local" else _shipping_our_code()
+        stack.enter_context(_quiet_driver())
+        options = stack.enter_context(_embedded(workers)) if address == "local" else _shipping_our_code()
         stack.callback(ray.shutdown)
         try:
             with chdir(empty):
@@ -42,37 +48,39 @@ def ray_session(address: str, workers: int | None) -> Iterator[None]:
 
 
 @contextmanager
-def _leaving_our_process_alone() -> Iterator[None]:
-    """Ray would take over SIGTERM, and under `uv run` would copy the working directory to each worker."""
+def _quiet_driver() -> Iterator[None]:
+    """Ray would take over SIGTERM, copy the working directory to each worker under `uv run`, and swap
+    loopback for the LAN address, which it finds by a route lookup towards a public resolver."""
     with (
         patch.object(utils, "set_sigterm_handler"),
         patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
-        patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"),
+        patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
+        patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
     ):
         yield
 
 
 @contextmanager
-def _on_loopback(workers: int | None) -> Iterator[dict[str, Any]]:
-    """By default Ray listens on the machine's LAN address, which it finds by a route lookup, and starts a
-    dashboard process that asks the cloud metadata addresses where it is, dashboard or not. No option
-    stops either. These names are private to Ray, which is why its version is pinned."""
+def _embedded(workers: int | None) -> Iterator[dict[str, Any]]:
+    """Even with no dashboard, Ray starts a process that asks the cloud metadata addresses where it is."""
+    tokens = AuthenticationTokenLoader.instance()
     with (
         patch.object(node.Node, "start_api_server", lambda *args, **kwargs: None),
-        patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
-        patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", PYTHONPATH=_python_path()),
+        patch.dict(os.environ, PYTHONPATH=_python_path(), RAY_AUTH_TOKEN=_TOKEN),
     ):
-        yield {"num_cpus": workers, "include_dashboard": False, "object_store_memory": _OBJECT_STORE_BYTES}
+        tokens.reset_cache()
+        try:
+            yield {"num_cpus": workers, "include_dashboard": False, "object_store_memory": _OBJECT_STORE_BYTES}
+        finally:
+            tokens.reset_cache()
 
 
 def _python_path() -> str:
     """Lets local workers import this very copy of the code, however the driver came by it."""
     installed = {*site.getsitepackages(), site.getusersitepackages()}
     ours = [str(package.parent) for package in _PACKAGES if str(package.parent) not in installed]
-    inherited = [
-        str(Path(each).resolve()) for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each
-    ]
-    return os.pathsep.join(dict.fromkeys([*ours, *inherited]))
+    inherited = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    return os.pathsep.join(dict.fromkeys([*ours, *(str(Path(each).resolve()) for each in inherited)]))
 
 
 def _shipping_our_code() -> dict[str, Any]:
