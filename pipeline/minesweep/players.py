@@ -103,7 +103,10 @@ def find_player(name: str, logic: Logic, params: Mapping[str, Any], move_seconds
             raise InputError(
                 f"solver {name} has parameters but no class. Add `_target_: module.Class` to its file."
             )
-        raise unknown("solver", name, [*BUILT_IN, "module:Class", "exec:COMMAND"])
+        raise InputError(
+            f"{unknown('solver', name, BUILT_IN)} For your own, write module:Class or exec:COMMAND, or "
+            "name a file with a `_target_` in solver/ under --config-dir."
+        )
     for param in params:
         if param not in BUILT_IN[name].parameters:
             raise unknown(f"parameter of solver.{name}", param, BUILT_IN[name].parameters)

@@ -117,6 +117,8 @@ def test_a_program_is_known_by_its_greeting_alone(desk, player):
         ("careful:", {}, "Write module:Class"),
         ("careful:Careful", {"bonus": 1}, "unexpected keyword argument 'bonus'"),
         ("careful:Careful", {"corner_bonus": float("nan")}, "finite numbers"),
+        ("__main__:Solver", {}, "in a .py file"),
+        ("carful", {}, "module:Class or exec:COMMAND"),
         ("random:Random", {}, "Rename your file"),
         ("broken:Solver", {}, "broken.py is not valid Python"),
         ("idle:Solver", {}, "no method choose"),

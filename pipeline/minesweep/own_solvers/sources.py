@@ -64,6 +64,8 @@ def _top(name: str) -> str:
 
 
 def _require(name: str, directory: Path) -> None:
+    if name == "__main__":
+        raise InputError("solver: workers cannot import a script or a notebook. Put the class in a .py file.")
     if _top(name) in sys.stdlib_module_names:
         raise InputError(f"solver: Python has a module of its own called {_top(name)}. Rename your file.")
     if _find(name, directory) is None:

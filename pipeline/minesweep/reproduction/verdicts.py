@@ -84,7 +84,7 @@ class Check:
     def _gap(self, value: float | Fraction) -> float:
         published, half_unit = _printed(self.published_text)
         gap = Fraction(value) - published
-        return math.copysign(max(abs(gap) - half_unit, 0), gap) + 0.0
+        return math.copysign(abs(gap) - half_unit, gap) if abs(gap) > half_unit else 0.0
 
 
 def _printed(text: str) -> tuple[Fraction, Fraction]:
