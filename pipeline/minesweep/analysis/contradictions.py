@@ -12,7 +12,7 @@ from minesweep.formats.grid import plural
 from minesweep_engine.rules import Cell
 
 # In states. Explaining a refusal may take a few seconds; looking for a reason to refuse may not.
-THOROUGH = 4_000_000
+THOROUGH = 2_000_000
 BRIEF = 300_000
 _WINDOW = 9  # clues tried together where a whole region is too wide to sweep
 _MOST_NAMED = 40
@@ -98,6 +98,11 @@ def miscount(fit: Fit, mines: int) -> InputError:
     runs = [str(first) if first == last else f"{first} to {last}" for first, last in _runs(fit.counts)]
     counts = listed(runs, _MOST_NAMED, "or")
     cause = f"{mines} {'mine' if mines == 1 else 'mines'} cannot fit"
+    if not fit.exact and not (mines >= 0 and fit.counts >> mines & 1):
+        return InputError(
+            f"{cause}: these clues allow no count outside {counts}. Give the total with --mines, or check "
+            "the clues."
+        )
     if fit.exact:
         return InputError(
             f"{cause}: these clues allow {counts}. Give the total with --mines, or check the clues."

@@ -58,7 +58,8 @@ def _draw_cells(axes: Axes, faces: list[list[looks.Face]], cell: int) -> None:
     rows, cols = len(faces), len(faces[0])
     papers = {paper: to_rgb(paper) for paper in {face.paper for row in faces for face in row}}
     pixels = (255 * np.array([[papers[face.paper] for face in row] for row in faces])).astype(np.uint8)
-    axes.imshow(pixels, interpolation="nearest", interpolation_stage="data", aspect="auto")
+    axes.pcolormesh(np.arange(cols + 1) - 0.5, np.arange(rows + 1) - 0.5, pixels)
+    axes.set(xlim=(-0.5, cols - 0.5), ylim=(rows - 0.5, -0.5))
     axes.hlines(np.arange(rows) + 0.5, -0.5, cols - 0.5, color="#9e9e9e", lw=0.5)
     axes.vlines(np.arange(cols) + 0.5, -0.5, rows - 0.5, color="#9e9e9e", lw=0.5)
     step = 1 if cell > 24 else 5

@@ -1,6 +1,7 @@
 """From bytes to text, or to the layout in an `.mbf` file."""
 
 import codecs
+import re
 from pathlib import Path
 from typing import BinaryIO
 
@@ -76,9 +77,11 @@ def decode(data: bytes) -> str:
         if data.startswith(starts):
             raise InputError(f"the input is {description}.")
     text = data.decode(_encoding(data), errors="replace")
-    if any(character < "\t" for character in set(text)):
+    if control := re.search(r"[\x00-\x08]", text):
+        line = text.count("\n", 0, control.start()) + 1
         raise InputError(
-            f"the input is not text, nor an .mbf layout: {_mbf_fault(data)}. Save the board again."
+            f"the input is not text (line {line} holds the control character {control[0]!r}), nor an .mbf "
+            f"layout ({_mbf_fault(data)}). Save the board again."
         )
     return text
 

@@ -11,7 +11,7 @@ from math import gcd
 from minesweep.errors import InputError
 from minesweep.formats.grid import Count, Grid, Header, Row, Size, usual_width
 from minesweep.formats.headers import read_header
-from minesweep.formats.labels import cuts
+from minesweep.formats.labels import counts_up, cuts
 from minesweep.formats.lines import Page, is_compact, split_page
 from minesweep.formats.symbols import ALWAYS_HIDDEN, BLANK, HIDDEN_OR_MINE, HIDDEN_OR_ZERO, KNOWN, canonical
 from minesweep_engine.rules import MAX_SIDE
@@ -29,7 +29,7 @@ def text_grids(text: str, labels: bool | None) -> list[Grid]:
                     grids.append(Grid(board, facts, notes + label_notes, fallback))
                 except InputError as error:
                     errors.append(error)
-    if not grids or any(" " in cell for grid in grids for cell in grid.spellings):
+    if not grids or any(" " in grid.spellings for grid in grids):
         grids = _aligned_grids(page, header) or grids
     if not grids:
         raise errors[0]
@@ -42,7 +42,8 @@ def _with_and_without_a_numeric_header(
     """A first line of `ROWS COLS MINES` or `ROWS COLS`. Above three columns it could also be a row."""
     filled = [row for row in rows if any(row.cells)]
     numbers = [canonical(cell) for cell in filled[0].cells if cell] if len(filled) > 1 else []
-    if header.size or len(numbers) not in (2, 3) or not all(n.isdecimal() and len(n) < 10 for n in numbers):
+    is_numeric = len(numbers) in (2, 3) and all(n.isdecimal() and len(n) < 10 for n in numbers)
+    if header.size or not is_numeric or any(cut.plausible and "column" in cut.axes for cut in cuts(filled)):
         yield rows, header
         return
     place, body = filled[0].place, rows[rows.index(filled[0]) + 1 :]
@@ -64,34 +65,36 @@ def _with_and_without_blanks(rows: list[Row]) -> Iterator[tuple[list[Row], bool,
     """Empty fields are padding, unless the board has no other symbol for a zero or for a hidden cell."""
     filled = [row for row in rows if any(row.cells)]
     has_blanks = any(BLANK in row.cells for row in rows)
-    used = {canonical(cell) for cell in {cell for row in filled for cell in row.cells}} - {BLANK}
+    unlabelled = next((cut.rows for cut in cuts(filled) if cut.plausible), filled)
+    used = {canonical(cell) for cell in {cell for row in unlabelled for cell in row.cells}} - {BLANK}
     zeros = used & {"0", *HIDDEN_OR_ZERO}
     hiddens = used & {*ALWAYS_HIDDEN, *HIDDEN_OR_MINE, *HIDDEN_OR_ZERO} - {"*", "9"}
     are_cells = has_blanks and not (zeros and hiddens and len(zeros | hiddens) > 1)
 
-    columns = {index for row in filled for index, cell in enumerate(row.cells) if cell}
-    trimmed = [Row(place, _trim([c for i, c in enumerate(cells) if i in columns])) for place, cells in filled]
-    is_rectangle = not any(BLANK in row.cells for row in trimmed)
-    if is_rectangle or not are_cells:
-        yield trimmed, are_cells, ("Skipped the empty cells around the board.",) if has_blanks else ()
+    columns = {index for row in filled for index, cell in enumerate(row.cells) if cell} or {0}
+    trimmed = [Row(place, cells[min(columns) : max(columns) + 1]) for place, cells in filled]
+    if filled and not trimmed[0].cells[0] and counts_up(trimmed[0].cells[1:]):
+        del trimmed[0].cells[0]  # the corner between the labels
+    padded = len(filled) < len(rows) or any(len(row.cells) > len(columns) for row in filled)
+    only_padding = not any(BLANK in row.cells for row in trimmed)
+    if only_padding or not are_cells:
+        yield trimmed, False, ("Skipped the empty cells around the board.",) if padded else ()
     if are_cells:
         width = usual_width(filled)
-        yield [row for row in rows if any(row.cells) or len(row.cells) == width], False, ()
-
-
-def _trim(cells: list[str]) -> list[str]:
-    filled = [index for index, cell in enumerate(cells) if cell]
-    return cells[filled[0] : filled[-1] + 1]
+        # Whole rows or columns of empty fields are far more often padding than zeros.
+        yield [row for row in rows if any(row.cells) or len(row.cells) == width], bool(hiddens - zeros), ()
 
 
 def _with_and_without_labels(
     rows: list[Row], header: Header, labels: bool | None
 ) -> Iterator[tuple[list[Row], tuple[str, ...]]]:
-    compact = is_compact(rows) and not (header.size and header.size.cols == 1 == usual_width(rows))
+    compact = is_compact(rows) and not any(BLANK in row.cells for row in rows[1:])
+    compact &= not (header.size and header.size.cols == 1 == usual_width(rows))
     labelled = not compact or 2 * sum(len(row.cells) > 1 for row in rows) >= len(rows)
     if compact:
         rows = [Row(place, _characters(cells, labelled)) for place, cells in rows]
     ways = list(cuts(rows, labelled))
+    has_run = any(min(len(cut.rows), usual_width(cut.rows)) > 1 or len(cut.axes) == 1 for cut in ways[:-1])
     size = sorted(header.size[:2]) if header.size else None
     if labels is not None:
         ways = ways[:1] if labels else ways[-1:]
@@ -99,8 +102,12 @@ def _with_and_without_labels(
         sized = [cut for cut in ways if sorted((len(cut.rows), usual_width(cut.rows))) == size]
         ways = sized or [cut for cut in ways if cut.plausible] or ways[-1:]
     for cut in ways:
-        note = f"Skipped the {' and '.join(cut.axes)} labels; here rows and columns count from 0."
-        yield cut.rows, (note,) if cut.axes else ()
+        notes = []
+        if cut.axes:
+            notes.append(f"Skipped the {' and '.join(cut.axes)} labels; here rows and columns count from 0.")
+        elif has_run and labels is None and size is None:
+            notes.append("If the first row or column holds labels, say --labels.")
+        yield cut.rows, tuple(notes)
 
 
 def _characters(fields: list[str], labelled: bool) -> list[str]:
@@ -116,8 +123,9 @@ def _aligned_grids(page: Page, header: Header) -> list[Grid]:
     if not lines or not used <= (KNOWN - {"0", "."}) | {" "} or len(lines) > MAX_SIDE:
         return []
     offsets = {offset for line in lines for offset, character in enumerate(line) if character != " "}
-    step = gcd(*(offset - min(offsets) for offset in offsets)) or 1
-    columns = range(min(offsets), max(offsets) + 1, step)
+    first = min(offsets, default=0)
+    step = gcd(*(offset - first for offset in offsets)) or 1
+    columns = range(first, max(offsets, default=0) + 1, step)
     if len(columns) > MAX_SIDE:
         return []
     cells = [[line[offset : offset + 1].strip() for offset in columns] for line in lines]

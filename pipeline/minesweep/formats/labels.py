@@ -1,7 +1,7 @@
 """Row and column labels, and whether they could be cells instead.
 
-A run of labels ends in a corner, and a corner with a revealed neighbour touches at most two mines.
-So a run that reaches 3 cannot be cells. `0 1 2` can be either, and a shorter run is taken for cells.
+A rising run along an edge is never a sound row of clues: it ends in a corner, which cannot touch more
+mines than the cell before it. But a short run, such as `1 2`, is more likely a slip than labels.
 """
 
 import re
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from minesweep.formats.grid import Row, usual_width
+from minesweep.formats.symbols import KNOWN, canonical
 
 _LABEL = re.compile(r"[rc]?([0-9]{1,3})(?:\.0?)?|([a-z]{1,2})", re.I | re.A)
 
@@ -25,13 +26,12 @@ def cuts(rows: list[Row], row_labels_possible: bool = True) -> Iterator[Cut]:
     """Every way to take labels off, the most thorough first and none last."""
     with_columns = _cuts_with_column_labels(rows, row_labels_possible)
     yield from with_columns
-    settled = any(cut.plausible and len(cut.axes) == 2 for cut in with_columns)
-    settled |= bool(with_columns) and _cannot_be_cells([cell for cell in rows[0].cells if cell])
+    settled = any(cut.plausible for cut in with_columns)
 
     firsts = _firsts(rows)
     if row_labels_possible and len(rows) > 1 and counts_up(firsts):
-        certain = _cannot_be_cells(firsts)
-        yield Cut(_without_row_labels(rows), ("row",), not settled and (certain or len(rows) == 3))
+        certain = _surely_labels(firsts)
+        yield Cut(_without_row_labels(rows), ("row",), certain and not settled)
         settled |= certain
     yield Cut(rows, (), not settled)
 
@@ -47,12 +47,13 @@ def _cuts_with_column_labels(rows: list[Row], row_labels_possible: bool) -> list
         if row_labels_possible and (counts_up(firsts) or counts_up(firsts[::-1])):
             inner = _without_row_labels(body)
             corner, across = labels[: -usual_width(inner)], labels[-usual_width(inner) :]
-            if len(across) == usual_width(inner) and len(corner) <= 2 and counts_up(across):
-                certain = not corner or any(map(_cannot_be_cells, (corner, across, firsts)))
+            room_for_corner = len(corner) <= (2 if labels is top else 0)
+            if len(across) == usual_width(inner) and room_for_corner and counts_up(across):
+                is_cell = bool(corner) and canonical(corner[0]) in KNOWN
+                certain = not is_cell or len(firsts) > 2 or len(across) > 2
                 return [Cut(inner, ("row", "column"), certain)]
-        if labels is top and len(top) == usual_width(body) and counts_up(top):
-            plausible = len(top) > 1 and (_cannot_be_cells(top) or (len(top) == 3 and row_labels_possible))
-            found.append(Cut(body, ("column",), plausible))
+        if labels is top and len(top) == usual_width(body) > 1 and counts_up(top):
+            found.append(Cut(body, ("column",), _surely_labels(top)))
     return found
 
 
@@ -66,7 +67,7 @@ def counts_up(labels: list[str]) -> bool:
 
 
 def _number(label: str) -> int | None:
-    match = _LABEL.fullmatch(label)
+    match = _LABEL.fullmatch(canonical(label) if label[:1].isdecimal() else label)
     if match is None:
         return None
     if match[1]:
@@ -75,8 +76,8 @@ def _number(label: str) -> int | None:
     return sum((ord(letter) - ord("a") + 1) * 26**place for place, letter in enumerate(label.lower()[::-1]))
 
 
-def _cannot_be_cells(labels: list[str]) -> bool:
-    return any(label not in ("0", "1", "2") for label in labels)
+def _surely_labels(labels: list[str]) -> bool:
+    return len(labels) > 3 or labels == ["0", "1", "2"] or not all(map(str.isdecimal, labels))
 
 
 def _firsts(rows: list[Row]) -> list[str]:
@@ -84,5 +85,5 @@ def _firsts(rows: list[Row]) -> list[str]:
 
 
 def _without_row_labels(rows: list[Row]) -> list[Row]:
-    both_sides = all(row.cells[0] == row.cells[-1] for row in rows) and _cannot_be_cells(_firsts(rows))
+    both_sides = all(row.cells[0] == row.cells[-1] for row in rows) and _surely_labels(_firsts(rows))
     return [Row(place, cells[1 : -1 if both_sides else None]) for place, cells in rows]

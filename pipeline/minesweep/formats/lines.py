@@ -8,10 +8,12 @@ import re
 from itertools import takewhile
 from typing import NamedTuple
 
+from minesweep.errors import InputError
 from minesweep.formats.grid import Row, usual_width
 from minesweep.formats.headers import is_size_line, read_header
 from minesweep.formats.labels import counts_up
 from minesweep.formats.symbols import ALWAYS_HIDDEN, HIDDEN_OR_MINE, KNOWN, canonical
+from minesweep_engine.rules import MAX_SIDE
 
 _FENCE = re.compile(r"(?:```|~~~)[`~]*(?:[a-z]*\s*$)?|\[/?code\]|</?(?:pre|code)>", re.I)
 _MATRIX_START = re.compile(r"[\[{]\s*[\[{]")
@@ -23,9 +25,11 @@ _SYMBOL_LETTERS = frozenset(symbol for symbol in KNOWN if len(symbol) == 1)
 _NAMED_LABEL = re.compile(r"\b(r|c)(?:ow|ol|olumn)[ _]?(\d{1,3})\b:?", re.I)
 _PUNCTUATED_LABEL = re.compile(r"^\s*(?:r?(\d{1,3})|([a-z]))\s?[:)]", re.I)
 _WRAPPING = " \t\"'`\u2018\u2019\u201c\u201d[]"
-_BOLD = re.compile(r"\*\*([^*]+)\*\*")
+_BOLD = re.compile(r"^\s*\*\*([^*]{1,4})\*\*\s*$")
 _BARS = str.maketrans("│┃║", "|||")
 _SHORTEST_ROW_IN_PROSE = 4  # fewer symbols than this at the end of a sentence are chance
+_MOST_LINES = 8 * MAX_SIDE  # leaves room for frames, labels and a long post
+_LONGEST_LINE = 40 * MAX_SIDE  # np.savetxt takes 26 characters a cell
 
 
 class Line(NamedTuple):
@@ -41,11 +45,14 @@ class Page(NamedTuple):
 
 def split_page(text: str) -> Page:
     lines, outside = _unfence(_numbered(text))
-    lines = _without_rules([line for line in lines if line.text.strip(" ")])
+    lines = _within_bounds([line for line in lines if line.text.strip(" ")])
+    lines = _without_rules(lines)
     rows = [Row(place, split_cells(text)) for place, text in lines]
     is_row = [not _is_prose(line.text, row.cells) for line, row in zip(lines, rows, strict=True)]
     filled = [index for index, row in enumerate(rows) if is_row[index] and any(row.cells)]
+    size = None
     if len(filled) > 1 and is_size_line(lines[filled[0]].text) and _heads(rows, filled, lines[filled[0]]):
+        size = read_header([lines[filled[0]]]).size
         is_row[filled.pop(0)] = False
 
     board = [rows[index] for index in filled]
@@ -55,7 +62,8 @@ def split_page(text: str) -> Page:
         while filled and _is_remark(_spread(rows[filled[end]].cells, compact), width):
             is_row[filled.pop(end)] = False
         beyond = filled[end] + step if filled else -1
-        if 0 <= beyond < len(rows) and _is_damaged_row(lines[beyond], rows[beyond], compact, width):
+        may_lack_a_row = 0 <= beyond < len(rows) and not (size and size.rows == len(filled))
+        if may_lack_a_row and _is_damaged_row(lines[beyond], rows[beyond], compact, width):
             is_row[beyond] = True
             filled = sorted([*filled, beyond])
     # Prose amid the rows stays in, to be refused there. Only a comment may stand between them.
@@ -64,6 +72,21 @@ def split_page(text: str) -> Page:
 
     prose = [line for line, kept in zip(lines, is_row, strict=True) if not kept]
     return Page([row for row, kept in zip(rows, is_row, strict=True) if kept], outside + prose, dict(lines))
+
+
+def _within_bounds(lines: list[Line]) -> list[Line]:
+    """Refuse at once what is far too much for one board, before each line is examined."""
+    limit = f"too much for a board within the limit of {MAX_SIDE}x{MAX_SIDE}. Give one board."
+    filled = [index for index, line in enumerate(lines) if line.text.strip(" \t,;")]
+    if not filled:
+        return lines[:_MOST_LINES]
+    if filled[-1] - filled[0] > _MOST_LINES:
+        raise InputError(f"the text runs to {lines[filled[-1]].place}, {limit}")
+    for place, text in (lines[index] for index in filled):
+        if len(text.strip()) > _LONGEST_LINE:
+            raise InputError(f"{place} has {len(text):,} characters, {limit}")
+    # A spreadsheet may save thousands of empty rows around the board.
+    return lines[max(filled[0] - MAX_SIDE, 0) : filled[-1] + MAX_SIDE]
 
 
 def split_cells(line: str) -> list[str]:
@@ -76,7 +99,12 @@ def split_cells(line: str) -> list[str]:
     separator = next((mark for mark in ";,|\t" if mark in line), " ")
     cells: list[str] = []
     for field in line.split(separator) if separator != " " else [line]:
-        words = _BOLD.sub(r"\1", field).strip(_WRAPPING).replace("|", " ").split()
+        words = (
+            (_BOLD.sub(r"\1", field) if separator == "|" else field)
+            .strip(_WRAPPING)
+            .replace("|", " ")
+            .split()
+        )
         cells += [word.strip(_WRAPPING).removeprefix("\\") for word in words] or [""]
     return cells
 
@@ -84,10 +112,12 @@ def split_cells(line: str) -> list[str]:
 def is_compact(rows: list[Row]) -> bool:
     """Whether cells are single characters with nothing between them, perhaps between labels."""
     fields = [[cell for cell in row.cells if cell] for row in rows if any(row.cells)]
+    if all(len(cell) == 1 for row in fields for cell in row):
+        return False
     if 2 * sum(len(row) == 1 for row in fields) > len(fields):
-        # A matrix of one column is told from it by rows such as -1 and 0, of unequal length.
         cells = {row[0] for row in fields}
-        return len(set(map(len, cells))) == 1 or not all(canonical(cell) in KNOWN for cell in cells)
+        numeric = len(set(map(len, cells))) > 1 or any(cell in ("-1", "10") or "+" in cell for cell in cells)
+        return not (numeric and all(canonical(cell) in KNOWN for cell in cells))  # a matrix of one column
     runs = [row[1] for row in fields if len(row) in (2, 3) and len(row[1]) > 1]
     return 2 * len(runs) >= len(fields) and any(canonical(run) not in KNOWN for run in runs)
 
@@ -140,28 +170,33 @@ def _without_rules(lines: list[Line]) -> list[Line]:
     drawn = [bool(_RULE.fullmatch(text) and text.strip("| \t")) for _, text in lines]
     if not any(drawn):
         return lines
-    others = [
-        Row(line.place, split_cells(line.text)) for line, rule in zip(lines, drawn, strict=True) if not rule
-    ]
-    others = [row for row in others if not _is_prose(" ".join(row.cells), row.cells)]
-    compact = is_compact(others)
-    others = [Row(place, _spread(cells, compact)) for place, cells in others]
-    used = {canonical(cell) for cell in {cell for row in others for cell in row.cells}}
-    hidden_is_taken = bool(used & {*ALWAYS_HIDDEN, *HIDDEN_OR_MINE} - {"*", "9", "10"})
+    rows = [Row(place, split_cells(text)) for place, text in lines]
+    rows = [Row(place, [] if _is_prose(" ".join(cells), cells) else cells) for place, cells in rows]
+    others = [row for row, rule in zip(rows, drawn, strict=True) if not rule and row.cells]
+    compact = is_compact(rows if all(len(row.cells) == 1 for row in others) else others)
+    width = usual_width([Row(place, _spread(cells, compact)) for place, cells in others])
+    symbols = [set(map(canonical, set(_spread(row.cells, compact)))) for row in rows]
+    used = {symbol for found, rule in zip(symbols, drawn, strict=True) if not rule for symbol in found}
+    hidden = used & {*ALWAYS_HIDDEN, *HIDDEN_OR_MINE} - {"*", "9", "10"}
+
+    def holds_cells(index: int) -> bool:
+        if not symbols[index] <= {"-", "_"}:
+            return False
+        if not hidden or symbols[index] <= used:
+            return True
+        # Another symbol means hidden, so these could only be zeros.
+        beside = set().union(*symbols[max(index - 1, 0) : index + 2])
+        return len(_spread(rows[index].cells, compact)) == width and "0" not in used and not beside & hidden
 
     kept: list[Line] = []
     in_table = False
-    for line, rule in zip(lines, drawn, strict=True):
-        piped = "|" in line.text
-        if rule:
-            cells = set(_spread(split_cells(line.text), compact))
-            ends_table_head = piped and not in_table and "-" in line.text and _only_one_piped(kept)
-            if ends_table_head and not any(split_cells(kept[-1].text)):
+    for index, line in enumerate(lines):
+        if drawn[index] and not in_table and {"|", "-"} <= set(line.text) and _only_one_piped(kept):
+            in_table = True
+            if not any(split_cells(kept[-1].text)):  # Markdown needs a head, so people leave it empty
                 kept.pop()
-            in_table |= ends_table_head
-            if ends_table_head or not cells <= {"-", "_"} or (hidden_is_taken and not cells <= used):
-                continue
-        kept.append(line)
+        elif not drawn[index] or holds_cells(index):
+            kept.append(line)
     return kept
 
 
@@ -194,6 +229,9 @@ def _is_damaged_row(line: Line, row: Row, compact: bool, width: int) -> bool:
     """Whether a line of prose next to the board is mostly cells, or starts or ends with a whole row."""
     if read_header([line]).counts or is_size_line(line.text) or _DATE_OR_TIME.search(line.text):
         return False
+    if len(row.cells) == width and counts_up(row.cells[1:]):  # column labels, after a word in the corner
+        return True
     known = [canonical(cell) in KNOWN for cell in _spread(row.cells, compact)]
     run = max(len(list(takewhile(bool, side))) for side in (known, known[::-1]))
-    return (len(known) == width and 2 * sum(known) > width) or run >= max(width, _SHORTEST_ROW_IN_PROSE)
+    mostly_cells = 2 * sum(known) > len(known) and (len(known) == width or sum(known) >= max(width - 2, 3))
+    return mostly_cells or run >= max(width, _SHORTEST_ROW_IN_PROSE)

@@ -95,7 +95,7 @@ def _after_first_click(grid: Grid, mines: int | None, click: str | Cell | None) 
 
 def _candidates(grids: list[Grid], mines: int | None, hidden: str | None) -> list[_Candidate]:
     candidates, errors = [], []
-    for grid in grids:
+    for grid in [grid for grid in grids if hidden in grid.spellings.values()] or grids:
         stated = next((count.mines for count in grid.header.counts), None) if mines is None else mines
         if hidden is None and (mine := may_be_layout(grid, stated)):
             empty = next((symbol for symbol in grid.spellings.values() if symbol in HIDDEN_OR_ZERO), None)
@@ -139,7 +139,7 @@ def _mine_count(reading: Reading, given: int | None) -> tuple[int, str]:
 
 def _decide(candidates: list[_Candidate], told: bool) -> Position:
     """The one reading that fits. If none does, the nearest, so that the analysis can name its fault."""
-    fitting = [c for c in candidates if (told and not c.reading.grid.fallback) or _symbols_fit(c)]
+    fitting = [candidate for candidate in candidates if _symbols_fit(candidate)] or candidates * told
     if len(candidates) > 1:
         fitting = [candidate for candidate in fitting if _clues_fit(candidate)]
     if len(fitting) > 1:
@@ -161,11 +161,16 @@ def _symbols_fit(candidate: _Candidate) -> bool:
     dots_are_settled = reading.hidden is None and reading.meanings.get(".") == Meaning.ZERO
     if reading.unopened_zeros.any() and not dots_are_settled:
         return False
-    if reading.meanings.get(BLANK) == Meaning.ZERO and "0" in reading.grid.spellings.values():
+    if _has_stray_blanks(reading):
         return False
     # To read `.` as hidden beside `?` or `x`, those must be mines indeed, not merely somebody's flags.
     displaced = any(reading.meanings.get(symbol) == Meaning.MINE for symbol in ("?", "x", "-1"))
     return not (reading.hidden in HIDDEN_OR_ZERO and displaced and reading.surplus_mines(candidate.mines))
+
+
+def _has_stray_blanks(reading: Reading) -> bool:
+    """Whether cells are empty although other symbols stand for both a zero and a hidden cell."""
+    return reading.meanings.get(BLANK) == Meaning.ZERO and "0" in reading.grid.spellings.values()
 
 
 def _starved_clues(view: NDArray[np.int8]) -> int:
@@ -202,8 +207,12 @@ def _nearest(candidates: list[_Candidate], told: bool) -> Position:
     reading = nearest.reading
     if told or _symbols_fit(nearest):
         return _position(nearest)
+    if _has_stray_blanks(reading):
+        raise InputError(
+            f"{reading.grid.locate(BLANK)} has no value. Write 0 to 8 there, or the symbol for a hidden cell."
+        )
     doubtful = reading.unopened_zeros if reading.unopened_zeros.any() else reading.cells(Meaning.MINE)
-    row, col = np.argwhere(doubtful if doubtful.any() else reading.grid.symbols == BLANK)[0]
+    row, col = np.argwhere(doubtful if doubtful.any() else reading.view == HIDDEN)[0]
     fault = "be a zero with a hidden neighbour" if reading.unopened_zeros.any() else "not fit"
     raise InputError(
         f"{reading.grid.rows[row].place}: no reading of the symbols fits. With {reading.describe()}, "
@@ -212,10 +221,10 @@ def _nearest(candidates: list[_Candidate], told: bool) -> Position:
 
 
 def _ambiguity(one: Reading, other: Reading) -> InputError:
-    if one.grid is not other.grid:
+    if one.hidden == other.hidden:
         return InputError(
-            "the first row or column may be labels or cells, and both fit. Say which with --labels or "
-            "--no-labels."
+            "the first line may be a header or a row of cells, and both fit. Say --labels if it is a header, "
+            "or --no-labels if it is a row."
         )
     ways = [f"{option_for(reading.hidden)} reads {reading.describe()}" for reading in (one, other)]
     return InputError(f"two readings fit, and their answers differ. Choose one: {ways[0]}; {ways[1]}.")
@@ -223,6 +232,6 @@ def _ambiguity(one: Reading, other: Reading) -> InputError:
 
 def _position(candidate: _Candidate) -> Position:
     reading, mines, source = candidate
-    described = f"Read {reading.describe()}." if reading.meanings else ""
+    described = f"Read {reading.describe()}."
     notes = tuple(note for note in (*reading.grid.notes, described, source) if note)
     return Position(reading.view, mines, reading.flags, notes)

@@ -86,9 +86,8 @@ class Reading:
         return int(overfull.sum()) + max(int(known.sum()) - mines, 0)
 
     def describe(self) -> str:
-        return ", ".join(
-            f"{self.grid.spell(symbol)} as {meaning}" for symbol, meaning in self.meanings.items()
-        )
+        said = (f"{self.grid.spell(symbol)} as {meaning}" for symbol, meaning in self.meanings.items())
+        return ", ".join(said) or "no cell as hidden"
 
 
 def readings(grid: Grid, hidden: str | None) -> list[Reading]:

@@ -18,14 +18,15 @@ _BOARD_KEYS = ("view", "layout", "game_board", "board", "grid")
 _COUNT_KEYS = ("mines", "total_mines", "num_mines", "n_mines", "mine_count")  # minesweepr says total_mines
 _SECTION = re.compile(r"^[ \t]*\[(view|real)\][ \t]*$", re.I | re.M)
 
+_FENCE_OR_COMMENT = re.compile(r"^ *(```[a-z]* *|// (?!.*(?i:mine|bomb)).*)$", re.M)
+
 
 def structured_grid(text: str, wants_layout: bool) -> Grid | None:
     """The board in a text that has a structure, or None if it is free form."""
     if _SECTION.search(text):
         return _board_file(text, wants_layout)
-    if text.lstrip().startswith(("[", "{")):
-        return _json(text)
-    return _table_row(text)
+    bare = _FENCE_OR_COMMENT.sub("", text)
+    return _json(bare) if bare.lstrip().startswith(("[", "{")) else _table_row(text)
 
 
 def value_grid(value: Any) -> Grid:

@@ -1,0 +1,109 @@
+"""Positions from play, and the ways people and programs write them."""
+
+import json
+
+import numpy as np
+from hypothesis import strategies as st
+
+from minesweep.formats.writers import mine_text
+
+
+def neighbours(cell, shape):
+    block = [(cell[0] + r, cell[1] + c) for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c]
+    return [(r, c) for r, c in block if 0 <= r < shape[0] and 0 <= c < shape[1]]
+
+
+def opened(layout, clicks):
+    view = np.full(layout.shape, -1, np.int8)
+    pending = [cell for cell in clicks if not layout[cell]]
+    while pending:
+        if view[cell := pending.pop()] == -1:
+            view[cell] = sum(layout[other] for other in neighbours(cell, layout.shape))
+            pending += neighbours(cell, layout.shape) if view[cell] == 0 else []
+    return view
+
+
+def played(seed, rows, cols, clicks=None):
+    """A view, its mine count, and flags on some of the mines."""
+    rng = np.random.default_rng(seed)
+    layout = rng.random((rows, cols)) < rng.uniform(0.1, 0.35)
+    clicks = clicks or rng.integers(1, 2 + rows * cols // 3)
+    view = opened(layout, zip(rng.integers(rows, size=clicks), rng.integers(cols, size=clicks), strict=True))
+    return view, int(layout.sum()), layout & (rng.random(layout.shape) < rng.choice([0, 0.4]))
+
+
+def positions(least=1, most=12):
+    return st.builds(played, st.integers(0, 2**32), st.integers(least, most), st.integers(least, most))
+
+
+def cells(view, flags, hidden="H", zero="0", flag="F"):
+    symbols = {-1: hidden, 0: zero}
+    return [
+        [flag if flagged else symbols.get(value, str(value)) for value, flagged in zip(*row, strict=True)]
+        for row in zip(view.tolist(), flags.tolist(), strict=True)
+    ]
+
+
+def joined(rows, separator=""):
+    return "".join(separator.join(row) + "\n" for row in rows)
+
+
+def labelled(rows, first=0, corner=""):
+    top = [corner, *(str(first + col) for col in range(len(rows[0])))]
+    return [top, *([str(first + index), *row] for index, row in enumerate(rows))]
+
+
+def markdown(rows):
+    head, *body = (f"| {' | '.join(row)} |\n" for row in rows)
+    return head + "|---" * len(rows[0]) + "|\n" + "".join(body)
+
+
+def board_file(view, mines, rows):
+    head = f"# MINESWEEPER-BOARD v0.1\nrows: {view.shape[0]}\ncolumns: {view.shape[1]}\nmines: {mines}\n"
+    return f"{head}\n[view]\n{joined(rows)}"
+
+
+def keycaps(rows):
+    return [[cell + "\ufe0f\u20e3" * cell.isdigit() for cell in row] for row in rows]
+
+
+def size(view, mines):
+    return f"{view.shape[1]}x{view.shape[0]}x{mines}\n"
+
+
+# Each takes a view, its mine count and its flags. These name their format, so they never collide.
+EXPLICIT = {
+    "ours": lambda v, m, f: mine_text(v, m),
+    "jsminesweeper": lambda v, m, f: size(v, m) + joined(cells(v, f)),
+    "jsminesweeper, lost": lambda v, m, f: size(v, m) + joined(cells(v, f, flag="?")),
+    "java": lambda v, m, f: size(v, m) + joined(cells(v, f, "h", flag="M")) + "Game created by Explorer\n",
+    "board": lambda v, m, f: board_file(v, m, cells(v, f, "U")),
+    "emoji board": lambda v, m, f: board_file(v, m, keycaps(cells(v, f, "⬜", flag="🚩"))),
+    "toollib json": lambda v, m, f: json.dumps(np.where(f, 11, np.where(v < 0, 10, v)).tolist()),
+    "toollib printed": lambda v, m, f: repr(np.where(f, 11, np.where(v < 0, 10, v))),
+    "record": lambda v, m, f: json.dumps({"mines": m, "view": joined(cells(v, f)).split()}),
+}
+FREE = {
+    "compact": lambda v, m, f: joined(cells(v, f)),
+    "lower case": lambda v, m, f: joined(cells(v, f, "h", flag="f"), " "),
+    "minesweepr": lambda v, m, f: joined(cells(v, f, "x", ".", "*")),
+    "minus one": lambda v, m, f: joined(cells(v, f, "-1", flag="-1"), " "),
+    "minus one, sized": lambda v, m, f: "{} {} {}\n".format(*v.shape, m) + FREE["minus one"](v, m, f),
+    "floats": lambda v, m, f: joined([[f"{value:.18e}" for value in row] for row in v.tolist()], " "),
+    "question marks": lambda v, m, f: joined(cells(v, f, "?", "."), ","),
+    "dots": lambda v, m, f: joined(cells(v, f, "."), " "),
+    "dashes": lambda v, m, f: joined(cells(v, f, "-")),
+    "hashes": lambda v, m, f: joined(cells(v, f, "#", "_")),
+    "tabs": lambda v, m, f: joined(cells(v, f), "\t"),
+    "semicolons": lambda v, m, f: "Board;;\n" + joined(cells(v, f), ";") + ";" * (v.shape[1] - 1),
+    "empty is hidden": lambda v, m, f: joined(labelled(cells(v, f, "")), ","),
+    "empty is zero": lambda v, m, f: joined(labelled(cells(v, f, zero="")), ","),
+    "forum": lambda v, m, f: (
+        f"Help, {m} mines!\n\n```text\n{joined(cells(v, f, '_', flag='!'), ' ')}```\nThanks"
+    ),
+    "labels from 0": lambda v, m, f: joined(labelled(cells(v, f, ".")), "  "),
+    "labels from 1": lambda v, m, f: joined(labelled(cells(v, f, "?"), 1, "row"), ","),
+    "markdown": lambda v, m, f: markdown(cells(v, f, "?")),
+    "markdown, labelled": lambda v, m, f: markdown(labelled(cells(v, f), 1)),
+    "double spaced": lambda v, m, f: joined(cells(v, f), " ").replace("\n", "\n\n"),
+}

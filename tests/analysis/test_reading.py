@@ -1,0 +1,211 @@
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from minesweep import InputError, analyze
+from minesweep.formats.position import read_position
+from minesweep.formats.writers import mbf_bytes
+from minesweep.grid_text import view_rows
+
+ROWS = ["001H", "112H", "HHHH", "HHHH"]
+BOARD = "\n".join(ROWS) + "\n"
+SPACED = "".join(" ".join(row) + "\n" for row in ROWS)
+MATRIX = np.array([[-1 if cell == "H" else int(cell) for cell in row] for row in ROWS])
+LAYOUT = "....\n....\n..*.\n*...\n"
+OPENED = ["0000", "0111", "12HH", "HHHH"]
+
+
+def read(source, mines=3, **options):
+    return view_rows(read_position(source, mines, **options).view)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "Hi\n" + BOARD + "Thanks in advance\n",
+        "2024-01-05\n" + BOARD,
+        "Board\n=====\n" + BOARD,
+        "Mine\n----\n" + BOARD,
+        "[code]" + BOARD + "[/code]",
+        "".join(f"> {row}\n" for row in ROWS),
+        "".join(f'    "{row}",\n' for row in ROWS),
+        "001H\n# a comment between rows\n112H\n\nHHHH\nHHHH",
+        "  0123\n0 001H\n1 112H\n2 HHHH\n3 HHHH",
+        "  A B C D\n1 0 0 1 H 1\n2 1 1 2 H 2\n3 H H H H 3\n4 H H H H 4\n  A B C D",
+        "4 0 0 1 H\n3 1 1 2 H\n2 H H H H\n1 H H H H\n  a b c d",
+        "Row 1: 0, 0, 1, ?\nRow 2: 1, 1, 2, ?\nRow 3: ?, ?, ?, ?\nRow 4: ?, ?, ?, ?",
+        "    0 1 2 3\n  +---------+\n0 | 0 0 1 H |\n1 | 1 1 2 H |\n2 | H H H H |\n3 | H H H H |\n  +---------+",
+        "┌────┐\n" + "".join(f"│{row}│\n" for row in ROWS) + "└────┘",
+        "| | | | |\n|-|-|-|-|\n|0|0|1|-|\n|1|1|2|-|\n|-|-|-|-|\n|-|-|-|-|",
+        "[0][0][1][ ]\n[1][1][2][ ]\n[ ][ ][ ][ ]\n[ ][ ][ ][ ]",
+        "`.',`.',`1',`?'\n`1',`1',`2',`?'\n`?',`?',`?',`?'\n`?',`?',`?',`?'",
+        "  1#\n112#\n####\n####",
+        "    1 #\n1 1 2 #\n# # # #\n# # # #",
+        "..1*\n112*\n****\n****",
+        "0 0 1 9\n1 1 2 9\n9 9 9 9\n9 9 9 9",
+        "sep=;\n;;;;;\n" + "".join(f";{';'.join(row)};\n" for row in ROWS),
+        SPACED.replace(" ", "\u00a0").replace("H", "−1"),
+        SPACED.replace("1", "\x1b[34m1\x1b[0m"),
+        BOARD.encode("utf-16-le"),
+        ("Très dur\n" + BOARD).encode("cp1252"),
+        "board = " + str([list(row) for row in ROWS]),
+        json.dumps({"board": BOARD.replace("H", "x").replace("0", "."), "total_mines": 3}),
+        json.dumps(np.where(MATRIX < 0, None, MATRIX).tolist(), indent=2),
+        str(MATRIX),
+        "```json\n// a position\n" + json.dumps({"view": ROWS}) + "\n```",
+        "".join(f"{';'.join(row)};\n" for row in ROWS) + ";;;;\n" * 5000,
+        pd.DataFrame(MATRIX).to_csv(),
+        pd.DataFrame(MATRIX).to_csv(index=False),
+        str(pd.DataFrame(MATRIX)),
+        pd.DataFrame(MATRIX),
+        MATRIX.astype(np.int8),
+        MATRIX.tolist(),
+        np.where(MATRIX < 0, np.nan, MATRIX),
+        np.ma.masked_less(MATRIX, 0),
+        np.array([list(row) for row in ROWS]),
+        ROWS,
+    ],
+    ids=lambda source: ascii(source)[:30],
+)
+def test_one_position_in_many_spellings(source):
+    assert read(source) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("title", "mines"),
+    [
+        ("4x4x3", 3),
+        ("4×4/3", 3),
+        ("4 4 3", 3),
+        ("Mines: 3", 3),
+        ("mines,3", 3),
+        ("**Total mines:** 3", 3),
+        ("A 4x4 board with 3 mines, 1 flag", 3),
+        ("Custom 4x4/3, stuck", 3),
+        ("5 bombs, and I found 2 mines", 5),
+        ("2 mines left", 3),
+        ("Mines remaining: 2", 3),
+    ],
+)
+def test_the_mine_count_comes_from_the_header(title, mines):
+    assert read_position(f"{title}\n001H\n112H\nFHHH\nHHHH").mines == mines
+
+
+@pytest.mark.parametrize(("rows", "cols", "mines"), [(9, 9, 10), (16, 16, 40), (16, 30, 99), (30, 16, 99)])
+def test_a_standard_size_implies_its_count_and_says_so(rows, cols, mines):
+    position = read_position(("H" * cols + "\n") * rows)
+    assert position.mines == mines
+    assert f"Assumed {mines} mines" in position.notes[-1]
+
+
+def test_a_given_count_overrules_the_header_and_says_so():
+    position = read_position("4x4x3\n" + BOARD, 4)
+    assert (position.mines, position.notes[-1]) == (4, "Took 4 mines as given, not 3 from line 1.")
+
+
+def test_colliding_symbols_are_refused_until_the_option_settles_them():
+    with pytest.raises(InputError, match=r"two readings fit.*--hidden='\?'.*--hidden=\."):
+        read(".1?", 1)
+    assert read(".1?", 1, hidden="?") == ["01H"]
+    assert read(".1?", 1, hidden=".") == ["H1H"]
+
+
+def test_a_short_rising_row_is_a_contradiction_until_it_is_called_labels():
+    with pytest.raises(InputError, match=r"r0c0 \(1\) and r0c1 \(2\) contradict.*--labels"):
+        analyze("1 2\nH H\nH H", 2)
+    assert read("1 2\nH H\nH H", labels=True) == ["HH", "HH"]
+
+
+def test_minus_one_may_be_a_mine():
+    whole = np.array([[0, 1, -1], [0, 1, 1]])
+    with pytest.raises(InputError, match=r"may be a layout.*--click.*--hidden=-1"):
+        read(whole, None)
+    assert read(whole, None, click="r0c0") == ["01H", "01H"]
+    assert read(whole, 1, hidden="-1") == ["01H", "011"]
+
+
+def test_a_coach_file_does_not_give_away_its_unflagged_mines():
+    position = read_position("3x1x2\nM2m\nGame created by Minesweeper Coach vsn 1.05\nSeed = 123456\n")
+    assert position.flags.tolist() == [[True, False, False]]
+
+
+def test_a_board_file_of_a_lost_game_with_both_sections():
+    text = "# MINESWEEPER-BOARD v0.1\nrows: 2\ncolumns: 3\nmines: 2\n[real]\n12*\n*21\n\n[view]\n#2X\n@?1\n"
+    position = read_position(text)
+    assert view_rows(position.view) == ["H2H", "HH1"]
+    assert position.flags.tolist() == [[True, False, True], [True, False, False]]
+    assert read(text, None, click="corner") == ["1HH", "HHH"]
+
+
+def test_mbf_is_width_height_count_then_column_and_row():
+    data = bytes([3, 2, 0, 1, 2, 0])
+    assert mbf_bytes(np.array([[0, 0, 1], [0, 0, 0]], bool)) == data
+    assert read(data, None, click="corner") == ["01H", "01H"]
+
+
+def test_a_row_of_the_boards_table_brings_its_click():
+    table = pd.DataFrame([{"board": "4x4/2", "mines": 2, "click_row": 0, "click_col": 0, "layout": LAYOUT}])
+    for row in (table, table.iloc[0], next(table.itertuples()), table.iloc[0].to_json(), table.to_csv()):
+        assert read(row, None) == OPENED
+
+
+def test_a_matrix_that_numpy_wrapped_or_saved():
+    wide = np.tile(MATRIX, 10)
+    np.savetxt(saved := io.StringIO(), wide)
+    for text in (repr(wide.astype(np.int8)), saved.getvalue()):
+        assert read_position(text, 30).view.tolist() == wide.tolist()
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "message"),
+    [
+        ("001H\n112\nHHHH\nHHHH", {}, "line 2 has 3 cells, but the board is 4 wide"),
+        ("001\n112H\nHHHH\nHHHH", {}, "line 1 has 3 cells"),
+        (BOARD + "H", {}, "line 5 has 1 cell,"),
+        (SPACED + "H H H H <- stuck here", {}, "line 5 has 7 cells"),
+        ("0,0,1,H\n1,1,2,H\nH,,H,H\nH,H,H,H", {}, "line 3.*r2c1"),
+        ("0;0;about 1;H;H\n1;1;2;H;H\nH;H;H;H;H", {}, "line 1 has 6 cells"),
+        ("0,0,,H\n1,1,,H\nH,H,,H", {}, "line 1, cell r0c2 has no value"),
+        (",0,1,2,3\n0,0,1,H,\n1,1,2,H,\n2,H,H,H,", {}, "line 2, cell r0c3 has no value"),
+        ("H\n" * 400_000, {}, "line 400000.*255x255"),
+        ("1" * 900_000, {}, "900,000 characters.*255x255"),
+        ([[1, -1], [-1], [-1, -1]], {}, "row 1 has 1 cell"),
+        ("001H\n112H\nHHZH\nHHHH", {}, "line 3, cell r2c2: unknown symbol 'Z'"),
+        (BOARD + "ZZZZ", {}, "line 5, cell r4c0: unknown symbol 'Z'"),
+        ("001HHH\n112HHH\nHHHZQH", {}, "line 3, cell r2c3: unknown symbol 'Z'"),
+        (BOARD.replace("2", "9"), {}, "line 2, cell r1c2: unknown symbol '9'"),
+        (np.where(MATRIX == 2, 0.5, MATRIX), {}, "row 1, cell r1c2: unknown symbol '0.5'"),
+        (BOARD + "and another\n" + BOARD, {}, "line 5 has"),
+        ("4x5x3\n" + BOARD, {}, "line 1 says the board is 4 wide and 5 high"),
+        (".1xx\nxxxx\nxxxx", {}, "r0c0 would be a zero with a hidden neighbour.*--hidden=x"),
+        (BOARD, {"mines": None}, "how many mines does this 4x4 board have.*--mines"),
+        ("3 mines or 4 mines\n" + BOARD, {"mines": None}, "several mine counts"),
+        (BOARD, {"mines": 2.5}, "whole number"),
+        (BOARD, {"mines": -1}, "whole number"),
+        ("H" * 256, {}, "256 wide and 1 high, past the limit of 255x255"),
+        ("H\n" * 256, {}, "1 wide and 256 high"),
+        (BOARD.encode() + b" " * 1_000_000, {}, "1 MB"),
+        ("", {}, "found no board"),
+        (np.zeros((2, 2, 2)), {}, "two dimensions"),
+        ("game.mine", {}, "pathlib.Path"),
+        (Path("no-such-file.mine"), {}, "cannot read no-such-file.mine"),
+        (b"\x89PNG\r\n", {}, "a picture"),
+        (bytes([3, 2, 0, 2, 2, 0]), {}, "its 2 mines would take 8 bytes, not 6"),
+        (bytes([3, 2, 0, 1, 3, 0]), {}, "byte 4 puts a mine on r0c3, off a 3x2 board"),
+        (bytes([3, 2, 0, 1, 2, 0]), {"mines": None}, "is a layout.*--click"),
+        (LAYOUT, {"mines": None}, "may be a layout.*--click"),
+        (LAYOUT, {"mines": None, "click": "r2c2"}, "r2c2 hits a mine"),
+        (LAYOUT, {"mines": None, "click": "r4c0"}, "off the board"),
+        (LAYOUT, {"mines": None, "click": "3,3"}, "r3c5"),
+        (LAYOUT, {"click": "corner"}, "holds 2 mines, not 3"),
+        (BOARD, {"click": "corner"}, "a position takes none"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_bad_input_is_refused_with_its_place(source, options, message):
+    with pytest.raises(InputError, match=message):
+        read(source, **options)
