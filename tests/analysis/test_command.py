@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from decimal import Decimal
 from math import comb
 from pathlib import Path
@@ -19,6 +20,7 @@ from minesweep.analysis import analyzer
 from minesweep.analysis.drawing import draw_board
 from minesweep.analysis.faces import MINE_COLOUR, SAFE_COLOUR
 from minesweep.cli import main
+from minesweep_engine.positions import Reason
 
 DATA = Path(__file__).parents[1] / "data"
 SAMPLE = DATA / "formats/jsminesweeper.mine"
@@ -77,6 +79,12 @@ def test_small_endgames_get_an_optimal_move_and_their_exact_chance():
 def test_the_chance_of_winning_is_given_beside_a_safe_cell():
     analysis = analyze("HH\n11\n00\nHH", 1)
     assert (analysis.method, analysis.win_probability) == ("deduction", 0.5)
+
+
+def test_every_reason_for_a_move_has_its_words():
+    analysis = analyze("HH\n11", 1)
+    reports = {str(replace(analysis, best_reason=reason.value)) for reason in Reason}
+    assert len(reports) == len(Reason)
 
 
 def test_a_won_game_has_no_move():

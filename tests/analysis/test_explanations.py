@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from analysis.spellings import neighbours, played
 
+from analysis.spellings import neighbours, played
 from minesweep import InputError, analyze
 from minesweep.analysis import analyzer, ledger, proofs
 from minesweep.formats.writers import mine_text

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from analysis.spellings import EXPLICIT, FREE, opened, positions
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from analysis.spellings import EXPLICIT, FREE, opened, positions
 from minesweep import InputError, analyze
 from minesweep.formats.position import read_position
 from minesweep.formats.writers import mbf_bytes

@@ -74,7 +74,7 @@ def view_after(layout: NDArray[np.bool_], click: Cell) -> NDArray[np.int8]:
     if layout[click]:
         raise InputError(f"the click r{click[0]}c{click[1]} hits a mine. Choose another cell with --click.")
     # The engine's flood fill would load Numba, which a refusal should not wait for.
-    board, counts = Board(*layout.shape, mines=0), around(layout).tolist()
+    board, counts = Board(layout.shape[0], layout.shape[1], mines=0), around(layout).tolist()
     opened, pending = {click}, [click]
     while pending:
         row, col = cell = pending.pop()

@@ -155,7 +155,9 @@ def _lines(text: str, first: int) -> list[Line]:
 
 def _unfence(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     """The lines inside code fences and those outside. Without a closed fence, all are inside."""
-    inside, outside, fences = [], [], 0
+    inside: list[Line] = []
+    outside: list[Line] = []
+    fences = 0
     for place, text in lines:
         for index, part in enumerate(_FENCE.split(text)):
             fences += index > 0
