@@ -148,6 +148,7 @@ def test_the_picture_shows_safe_cells_and_mines(command, tmp_path):
 def test_refusals_exit_with_status_2_and_one_line(command, tmp_path):
     board = tmp_path / "board.mine"
     board.write_bytes(SAMPLE.read_bytes())
+    command(board)  # a first use also says that it is compiling
     for args, message in [
         ([board, "--mines", 40], "40 mines cannot fit: these clues allow 6 to 30"),
         ([board, "--png", board], "would overwrite the board"),
@@ -170,5 +171,12 @@ def test_the_command_loads_nothing_heavy_and_prints_on_any_terminal():
     assert not {"ray", "pandas", "hydra", "pyarrow", "matplotlib"} & set(out.splitlines()[-1].split())
 
 
-def test_the_docstring_example_runs():
+def test_the_manual_shows_what_the_command_prints(command):
+    manual = (DATA.parents[1] / "docs/analyze.md").read_text()
+    board, report = re.findall(r"```text\n(.*?)```", manual, re.S)[:2]
+    assert command("-", stdin=board)[1] == report
+
+
+def test_the_examples_run():
+    assert doctest.testfile(str(DATA.parents[1] / "docs/analyze.md"), module_relative=False) == (0, 4)
     assert doctest.testmod(analyzer) == (0, 2)

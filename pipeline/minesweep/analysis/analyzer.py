@@ -1,5 +1,7 @@
 """From a board in any form to its analysis."""
 
+import sys
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,6 +18,7 @@ from minesweep_engine.solvers import NODE_BUDGET, Solver
 # One position is worth more work than a move in a sweep. The larger budget is only paid for when needed.
 _NODE_BUDGETS = (NODE_BUDGET, 5_000_000)
 _SUSPICIOUS = 0.1  # an estimate this near to 0 or 1 is worth a search for a proof
+_COMPILING = "Compiling the engine. This happens once on each machine, and can take a minute."
 
 
 def analyze(
@@ -89,7 +92,10 @@ def _count(ledger: Ledger, position: Position) -> tuple[NDArray[np.float64], int
     view, mines = position.view, position.mines
     if 0 <= mines <= len(ledger.hidden):
         from minesweep_engine.positions import assess, count_layouts
+        from minesweep_engine.signature import is_compiled
 
+        if not is_compiled("positions"):
+            print(_COMPILING, file=sys.stderr)
         try:
             for budget in _NODE_BUDGETS:
                 assessment = assess(view, mines, budget)
