@@ -172,7 +172,7 @@ def test_a_matrix_that_numpy_wrapped_or_saved():
         ("0;0;about 1;H;H\n1;1;2;H;H\nH;H;H;H;H", {}, "line 1 has 6 cells"),
         ("0,0,,H\n1,1,,H\nH,H,,H", {}, "line 1, cell r0c2 has no value"),
         (",0,1,2,3\n0,0,1,H,\n1,1,2,H,\n2,H,H,H,", {}, "line 2, cell r0c3 has no value"),
-        ("H\n" * 400_000, {}, "line 400000.*255x255"),
+        ("H\n" * 4000, {}, "line 4000.*255x255"),
         ("1" * 900_000, {}, "900,000 characters.*255x255"),
         ([[1, -1], [-1], [-1, -1]], {}, "row 1 has 1 cell"),
         ("001H\n112H\nHHZH\nHHHH", {}, "line 3, cell r2c2: unknown symbol 'Z'"),
