@@ -1,0 +1,46 @@
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+# It dawdles until the test lets it go, so that a run is still going whenever the test strikes.
+# Its moves do not depend on that.
+DAWDLER = """
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+
+
+class Dawdler:
+    def choose(self, position):
+        signals = Path(os.environ["SIGNALS"])
+        if not (signals / "go").exists():
+            with (signals / os.environ.get("NODE", "moves")).open("a") as moves:
+                moves.write(".")
+            time.sleep(0.02)
+        return tuple(np.argwhere(position.view < 0)[0])
+"""
+
+
+@pytest.fixture
+def signals(tmp_path, monkeypatch):
+    """The folder through which a test and `dawdler:Dawdler` talk. The solver is in the working directory."""
+    for name in ("signals", "work"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "work" / "dawdler.py").write_text(DAWDLER)
+    monkeypatch.chdir(tmp_path / "work")
+    monkeypatch.setenv("SIGNALS", str(tmp_path / "signals"))
+    return tmp_path / "signals"
+
+
+@pytest.fixture(autouse=True)
+def ray_folder(monkeypatch):
+    """Not under `tmp_path`: Ray's socket paths must be short."""
+    folder = Path(tempfile.mkdtemp(prefix="ray"))
+    monkeypatch.setenv("RAY_TMPDIR", str(folder))
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,72 @@
+"""Machines made of Linux namespaces, so that a test's Ray can reach nothing but the test's own hosts."""
+
+import os
+import shutil
+import subprocess
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import psutil
+import pytest
+
+from runs import started, wait_until
+
+_UNSHARE = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
+
+
+@cache
+def _obstacle():
+    if missing := [tool for tool in ("unshare", "nsenter", "ip") if not shutil.which(tool)]:
+        return f"{', '.join(missing)} not installed"
+    attempt = subprocess.run([*_UNSHARE, "ip", "link", "add", "type", "veth"], capture_output=True, text=True)
+    return f"they need root ({attempt.stderr.strip()})" if attempt.returncode else None
+
+
+def require_namespaces():
+    """Skips where they are not allowed. In CI that is a failure: these tests must run there."""
+    if obstacle := _obstacle():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no network namespaces: {obstacle}")
+
+
+class Machine:
+    """Its own network, mounts and processes. Killing its first process ends all the others."""
+
+    def __init__(self, first):
+        self.first = first
+
+    def command(self, *words, cwd="/"):
+        return ["nsenter", f"--target={self.first.pid}", "--net", "--mount", "--pid", "env", "-C", cwd, *words]
+
+    def run(self, *words):
+        command = [str(word) for word in self.command(*words)]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+    def hide(self, folder):
+        self.run("mount", "-t", "tmpfs", "none", folder)
+
+    def read(self, proc_file):
+        return Path(f"/proc/{self.first.pid}/{proc_file}").read_text()
+
+    def kill(self):
+        self.first.kill()
+
+
+@contextmanager
+def machine(log):
+    require_namespaces()
+    with started([*_UNSHARE, "sh", "-c", "ip link set lo up; echo up; sleep 900 & wait"], log) as process:
+        wait_until(lambda: "up" in log.read_text(), process)
+        yield Machine(psutil.Process(process.pid).children()[0])
+
+
+def connect(one, other, addresses):
+    """A cable between two machines."""
+    one.run("sh", "-c", "echo 1 > /proc/sys/net/ipv6/conf/default/disable_ipv6 || true")
+    ends = [f"name eth0 netns {each.first.pid}" for each in (one, other)]
+    command = f"ip link add {ends[0]} type veth peer {ends[1]}".split()
+    subprocess.run(["unshare", "--net", *command], check=True)
+    for each, address in zip((one, other), addresses, strict=True):
+        each.run("sh", "-c", f"ip address add {address}/24 dev eth0 && ip link set eth0 up")
+        # The cable vanishes with the machine at its other end. The address must not.
+        each.run("ip", "address", "add", f"{address}/32", "dev", "lo")

@@ -1,0 +1,106 @@
+"""The scheduler against simulated workers, on a simulated clock."""
+
+import heapq
+import random
+from collections import Counter
+from itertools import count
+
+import pytest
+
+from minesweep.execute.scheduler import Scheduler
+from minesweep.execute.tasks import Progress
+from minesweep.goals import Request
+from minesweep.points import Point
+from minesweep.tallies import Shard, Totals
+from minesweep_engine.rules import Board, Convention, Deal
+
+
+def request(seed, trials, precision=None):
+    return Request(Point.dealt("games", Deal(Board(9, 9, 10), Convention.SAFE, (0, 0), seed)), trials, precision)
+
+
+def work_through(task, cost):
+    spent, progress = 0.0, []
+    for offer in task.offers:
+        if progress and spent >= task.seconds:
+            break
+        each = cost(offer.point)
+        stop = min(offer.stop, offer.start + max(1, int((task.seconds - spent) / each)))
+        wins = (stop + 2) // 3 - (offer.start + 2) // 3  # every third game
+        progress.append(Progress(Shard(offer.point, offer.start, stop, {"wins": wins}, 0), (stop - offer.start) * each))
+        spent += progress[-1].seconds
+    return progress, spent
+
+
+def simulate(requests, workers, cost, loss=0.0, seed=0):
+    """The time at which the last task ends, each task's seconds, and every shard."""
+    chance, ties = random.Random(seed), count()
+    scheduler = Scheduler([(each, Totals()) for each in requests])
+    now, running, durations, shards = 0.0, [], [], []
+    while not scheduler.done:
+        while len(running) < workers and (task := scheduler.next_task(workers - len(running))):
+            progress, seconds = work_through(task, cost)
+            heapq.heappush(running, (now + seconds * chance.uniform(0.95, 1.05), next(ties), task, progress))
+            durations.append(seconds)
+        now, _, task, progress = heapq.heappop(running)
+        if chance.random() < loss:
+            scheduler.record_loss(task, "lost")
+        else:
+            scheduler.record(task, progress)
+            shards += [each.shard for each in progress]
+    assert (running, scheduler.failures) == ([], [])
+    assert [(meter.left, meter.unmeasured) for meter in scheduler.meters.values()] == [(0, 0)]
+    return now, durations, shards
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_trial_is_stored_once_whatever_is_lost(seed):
+    chance = random.Random(seed)
+    requests = [request(n, chance.randint(1, 500)) for n in range(chance.randint(1, 12))]
+    costs = {each.point.id: 10 ** chance.uniform(-5, 0.5) for each in requests}
+    *_, shards = simulate(requests, chance.randint(1, 30), lambda point: costs[point.id], loss=0.05, seed=seed)
+    stored = Counter((shard.point.id, trial) for shard in shards for trial in range(shard.start, shard.stop))
+    assert stored == Counter((each.point.id, trial) for each in requests for trial in range(each.trials))
+
+
+@pytest.mark.parametrize("cost", [1e-8, 1e-5, 0.02])
+def test_tasks_last_about_a_second_whatever_a_trial_costs(cost):
+    _, durations, _ = simulate([request(0, int(200 / cost))], 4, lambda point: cost)
+    assert max(durations) <= 1.5
+    assert sum(0.9 <= seconds <= 1.1 for seconds in durations) > 0.9 * len(durations)
+
+
+def test_tiny_points_share_tasks():
+    _, durations, shards = simulate([request(n, 10) for n in range(2000)], 2, lambda point: 1e-4)
+    assert len(shards) == 2000
+    assert len(durations) < 40
+
+
+def test_one_slow_point_leaves_no_worker_idle():
+    requests = [request(n, 10_000) for n in range(50)]
+    slow = requests[-1].point.id
+    end, durations, _ = simulate(requests, 32, lambda point: 0.2 if point.id == slow else 1e-5)
+    assert sum(durations) / (32 * end) > 0.95
+
+
+def test_where_precision_stops_does_not_depend_on_scheduling():
+    stops = set()
+    for workers, cost, loss in [(1, 1e-6, 0), (3, 1e-2, 0.05), (200, 0.3, 0.02)]:
+        *_, shards = simulate([request(0, 10**9, precision=0.01)], workers, lambda _, cost=cost: cost, loss)
+        stops.add((sum(shard.stop - shard.start for shard in shards), max(shard.stop for shard in shards)))
+    [(trials, highest)] = stops
+    needed = 1.96**2 * (1 / 3) * (2 / 3) / 0.01**2
+    assert needed - 5 < trials == highest < needed * 1.125
+
+
+def test_a_shard_that_keeps_killing_workers_fails_only_its_point():
+    deadly, harmless = request(0, 100), request(1, 100)
+    scheduler = Scheduler([(harmless, finished := Totals()), (deadly, Totals())])
+    while task := scheduler.next_task(1):
+        if any(offer.point == deadly.point for offer in task.offers):
+            scheduler.record_loss(task, "segfault")
+        else:
+            scheduler.record(task, work_through(task, lambda point: 0.1)[0])
+    assert scheduler.done
+    assert [(failure.point, failure.raised.trace) for failure in scheduler.failures] == [(deadly.point, "segfault")]
+    assert finished.trials == 100
