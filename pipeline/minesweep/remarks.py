@@ -42,8 +42,10 @@ def problems(
     again = config.overrides.command(private=True)
     for point, raised in failures[:_MOST_LISTED]:
         what = "The engine is at fault, so the run stopped" if raised.fatal else "The point is unfinished"
+        first, last = raised.start, raised.stop - 1
+        where = f"trial {first}" if first == last else f"trials {first} to {last}"
         yield (
-            f"{point} failed in trials {raised.start} to {raised.stop - 1}. {what}.\n"
+            f"{point} failed in {where}. {what}.\n"
             f"{raised.trace.rstrip()}\nThe point: {json.dumps(point.columns)}\n"
             f"To repeat it in one process: {again} workers=0"
         )

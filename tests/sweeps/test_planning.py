@@ -101,7 +101,7 @@ def test_spellings_of_one_point(spelling):
 
 def test_a_points_identity_never_changes():
     [request] = plan("experiment=first_click", "board=expert", "convention=safe", "click=corner")
-    assert request.point.id == "PINNED"
+    assert request.point.id == "ee7edf0724947f13"
 
 
 def test_all_that_decides_a_result_is_in_the_identity():

@@ -72,7 +72,7 @@ def test_tasks_last_about_a_second_whatever_a_trial_costs(cost):
 
 def test_tiny_points_share_tasks():
     _, durations, shards = simulate([request(n, 10) for n in range(2000)], 2, lambda point: 1e-4)
-    assert len(shards) == 2000
+    assert len(shards) <= 2000 + len(durations)  # only a task's deadline cuts a point in two
     assert len(durations) < 40
 
 

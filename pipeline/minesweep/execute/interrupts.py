@@ -2,17 +2,20 @@
 
 import signal
 import threading
+import time
 from contextlib import suppress
 from os import write
 from types import FrameType
 from typing import Any, Self
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_ECHO_SECONDS = 0.3  # wrappers such as `timeout` and `make` pass on a signal that the whole group got
 
 
 class Interrupts:
     def __init__(self) -> None:
         self.requested = False
+        self._requested_at = 0.0
         self._earlier: dict[signal.Signals, Any] = {}
 
     def __enter__(self) -> Self:
@@ -32,7 +35,9 @@ class Interrupts:
 
     def _handle(self, number: int, frame: FrameType | None) -> None:
         if self.requested:
-            raise KeyboardInterrupt
-        self.requested = True
+            if time.monotonic() - self._requested_at > _ECHO_SECONDS:
+                raise KeyboardInterrupt
+            return
+        self.requested, self._requested_at = True, time.monotonic()
         with suppress(OSError):  # not `print`, which the signal may have cut into
             write(2, b"\nStopping, to write the summary so far. Ctrl-C again stops at once.\n")

@@ -137,6 +137,7 @@ class Writer:
             self.manifest.packs = [pack for pack in self.manifest.packs if pack.shards.path not in gone]
             self.manifest.retired += [file.path for pack in replacing for file in pack.files]
         self.manifest.packs.append(Pack(packed.kind, shards, rows))
+        self._staged += self.manifest.packs[-1].files
 
     def read(self, pack: Pack) -> Packed | None:
         """None if the pack is damaged: merging it would give the damage a sound checksum."""
@@ -187,6 +188,7 @@ class Writer:
         old, new = self.manifest.requests, StoredFile.of("requests", content)
         if new != old:
             self._stage(new, content, durable=True)
+            self._staged.append(new)
             self.manifest.requests = new
             self.manifest.retired += [old.path] if old else []
 
@@ -197,7 +199,6 @@ class Writer:
             if durable:
                 out.flush()
                 os.fsync(out.fileno())
-        self._staged.append(file)
 
 
 def _settle(root: Path, manifest: Manifest) -> None:
