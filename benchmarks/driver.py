@@ -92,7 +92,9 @@ def _cost_per_shard(*overrides: str) -> tuple[float, float]:
 
 def _games_a_second(board: str) -> float:
     with tempfile.TemporaryDirectory() as out:
-        games = minesweep.run(*_GAMES, f"board={board}", "trials=5e4", "workers=0", f"out={out}").tables["games"]
+        games = minesweep.run(*_GAMES, f"board={board}", "trials=5e4", "workers=0", f"out={out}").tables[
+            "games"
+        ]
     return float(games.trials[0] / games.cpu_seconds[0])
 
 

@@ -36,7 +36,17 @@ class Machine:
         self.first = first
 
     def command(self, *words, cwd="/"):
-        return ["nsenter", f"--target={self.first.pid}", "--net", "--mount", "--pid", "env", "-C", cwd, *words]
+        return [
+            "nsenter",
+            f"--target={self.first.pid}",
+            "--net",
+            "--mount",
+            "--pid",
+            "env",
+            "-C",
+            cwd,
+            *words,
+        ]
 
     def run(self, *words):
         command = [str(word) for word in self.command(*words)]

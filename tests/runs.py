@@ -23,7 +23,9 @@ def summary(out, name):
 
 
 def game_rows(out):
-    return pd.read_parquet(Path(out) / "trials" / "games").sort_values(["point_id", "trial"], ignore_index=True)
+    return pd.read_parquet(Path(out) / "trials" / "games").sort_values(
+        ["point_id", "trial"], ignore_index=True
+    )
 
 
 def assert_same_results(one, other):
@@ -43,7 +45,11 @@ def contents(folder):
 
 def committed_packs(out):
     manifest = Path(out, "manifest.json")
-    return [pack["shards"]["path"] for pack in json.loads(manifest.read_text())["packs"]] if manifest.exists() else []
+    return (
+        [pack["shards"]["path"] for pack in json.loads(manifest.read_text())["packs"]]
+        if manifest.exists()
+        else []
+    )
 
 
 def wait_until(condition, *processes, seconds=240):

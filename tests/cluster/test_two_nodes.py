@@ -47,7 +47,9 @@ def test_a_node_joins_and_is_killed_mid_run_and_the_rows_are_those_of_one_proces
         driver = stack.enter_context(started(command, tmp_path / "driver.log"))
         wait_until(lambda: committed_packs(out), driver, first)
 
-        second = stack.enter_context(start_node(other, OTHER, tmp_path / "second.log", f"--address={HEAD}:6379"))
+        second = stack.enter_context(
+            start_node(other, OTHER, tmp_path / "second.log", f"--address={HEAD}:6379")
+        )
         moves = signals / OTHER
         # A shard is at most 75 of these moves, so by now the node has had results stored.
         wait_until(lambda: moves.exists() and moves.stat().st_size > 160, driver, first, second)

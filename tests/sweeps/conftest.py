@@ -28,7 +28,9 @@ def small_shards(monkeypatch):
 
     def cut(trials):
         def compute(task):
-            return tasks.compute(task._replace(offers=[task.offers[0]._replace(first_chunk=trials)], seconds=0))
+            return tasks.compute(
+                task._replace(offers=[task.offers[0]._replace(first_chunk=trials)], seconds=0)
+            )
 
         monkeypatch.setattr(driver, "compute", compute)
         monkeypatch.setattr(driver, "_COMMIT_SECONDS", 0.0)

@@ -61,12 +61,17 @@ def test_a_dry_run_says_what_is_stored_and_changes_nothing(cli, run):
     before = contents(run(*SWEEP))
     status, out, _ = cli(*RUN, "trials=200", "logic=exact,subset", "--dry-run")
     assert status == 0
-    assert [line.split()[-3:] for line in out.splitlines()[3:5]] == [["200", "120", "80"], ["200", "0", "200"]]
+    assert [line.split()[-3:] for line in out.splitlines()[3:5]] == [
+        ["200", "120", "80"],
+        ["200", "0", "200"],
+    ]
     assert contents(Path("out")) == before
 
 
 @pytest.mark.parametrize("limit", [["trials=60"], ["trials=1e6", "precision=0.08", "logic=exact"]])
-def test_a_kill_before_any_step_on_the_disk_loses_and_repeats_nothing(run, small_shards, computed, monkeypatch, limit):
+def test_a_kill_before_any_step_on_the_disk_loses_and_repeats_nothing(
+    run, small_shards, computed, monkeypatch, limit
+):
     """A copy of the folder, taken just before a rename or a deletion, is what SIGKILL would leave there."""
     straight = run(*SWEEP, *limit, "out=straight")
     copies = {}
@@ -107,7 +112,9 @@ def test_a_kill_before_any_step_on_the_disk_loses_and_repeats_nothing(run, small
 
 def test_files_stay_few_and_end_in_order(run, small_shards, monkeypatch):
     most, commit = [], writer.Writer.commit
-    monkeypatch.setattr(writer.Writer, "commit", lambda self: (commit(self), most.append(len(self.manifest.packs))))
+    monkeypatch.setattr(
+        writer.Writer, "commit", lambda self: (commit(self), most.append(len(self.manifest.packs)))
+    )
     small_shards(4)
     out = run(*SWEEP)
     assert len(most) > 60
@@ -190,7 +197,9 @@ def test_a_shard_that_keeps_raising_fails_its_point_and_the_others_finish(cli, r
         with pytest.raises(MinesweepError, match="oops"):
             run(*SWEEP)
     assert status == 1
-    assert all(word in err for word in ("ZeroDivisionError: oops", '"logic": "single"', "workers=0", "trial 77"))
+    assert all(
+        word in err for word in ("ZeroDivisionError: oops", '"logic": "single"', "workers=0", "trial 77")
+    )
     assert summary("out", "games").trials.tolist()[1] == 120
     assert "exact" in out
     assert "1 of its 2 points" in RunFolder("out").unfinished
@@ -214,7 +223,9 @@ def test_an_unsound_engine_stops_the_whole_run(cli, monkeypatch):
 
 
 def test_a_solver_that_fails_every_game_stops_early(cli):
-    Path("broken.py").write_text("class Broken:\n    def choose(self, position):\n        raise KeyError('no')\n")
+    Path("broken.py").write_text(
+        "class Broken:\n    def choose(self, position):\n        raise KeyError('no')\n"
+    )
     status, _, err = cli(*RUN, "board=9x9/40", "solver=safest,broken:Broken", "logic=exact")
     assert status == 1
     assert summary("out", "games")[["trials", "errors"]].values.tolist() == [[120, 0], [20, 20]]
@@ -222,9 +233,13 @@ def test_a_solver_that_fails_every_game_stops_early(cli):
     assert "failed every game" in err
 
 
-@pytest.mark.parametrize(("code", "words"), [(errno.ENOSPC, "disk is full"), (errno.EROFS, "cannot write to out")])
+@pytest.mark.parametrize(
+    ("code", "words"), [(errno.ENOSPC, "disk is full"), (errno.EROFS, "cannot write to out")]
+)
 @pytest.mark.parametrize("writes", [0, 1, 2, 5, 12])
-def test_a_disk_that_stops_taking_writes_damages_nothing(cli, run, small_shards, monkeypatch, code, words, writes):
+def test_a_disk_that_stops_taking_writes_damages_nothing(
+    cli, run, small_shards, monkeypatch, code, words, writes
+):
     run(*SWEEP, "trials=30")
     small_shards(20)
     allowed, open_ = iter(range(writes, 0, -1)), Path.open

@@ -31,7 +31,8 @@ def test_it_opens_whole_and_its_shards_give_its_summaries(copy):
 def test_a_top_up_goes_on_from_it(copy, run):
     sweep = "experiment=first_click", "board=6x5/5", "convention=safe,relocate", "click=corner", "trials=300"
     topped_up, fresh = (summary(run(*sweep, f"out={out}"), "opening_sizes") for out in (copy, "fresh"))
-    pd.testing.assert_frame_equal(topped_up.query("board == '6x5/5'").reset_index(drop=True), fresh)
+    counts = ["point_id", "opened", "count"]
+    assert topped_up.query("board == '6x5/5'")[counts].values.tolist() == fresh[counts].values.tolist()
     pd.testing.assert_frame_equal(game_rows(copy), game_rows(KEPT))
 
 

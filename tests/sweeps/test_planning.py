@@ -48,7 +48,9 @@ def save(content, name="conf/experiment/mine.yaml"):
     return "--config-dir", "conf", "experiment=mine"
 
 
-@pytest.mark.parametrize("preset", sorted(path.stem for path in (BUILT_IN_CONF / "experiment").glob("*.yaml")))
+@pytest.mark.parametrize(
+    "preset", sorted(path.stem for path in (BUILT_IN_CONF / "experiment").glob("*.yaml"))
+)
 def test_the_printed_config_of_each_preset_is_an_experiment_with_the_same_points(cli, preset):
     status, printed, _ = cli("run", f"experiment={preset}", "seed=5", "--cfg", "job")
     assert status == 0
@@ -79,7 +81,9 @@ def test_a_programs_command_is_taken_as_typed_and_never_stored():
     assert split("solver", typed) == ["safest", "exec:./play --key=s3cret 'a,b' ${HOME}", "exec:other"]
     config = resolve(Overrides.parse(["experiment=games", f"solver={typed}", "out=/é, (x)=1", "cluster=h:1"]))
     assert config.out == Path("/é, (x)=1")
-    assert config.overrides.command(private=False) == "minesweep run experiment=games solver=safest,exec:COMMAND"
+    assert (
+        config.overrides.command(private=False) == "minesweep run experiment=games solver=safest,exec:COMMAND"
+    )
     assert not any(word in config.to_yaml(private=False) for word in ("s3cret", "other", "(x)", "h:1"))
 
 
@@ -106,14 +110,26 @@ def test_a_points_identity_never_changes():
 
 def test_all_that_decides_a_result_is_in_the_identity():
     base = "experiment=games", "board=4x4/3"
-    changes = ["seed=0", "seed=1", "mines=2", "board=8x2/3", "board=2x8/3", "click=edge", "convention=opening"]
+    changes = [
+        "seed=0",
+        "seed=1",
+        "mines=2",
+        "board=8x2/3",
+        "board=2x8/3",
+        "click=edge",
+        "convention=opening",
+    ]
     changes += ["trials=all", "logic=single", "solver=best", "solver.safest.node_budget=7"]
     assert len({plan(*base, change)[0].point.id for change in changes}) == len(changes)
     assert len({plan(*base, same)[0].point.id for same in ("trials=5", "precision=0.1", "keep_rows=no")}) == 1
 
 
 def test_density_rounds_half_up_in_decimal():
-    assert values(plan("experiment=games", "board=10x10", "density=0.125,0.145,0.285"), "mines") == [13, 15, 29]
+    assert values(plan("experiment=games", "board=10x10", "density=0.125,0.145,0.285"), "mines") == [
+        13,
+        15,
+        29,
+    ]
 
 
 def test_logic_and_parameters_multiply_only_the_solver_that_has_them():
@@ -129,7 +145,10 @@ def test_a_users_file_and_the_command_line_over_it():
         [("safe", "corner", 7)] * 4 + [("opening", "r3c3", 7)] * 4
     )
     assert [(r.point.columns["unknown"], r.trials) for r in plan(*mine)[8:]] == [(78, 0), (12, 1365)]
-    assert set(values(plan(*mine, "click=edge"), "convention", "click")) == {("safe", "edge"), ("opening", "edge")}
+    assert set(values(plan(*mine, "click=edge"), "convention", "click")) == {
+        ("safe", "edge"),
+        ("opening", "edge"),
+    }
     assert set(values(plan(*mine, "mines=5"), "mines")) == {5}
     assert set(values(plan(*mine, "parts.odds.mines=5"), "mines")) == {10, 99, 5}
     assert plan(*mine, "exhaustive_limit=1e13")[8].trials == 1_878_392_407_320

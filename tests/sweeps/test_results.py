@@ -43,14 +43,18 @@ def test_rows_are_the_engines_games_and_the_summary_follows_from_them(run, small
 def test_first_clicks_agree_with_the_reference_and_with_their_histogram(run):
     out = run("experiment=first_click", "trials=2e4")
     ours = summary(out, "first_click")
-    both = ours.merge(pd.read_csv(DATA / "openings.csv"), on=["board", "convention", "click"], suffixes=("", "_ref"))
+    both = ours.merge(
+        pd.read_csv(DATA / "openings.csv"), on=["board", "convention", "click"], suffixes=("", "_ref")
+    )
     assert len(both) == 18
     for name in ("mean_opened", "p_zero", "p_open_20"):
         assert ((both[name] - both[f"{name}_ref"]).abs() <= 4 * both[f"{name}_se"]).all()
     row = ours.iloc[-1]
     sizes = summary(out, "opening_sizes").query("point_id == @row.point_id")
     opened = sizes.opened.repeat(sizes["count"])
-    assert (len(opened), opened.mean(), opened.sem()) == pytest.approx((2e4, row.mean_opened, row.mean_opened_se))
+    assert (len(opened), opened.mean(), opened.sem()) == pytest.approx(
+        (2e4, row.mean_opened, row.mean_opened_se)
+    )
     assert (opened >= 20).mean() == row.p_open_20
 
 
@@ -86,7 +90,10 @@ def test_comparisons_pair_the_boards_that_both_played(run, small_shards, monkeyp
     run(*CONTEST, "trials=300")
     small_shards(43)
     out = run(*CONTEST, "solver=safest", "logic=exact", "solver.safest.node_budget=1", "trials=211")
-    table, won = summary(out, "comparisons"), game_rows(out).pivot(index="trial", columns="point_id", values="won")
+    table, won = (
+        summary(out, "comparisons"),
+        game_rows(out).pivot(index="trial", columns="point_id", values="won"),
+    )
     assert sorted(table.trials) == [211] * 3 + [300] * 3
     assert (table.only_a + table.only_b).max() > 0
     for row in table.itertuples():
@@ -105,7 +112,10 @@ def test_solvers_that_play_alike_differ_by_exactly_zero(cli, no_report):
     _, printed, _ = cli("run", *sweep, "workers=0", "out=out")
     [row] = summary("out", "comparisons").itertuples()
     assert (row.difference, row.difference_se, row.p_value) == (0, 0, 1)
-    assert [json.loads(params)["node_budget"] for params in (row.solver_params_a, row.solver_params_b)] == [9e4, 1e5]
+    assert [json.loads(params)["node_budget"] for params in (row.solver_params_a, row.solver_params_b)] == [
+        9e4,
+        1e5,
+    ]
     assert "safest node_budget=90000  safest node_budget=100000" in printed
 
 
@@ -123,7 +133,9 @@ def test_without_rows_the_summaries_and_comparisons_are_the_same(run, small_shar
     out = run(*CONTEST, "trials=300", "keep_rows=false")
     assert not (out / "trials").exists()
     for name in ("games", "comparisons"):
-        tables = (summary(each, name).drop(columns="cpu_seconds", errors="ignore") for each in (out, with_rows))
+        tables = (
+            summary(each, name).drop(columns="cpu_seconds", errors="ignore") for each in (out, with_rows)
+        )
         pd.testing.assert_frame_equal(*tables, check_exact=True)
 
 
@@ -159,7 +171,9 @@ def test_csv_holds_the_same_table_and_no_formula(run, tmp_path):
 def test_the_default_command_prints_every_table_and_where_it_is(cli):
     status, out, err = cli("run", "trials=100", "exhaustive_limit=2000", "workers=0")
     assert status == 0
-    assert all(word in out for word in ("first_click", "10/13", "95% interval", "Reproduction", "papers/summary"))
+    assert all(
+        word in out for word in ("first_click", "10/13", "95% interval", "Reproduction", "papers/summary")
+    )
     assert "games: 100%" in err
     assert "100%," not in out
 

@@ -16,7 +16,9 @@ from minesweep_engine.rules import Board, Convention, Deal
 
 
 def request(seed, trials, precision=None):
-    return Request(Point.dealt("games", Deal(Board(9, 9, 10), Convention.SAFE, (0, 0), seed)), trials, precision)
+    return Request(
+        Point.dealt("games", Deal(Board(9, 9, 10), Convention.SAFE, (0, 0), seed)), trials, precision
+    )
 
 
 def work_through(task, cost):
@@ -27,7 +29,9 @@ def work_through(task, cost):
         each = cost(offer.point)
         stop = min(offer.stop, offer.start + max(1, int((task.seconds - spent) / each)))
         wins = (stop + 2) // 3 - (offer.start + 2) // 3  # every third game
-        progress.append(Progress(Shard(offer.point, offer.start, stop, {"wins": wins}, 0), (stop - offer.start) * each))
+        progress.append(
+            Progress(Shard(offer.point, offer.start, stop, {"wins": wins}, 0), (stop - offer.start) * each)
+        )
         spent += progress[-1].seconds
     return progress, spent
 
@@ -58,7 +62,9 @@ def test_every_trial_is_stored_once_whatever_is_lost(seed):
     chance = random.Random(seed)
     requests = [request(n, chance.randint(1, 500)) for n in range(chance.randint(1, 12))]
     costs = {each.point.id: 10 ** chance.uniform(-5, 0.5) for each in requests}
-    *_, shards = simulate(requests, chance.randint(1, 30), lambda point: costs[point.id], loss=0.05, seed=seed)
+    *_, shards = simulate(
+        requests, chance.randint(1, 30), lambda point: costs[point.id], loss=0.05, seed=seed
+    )
     stored = Counter((shard.point.id, trial) for shard in shards for trial in range(shard.start, shard.stop))
     assert stored == Counter((each.point.id, trial) for each in requests for trial in range(each.trials))
 
@@ -102,5 +108,7 @@ def test_a_shard_that_keeps_killing_workers_fails_only_its_point():
         else:
             scheduler.record(task, work_through(task, lambda point: 0.1)[0])
     assert scheduler.done
-    assert [(failure.point, failure.raised.trace) for failure in scheduler.failures] == [(deadly.point, "segfault")]
+    assert [(failure.point, failure.raised.trace) for failure in scheduler.failures] == [
+        (deadly.point, "segfault")
+    ]
     assert finished.trials == 100

@@ -24,7 +24,9 @@ def test_the_paired_test_is_the_exact_binomial_one(only_a, only_b):
     assert paired_p_value(only_a, only_b) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
-@pytest.mark.parametrize(("only_a", "only_b", "trials"), [(12, 3, 100), (0, 7, 30), (0, 0, 50), (400, 380, 9000)])
+@pytest.mark.parametrize(
+    ("only_a", "only_b", "trials"), [(12, 3, 100), (0, 7, 30), (0, 0, 50), (400, 380, 9000)]
+)
 def test_the_paired_interval_ends_where_the_score_test_starts_to_reject(only_a, only_b, trials):
     def score(difference):
         def surprise(share_b):
@@ -36,7 +38,9 @@ def test_the_paired_interval_ends_where_the_score_test_starts_to_reject(only_a, 
         variance = trials * (2 * share_b + difference - difference**2)
         return (only_a - only_b - trials * difference) / variance**0.5
 
-    assert [score(end) for end in paired_interval(only_a, only_b, trials)] == pytest.approx([Z95, -Z95], abs=1e-4)
+    assert [score(end) for end in paired_interval(only_a, only_b, trials)] == pytest.approx(
+        [Z95, -Z95], abs=1e-4
+    )
 
 
 def test_the_paired_interval_covers_the_truth_about_95_times_in_100():

@@ -81,7 +81,7 @@ class RayPool:
     def _take_census(self) -> None:
         now = time.monotonic()
         self._next_census = now + _CENSUS_SECONDS
-        cpus = int(ray.cluster_resources().get("CPU", 0))  # type: ignore[no-untyped-call]
+        cpus = int(ray.cluster_resources().get("CPU", 0))
         # With no CPU at all, one waiting worker tells an autoscaler that a node is needed.
         wanted = max(1, min(cpus - len(self._unfit), self._most or cpus))
         none_fit = self._unfit and len(self._unfit) >= cpus

@@ -21,9 +21,7 @@ def reach(cluster: str) -> str:
         command = [sys.executable, "-P", "-m", __name__, cluster]
         path = os.pathsep.join(filter(None, sys.path))
         environment = os.environ | {"PYTHONPATH": path, "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-        child = subprocess.run(
-            command, capture_output=True, text=True, timeout=_SECONDS, env=environment
-        )
+        child = subprocess.run(command, capture_output=True, text=True, timeout=_SECONDS, env=environment)
         answer = (child.stdout.strip() or child.stderr.strip() or "no answer").splitlines()[-1]
         if child.returncode == 0:
             return answer
@@ -49,7 +47,7 @@ def _ask(cluster: str) -> tuple[bool, str]:
     except (OSError, ValueError) as error:
         return False, f"nothing answers at {address} ({getattr(error, 'strerror', None) or error})"
 
-    from ray._raylet import GcsClient
+    from ray._raylet import GcsClient  # type: ignore[attr-defined]
     from ray.exceptions import AuthenticationError
 
     try:

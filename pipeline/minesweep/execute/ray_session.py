@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 import ray
 from ray._private import node, ray_constants, utils
-from ray._raylet import AuthenticationTokenLoader
+from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
 import minesweep
 import minesweep_engine
@@ -70,7 +70,11 @@ def _embedded(workers: int | None) -> Iterator[dict[str, Any]]:
     ):
         tokens.reset_cache()
         try:
-            yield {"num_cpus": workers, "include_dashboard": False, "object_store_memory": _OBJECT_STORE_BYTES}
+            yield {
+                "num_cpus": workers,
+                "include_dashboard": False,
+                "object_store_memory": _OBJECT_STORE_BYTES,
+            }
         finally:
             tokens.reset_cache()
 
