@@ -5,6 +5,7 @@ trials: a node that joins holds up nothing meanwhile, and one that fails the pro
 they run is pure, and Ray retries none of it: the scheduler decides that.
 """
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
@@ -28,6 +29,7 @@ class _Step(Enum):
     CHECK = auto()
     PROVE = auto()
     WORK = auto()
+    ROLL_CALL = auto()
 
 
 class _Call(NamedTuple):
@@ -72,7 +74,12 @@ class RayPool:
         ready, _ = ray.wait(refs, timeout=_WAIT_SECONDS)
         if ready and len(refs) > 1:
             ready, _ = ray.wait(refs, num_returns=len(refs), timeout=0)
-        return [done for ref in ready if (done := self._receive(ref))]
+        finished = [done for ref in ready if (done := self._receive(ref))]
+        if any(done.lost for done in finished):
+            # Idle workers may have died with the same node. A shard must not be blamed for each in turn.
+            while self._idle:
+                self._send(_Call(self._idle.pop(), _Step.ROLL_CALL), bool, None)
+        return finished
 
     def close(self) -> None:
         for worker in (*self._idle, *self._unfit, *(call.worker for call in self._calls.values())):
@@ -85,11 +92,12 @@ class RayPool:
         # With no CPU at all, one waiting worker tells an autoscaler that a node is needed.
         wanted = max(1, min(cpus - len(self._unfit), self._most or cpus))
         none_fit = self._unfit and len(self._unfit) >= cpus
-        if not self.size and (none_fit or self._failed_starts >= _FAILED_STARTS * wanted):
+        serving = self.size or any(call.step is _Step.ROLL_CALL for call in self._calls.values())
+        if not serving and (none_fit or self._failed_starts >= _FAILED_STARTS * wanted):
             raise MinesweepError(f"no worker can compute: {self._cause}.")
         for _ in range(wanted - len(self._idle) - len(self._calls)):
             self._send(_Call(self._actor.remote(), _Step.CHECK), uncompiled, self._parts)
-        if self.size or any(call.step is _Step.PROVE for call in self._calls.values()):
+        if serving or any(call.step is _Step.PROVE for call in self._calls.values()):
             self._last_served = now
         elif now - self._last_served > _PATIENCE_SECONDS:
             self._say_once("Waiting for a free CPU on the cluster.")
@@ -112,9 +120,10 @@ class RayPool:
         self._idle.append(call.worker)
         if call.step is _Step.WORK:
             return Done(call.ticket, result)
-        self._failed_starts = 0
-        if result not in self.machines:
-            self.machines.append(result)
+        if call.step is _Step.PROVE:
+            self._failed_starts = 0
+            if result not in self.machines:
+                self.machines.append(result)
         return None
 
     def _receive_error(self, call: _Call, error: RayError) -> Done | None:
@@ -127,14 +136,15 @@ class RayPool:
             self._cause = (
                 str(error).strip().splitlines()[-1].removeprefix("minesweep.errors.MinesweepError: ")
             )
-            self._say_once(f"A worker on {getattr(error, 'ip', 'a node')} gets no work: {self._cause}.")
+            node = re.search(r"ip=([\w.:]+)", str(error))
+            self._say_once(f"A worker on {node[1] if node else 'one node'} gets no work: {self._cause}.")
             return None
         ray.kill(call.worker)  # it may only be out of reach, and would keep its CPU
         cause = " ".join(str(error).split())
         if call.step is _Step.WORK:
             self._say_once("A worker was lost. Its trials go to another.")
             return Done(call.ticket, lost=f"The worker died: {cause}")
-        self._failed_starts += 1
+        self._failed_starts += call.step is not _Step.ROLL_CALL
         self._cause = f"they die as they start ({cause})"
         return None
 

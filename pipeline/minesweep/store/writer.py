@@ -64,7 +64,10 @@ def explaining_write_errors(root: Path) -> Iterator[None]:
 def open_for_writing(root: Path) -> Iterator["Writer"]:
     existing_folder(root)
     with explaining_write_errors(root):
-        root.mkdir(parents=True, exist_ok=True)
+        try:
+            root.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise MinesweepError(f"cannot write to {root} ({error.strerror}). Give another out=.") from None
         with lock(root):
             if existing_folder(root) is None:
                 Manifest().write(root)
