@@ -8,17 +8,21 @@ Each exits with status 1 if it misses its target.
 """
 
 import argparse
+import os
 import resource
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
-from typing import Any
 from unittest.mock import patch
+
+from stand_in_worker import hand_in_again
 
 import minesweep
 from minesweep.execute.scheduler import Scheduler
+from minesweep.execute.tasks import Progress, Task
 
 MOST_MEGABYTES = 500
 FEWEST_WORKERS_FED = 200
@@ -49,15 +53,16 @@ def memory() -> bool:
     return max(peaks) < MOST_MEGABYTES
 
 
-def cost(shards: int = 40) -> bool:
+def cost(shards: int = 150) -> bool:
+    """The games are stand-ins. Ray, the scheduler, the store and the merges do all their real work."""
     fed = []
     for board in ("expert", "beginner"):
-        trials = int(shards * _games_a_second(board))
-        per_shard, lasting = _cost_per_shard(*_GAMES, f"board={board}", f"trials={trials}")
-        fed.append(lasting / per_shard)
+        games = int(_games_a_second(board))
+        per_shard = _cost_per_shard(games, *_GAMES, f"board={board}", f"trials={shards * games}")
+        fed.append(1 / per_shard)
         print(
-            f"{board:<10}{1000 * per_shard:.1f} ms of driver CPU per shard of {lasting:.2f} s: "
-            f"it could feed {fed[-1]:.0f} workers (an estimate, from a run with 2)"
+            f"{board:<10}{1000 * per_shard:.1f} ms of driver CPU for a second's {games:,} games: "
+            f"it could feed {fed[-1]:.0f} workers (an estimate)"
         )
     return min(fed) >= FEWEST_WORKERS_FED
 
@@ -76,25 +81,31 @@ def speed_up(seconds: int = 150) -> bool:
     return took[1] / took[2] >= LEAST_SPEED_UP
 
 
-def _cost_per_shard(*overrides: str) -> tuple[float, float]:
-    """The driver's processor time, all threads, from the first result to the last; and a shard's length."""
-    marks, lengths, record = [], [], Scheduler.record
+def _cost_per_shard(games: int, *overrides: str) -> float:
+    """The driver's processor time, all threads, from the first result to the last."""
+    marks, record = [], Scheduler.record
+    paths = [str(Path(__file__).parent), os.environ.get("PYTHONPATH", "")]  # for `stand_in_worker`
 
-    def marking(scheduler: Scheduler, task: Any, progress: Any) -> None:
+    def marking(scheduler: Scheduler, task: Task, progress: list[Progress]) -> None:
         record(scheduler, task, progress)
         marks.append(time.process_time())
-        lengths.append(sum(each.seconds for each in progress))
 
-    with tempfile.TemporaryDirectory() as out, patch.object(Scheduler, "record", marking):
+    with (
+        tempfile.TemporaryDirectory() as out,
+        patch.dict(os.environ, PYTHONPATH=os.pathsep.join(paths)),
+        patch.object(Scheduler, "record", marking),
+        patch("minesweep.execute.driver.compute", partial(hand_in_again, games)),
+    ):
         minesweep.run(*overrides, "workers=2", f"out={out}")
-    return (marks[-1] - marks[0]) / (len(marks) - 1), sum(lengths[1:]) / (len(marks) - 1)
+    return (marks[-1] - marks[0]) / (len(marks) - 1)
 
 
 def _games_a_second(board: str) -> float:
+    import pandas as pd  # not at the top, where it would count towards a measured run's memory
+
     with tempfile.TemporaryDirectory() as out:
-        games = minesweep.run(*_GAMES, f"board={board}", "trials=5e4", "workers=0", f"out={out}").tables[
-            "games"
-        ]
+        minesweep.run(*_GAMES, f"board={board}", "trials=5e4", "workers=0", f"out={out}")
+        games = pd.read_parquet(Path(out, "summary", "games.parquet"))
     return float(games.trials[0] / games.cpu_seconds[0])
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from minesweep.execute.scheduler import Failure
 from minesweep.goals import GIVE_UP_AFTER, Request
@@ -40,6 +41,7 @@ def problems(
 ) -> Iterator[str]:
     """Things that fail the run."""
     again = config.overrides.command(private=True)
+    alone = replace(config.overrides, values=config.overrides.values | {"workers": "0"}).command(private=True)
     for point, raised in failures[:_MOST_LISTED]:
         what = "The engine is at fault, so the run stopped" if raised.fatal else "The point is unfinished"
         first, last = raised.start, raised.stop - 1
@@ -47,7 +49,7 @@ def problems(
         yield (
             f"{point} failed in {where}. {what}.\n"
             f"{raised.trace.rstrip()}\nThe point: {json.dumps(point.columns)}\n"
-            f"To repeat it in one process: {again} workers=0"
+            f"To repeat it in one process: {alone}"
         )
     if len(failures) > _MOST_LISTED:
         yield f"{len(failures) - _MOST_LISTED:,} more points failed."

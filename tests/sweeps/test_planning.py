@@ -185,7 +185,7 @@ def test_a_file_can_build_on_a_preset_and_a_broken_neighbour_does_not_matter():
 
 
 def test_a_solver_file_sets_parameters_and_the_command_line_wins():
-    save("node_budget: 123\n", "conf/solver/safest.yaml")
+    save("Node_Budget: '123'\n", "conf/solver/safest.yaml")
     sweep = "--config-dir=conf", "experiment=games", "board=expert"
     assert plan(*sweep) == plan(*sweep[1:], "solver.safest.node_budget=123")
     assert "45" in values(plan(*sweep, "solver.safest.node_budget=45"), "solver_params")[0]

@@ -23,7 +23,9 @@ def execute(
 ) -> None:
     """Returns when every point is done or has failed, or on an interrupt or a fatal failure."""
     parts = sorted({part for point in scheduler.points for part in KINDS[point.kind].engine_parts(point)})
-    with Display(scheduler.meters) as display, _pool(parts, address, workers, display, stop) as pool:
+    display = Display(scheduler.meters)
+    stop.say = display.say
+    with display, _pool(parts, address, workers, display, stop) as pool:
         try:
             Driver(scheduler, writer, pool, display).drive(stop)
         except Exception:

@@ -3,8 +3,8 @@
 import signal
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from os import write
 from types import FrameType
 from typing import Any, Self
 
@@ -15,6 +15,7 @@ _ECHO_SECONDS = 0.3  # wrappers such as `timeout` and `make` pass on a signal th
 class Interrupts:
     def __init__(self) -> None:
         self.requested = False
+        self.say: Callable[[str], None] | None = None
         self._requested_at = 0.0
         self._earlier: dict[signal.Signals, Any] = {}
 
@@ -39,5 +40,6 @@ class Interrupts:
                 raise KeyboardInterrupt
             return
         self.requested, self._requested_at = True, time.monotonic()
-        with suppress(OSError):  # not `print`, which the signal may have cut into
-            write(2, b"\nStopping, to write the summary so far. Ctrl-C again stops at once.\n")
+        if self.say:
+            with suppress(OSError, RuntimeError):  # the signal may have cut into a write to the same stream
+                self.say("Stopping, to write the summary so far. Ctrl-C again stops at once.")
