@@ -55,16 +55,17 @@ def memory() -> bool:
 
 def cost(shards: int = 150) -> bool:
     """The games are stand-ins. Ray, the scheduler, the store and the merges do all their real work."""
-    fed = []
-    for board in ("expert", "beginner"):
+    fed = {}
+    for board, keep_rows in (("expert", True), ("beginner", False), ("beginner", True)):
         games = int(_games_a_second(board))
-        per_shard = _cost_per_shard(games, *_GAMES, f"board={board}", f"trials={shards * games}")
-        fed.append(1 / per_shard)
+        settings = f"board={board}", f"keep_rows={keep_rows}"
+        per_shard = _cost_per_shard(games, *_GAMES, *settings, f"trials={shards * games}")
+        fed[board, keep_rows] = 1 / per_shard
         print(
-            f"{board:<10}{1000 * per_shard:.1f} ms of driver CPU for a second's {games:,} games: "
-            f"it could feed {fed[-1]:.0f} workers (an estimate)"
+            f"{' '.join(settings):<32}{1000 * per_shard:.1f} ms of driver CPU for a second's {games:,} games: "
+            f"it could feed {1 / per_shard:.0f} workers (an estimate)"
         )
-    return min(fed) >= FEWEST_WORKERS_FED
+    return min(fed.values()) >= FEWEST_WORKERS_FED
 
 
 def speed_up(seconds: int = 150) -> bool:

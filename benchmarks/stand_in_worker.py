@@ -17,13 +17,15 @@ _GAMES = KINDS["games"]
 
 
 def hand_in_again(games: int, task: Task) -> Outcome:
-    point, start, stop, *_ = task.offers[0]
+    point, start, stop, keep_rows, _ = task.offers[0]
     count = min(games, stop - start)
     trials = [np.arange(start, start + count)]
     rows = _played(point.to_json(), games).slice(0, count).set_column(0, "trial", trials)
     won = np.packbits(rows["won"].to_numpy(), bitorder="little").tobytes()
-    shard = Shard(point, start, start + count, _GAMES.tally_rows(rows), count / games, count, won)
-    return Outcome(pack("games", [(shard, rows)]), [Progress(replace(shard, won=None), count / games)])
+    tally = _GAMES.tally_rows(rows)
+    shard = Shard(point, start, start + count, tally, count / games, count if keep_rows else None, won)
+    packed = pack("games", [(shard, rows if keep_rows else None)])
+    return Outcome(packed, [Progress(replace(shard, won=None), count / games)])
 
 
 @cache

@@ -5,7 +5,7 @@ import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from minesweep.errors import InputError
 from minesweep.files import write_atomically
@@ -18,6 +18,22 @@ STAGING = ".staging"
 _STORED_PATH = re.compile(r"(requests|(shards|trials)/\w+)/[0-9a-f]{16}\.parquet")
 
 
+class Content(NamedTuple):
+    """A file's bytes, with the checksum taken where they were made."""
+
+    data: bytes
+    sha256: str
+
+    @classmethod
+    def of(cls, data: bytes) -> Self:
+        return cls(data, hashlib.sha256(data).hexdigest())
+
+    def checked(self) -> bytes:
+        if self != self.of(self.data):
+            raise ValueError("a file fails its checksum")
+        return self.data
+
+
 @dataclass(frozen=True)
 class StoredFile:
     path: str  # within the folder
@@ -28,9 +44,8 @@ class StoredFile:
         _check_path(self.path)
 
     @classmethod
-    def of(cls, folder: str, content: bytes, name: str | None = None) -> Self:
-        digest = hashlib.sha256(content).hexdigest()
-        return cls(f"{folder}/{name or digest[:16]}.parquet", digest, len(content))
+    def of(cls, folder: str, content: Content, name: str | None = None) -> Self:
+        return cls(f"{folder}/{name or content.sha256[:16]}.parquet", content.sha256, len(content.data))
 
     def staged(self, root: Path) -> Path:
         return root / STAGING / self.path.replace("/", "-")

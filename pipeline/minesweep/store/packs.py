@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 
 from minesweep.kinds import KINDS
 from minesweep.points import Point
+from minesweep.store.manifest import Content
 from minesweep.tables import FLOAT, INT, TEXT
 from minesweep.tallies import Shard, TrialError
 
@@ -42,8 +43,8 @@ _GROUP_SHARDS = 1024
 
 class Packed(NamedTuple):
     kind: str
-    shards: bytes
-    rows: bytes | None
+    shards: Content
+    rows: Content | None
 
 
 def in_order(item: ShardWithRows) -> tuple[str, int]:
@@ -63,13 +64,14 @@ def pack(kind: str, items: Iterable[ShardWithRows]) -> Packed:
             rows_file.write_table(table)
     shards_file.close()
     if rows_file is None:
-        return Packed(kind, shards_out.getvalue().to_pybytes(), None)
+        return Packed(kind, Content.of(bytes(shards_out.getvalue())), None)
     rows_file.close()
-    return Packed(kind, shards_out.getvalue().to_pybytes(), rows_out.getvalue().to_pybytes())
+    return Packed(kind, Content.of(bytes(shards_out.getvalue())), Content.of(bytes(rows_out.getvalue())))
 
 
 def merge(packs: Sequence[Packed]) -> Packed:
-    streams = (unpack(each.kind, each.shards, each.rows) for each in packs)
+    """Raises if a pack is damaged: merging it would give the damage a sound checksum."""
+    streams = [unpack(p.kind, p.shards.checked(), p.rows.checked() if p.rows else None) for p in packs]
     return pack(packs[0].kind, heapq.merge(*streams, key=in_order))
 
 

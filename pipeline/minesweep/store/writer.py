@@ -20,7 +20,7 @@ from minesweep.files import write_atomically
 from minesweep.goals import Request
 from minesweep.store.folder import RunFolder
 from minesweep.store.locking import LOCK, lock
-from minesweep.store.manifest import MANIFEST, STAGING, Manifest, Pack, RunRecord, StoredFile
+from minesweep.store.manifest import MANIFEST, STAGING, Content, Manifest, Pack, RunRecord, StoredFile
 from minesweep.store.packs import Packed
 from minesweep.store.requests import encode_requests
 from minesweep.tallies import Totals
@@ -118,7 +118,7 @@ class Writer:
             if finished and not earlier.is_done(totals) and (point := earlier.point.at_hand()):
                 work.append((replace(earlier, point=point), totals))
         self._set_aside_damage()
-        self._replace_requests(encode_requests(requests.values()))
+        self._replace_requests(Content.of(encode_requests(requests.values())))
         self.commit()
         with write_atomically(self.root / "config.yaml") as file:
             file.write(config.encode())
@@ -143,10 +143,11 @@ class Writer:
         self._staged += self.manifest.packs[-1].files
 
     def read(self, pack: Pack) -> Packed | None:
-        """None if the pack is damaged: merging it would give the damage a sound checksum."""
-        if any(file.fault(self.root) for file in pack.files):
+        """None if a file is missing. Whoever uses the content checks it, so that the driver need not."""
+        try:
+            shards, *rows = (Content(file.locate(self.root).read_bytes(), file.sha256) for file in pack.files)
+        except FileNotFoundError:
             return None
-        shards, *rows = (file.locate(self.root).read_bytes() for file in pack.files)
         return Packed(pack.kind, shards, rows[0] if rows else None)
 
     def add_machine(self, machine: dict[str, Any]) -> None:
@@ -187,7 +188,7 @@ class Writer:
                 (self.root / file.path).replace(self.root / _QUARANTINE / file.path.replace("/", "-"))
         manifest.packs = sound
 
-    def _replace_requests(self, content: bytes) -> None:
+    def _replace_requests(self, content: Content) -> None:
         old, new = self.manifest.requests, StoredFile.of("requests", content)
         if new != old:
             self._stage(new, content, durable=True)
@@ -195,10 +196,10 @@ class Writer:
             self.manifest.requests = new
             self.manifest.retired += [old.path] if old else []
 
-    def _stage(self, file: StoredFile, content: bytes, durable: bool) -> None:
+    def _stage(self, file: StoredFile, content: Content, durable: bool) -> None:
         (self.root / STAGING).mkdir(exist_ok=True)
         with file.staged(self.root).open("wb") as out:
-            out.write(content)
+            out.write(content.data)
             if durable:
                 out.flush()
                 os.fsync(out.fileno())
