@@ -62,7 +62,7 @@ def cost(shards: int = 150) -> bool:
         per_shard = _cost_per_shard(games, *_GAMES, *settings, f"trials={shards * games}")
         fed[board, keep_rows] = 1 / per_shard
         print(
-            f"{' '.join(settings):<32}{1000 * per_shard:.1f} ms of driver CPU for a second's {games:,} games: "
+            f"{' '.join(settings):<32}{1000 * per_shard:.1f} ms of driver CPU per shard of {games:,} games: "
             f"it could feed {1 / per_shard:.0f} workers (an estimate)"
         )
     return min(fed.values()) >= FEWEST_WORKERS_FED

@@ -154,6 +154,10 @@ def test_a_users_file_and_the_command_line_over_it():
     assert plan(*mine, "exhaustive_limit=1e13")[8].trials == 1_878_392_407_320
 
 
+def test_general_keys_suit_an_experiment_that_has_no_use_for_them():
+    assert plan("experiment=fifty_fifty", "trials=200", "seed=3") == plan("experiment=fifty_fifty")
+
+
 def test_mines_on_the_command_line_replace_a_files_density():
     assert set(values(plan("experiment=density", "mines=30"), "mines")) == {30}
 
@@ -240,6 +244,7 @@ def test_a_solver_file_sets_parameters_and_the_command_line_wins():
         ("workers=-1", ["workers=-1"]),
         ("cluster=somewhere", ["cluster=somewhere", "HOST:PORT"]),
         ("experiment=fifty_fifty unknown=3 mines=6", ["mines=6", "1 to 5"]),
+        ("experiment=fifty_fifty trials=-1", ["trials=-1"]),
         ("--config-dir nowhere", ["--config-dir nowhere"]),
     ],
 )

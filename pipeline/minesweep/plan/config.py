@@ -12,17 +12,19 @@ from typing import Any
 
 import yaml
 
-from minesweep.axes import whole
+from minesweep.axes import DEAL_AXES, KEEP_ROWS_AXIS, whole
 from minesweep.errors import InputError, unknown
 from minesweep.kinds import KINDS
 from minesweep.kinds.base import Kind
 from minesweep.plan.compose import ConfigFiles
 from minesweep.plan.overrides import PLACE_KEYS, Overrides, canonical_key, without_programs
-from minesweep.plan.sweeps import Setting
+from minesweep.plan.sweeps import Setting, split
 
 Settings = dict[str, Setting]
 
 _AXES = list(dict.fromkeys(key for kind in KINDS.values() for key in kind.axes))
+# These suit any experiment, so that one script can run them all. Another key that no part has is a mistake.
+_GENERAL = {"seed": DEAL_AXES["seed"], "trials": DEAL_AXES["trials"], **KEEP_ROWS_AXIS}
 _RIVALS = {"mines": "density", "density": "mines"}  # a stronger setting of one unsets the other
 
 
@@ -107,8 +109,8 @@ def _parts(top: dict[str, Any], path: Path) -> dict[str, Part]:
     if not isinstance(written, dict) or not written:
         raise InputError(f"{path} has no parts. Under `parts:`, indent a name, and under that `kind: games`.")
     parts = {str(name): _part(body, defaults, f"{path}, part {name}") for name, body in written.items()}
-    for key in defaults:
-        _check_used(key, parts, str(path))
+    for key, setting in defaults.items():
+        _check_used(key, setting, parts, str(path))
     return parts
 
 
@@ -139,7 +141,7 @@ def _apply(parts: dict[str, Part], key: str, text: str | None, given: Mapping[st
             raise unknown("part", match[1], parts)
         parts, key, name = {match[1]: parts[match[1]]}, canonical_key(match[2]), f"{name}, part {match[1]}"
     _check_known(key, also=["experiment", *PLACE_KEYS])
-    _check_used(key, parts, f"experiment={name}")
+    _check_used(key, text, parts, f"experiment={name}")
     together = [key, _RIVALS[key]] if given.get(_RIVALS.get(key, "")) else [key]  # left to be refused
     for part in parts.values():
         if part.has(key):
@@ -180,8 +182,13 @@ def _check_known(key: str, also: list[str]) -> None:
         raise unknown("key", key, [*_AXES, "solver.NAME.PARAM", *also])
 
 
-def _check_used(key: str, parts: Mapping[str, Part], where: str) -> None:
-    if key != "seed" and not any(part.has(key) for part in parts.values()):
+def _check_used(key: str, setting: Setting, parts: Mapping[str, Part], where: str) -> None:
+    if setting is None or any(part.has(key) for part in parts.values()):
+        return
+    if key in _GENERAL:
+        for text in split(key, setting):
+            _GENERAL[key].read(key, text)
+    else:
         keys = dict.fromkeys(each for part in parts.values() for each in part.kind.axes)
         raise InputError(f"{key} has no meaning in {where}. Leave it out; the keys there: {', '.join(keys)}.")
 

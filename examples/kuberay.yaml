@@ -1,0 +1,53 @@
+# A KubeRay cluster for minesweep. NOT RUN: it is written from KubeRay's RayCluster resource, and has
+# not been tried on Kubernetes. docs/cluster.md has the steps.
+#
+# YOUR_IMAGE needs Python, `ray[default]` and minesweep. Workers use only its dependencies: each run
+# sends them the head's code.
+apiVersion: ray.io/v1
+kind: RayCluster
+metadata:
+  name: minesweep
+spec:
+  headGroupSpec:
+    rayStartParams:
+      num-cpus: "0"  # the head is left to the driver
+    template:
+      spec:
+        containers:
+          - name: head
+            image: YOUR_IMAGE
+            env: &environment
+              - {name: RAY_AUTH_MODE, value: token}
+              - name: RAY_AUTH_TOKEN
+                valueFrom:
+                  secretKeyRef: {name: minesweep-token, key: token}
+            resources:
+              limits: {cpu: "2", memory: 4Gi}
+            volumeMounts:
+              - {name: runs, mountPath: /runs}
+        volumes:
+          - name: runs  # only the head needs it
+            persistentVolumeClaim: {claimName: minesweep-runs}
+  workerGroupSpecs:
+    - groupName: workers
+      replicas: 4
+      minReplicas: 0
+      maxReplicas: 64
+      rayStartParams: {}
+      template:
+        spec:
+          containers:
+            - name: worker
+              image: YOUR_IMAGE
+              env: *environment
+              resources:
+                limits: {cpu: "8", memory: 8Gi}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: minesweep-runs
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests: {storage: 20Gi}
