@@ -12,6 +12,7 @@ _EXPORTS = {
     "Analysis": "minesweep.analysis.result",
     "Proof": "minesweep.analysis.ledger",
     "analyze": "minesweep.analysis.analyzer",
+    "load": "minesweep.dataset.loading",
     "Run": "minesweep.runner",
     "run": "minesweep.runner",
 }

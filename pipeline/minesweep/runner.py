@@ -113,7 +113,9 @@ def _record(config: Config, stored_config: str) -> RunRecord:
 
 
 def _write_report(folder: RunFolder) -> None:
-    pass
+    from minesweep.report import write_report  # Matplotlib is slow to import, and bad input never gets here
+
+    write_report(folder)
 
 
 def _say(line: str) -> None:

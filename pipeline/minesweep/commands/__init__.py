@@ -5,6 +5,9 @@ A module's docstring is its `--help` text. Heavy imports belong inside `execute`
 
 COMMANDS = {
     "run": "run an experiment; with no argument, `papers`",
+    "report": "rebuild tables, figures and report from what is stored",
+    "publish": "publish a run as a dataset, on the Hugging Face hub or in a folder",
+    "verify": "check a run or dataset, and recompute a sample of it",
     "analyze": "analyse one position: safe cells, odds and the best move",
     "replay": "show one stored game, move by move",
 }

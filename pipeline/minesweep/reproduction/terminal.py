@@ -45,11 +45,11 @@ def _table(rows: list[Row]) -> Table:
         for row in (row for row in rows if row["claim"] == claim):
             z = "" if row["z"] is None else f"{row['z']:+.1f}"
             verdict = Text(row["verdict"], _COLOURS.get(row["verdict"], ""))
-            table.add_row(f" {row['setting']}", row["published_text"], _like_published(row), z, verdict)
+            table.add_row(f" {row['setting']}", row["published_text"], like_published(row), z, verdict)
     return table
 
 
-def _like_published(row: Row) -> str:
+def like_published(row: Row) -> str:
     """Our value in the notation of theirs."""
     text, value = row["published_text"], row["measured"]
     decimals = len(text.rstrip("%").partition(".")[2].partition("e")[0])

@@ -1,0 +1,1 @@
+"""A run as a dataset: exporting, publishing, loading and verifying it."""

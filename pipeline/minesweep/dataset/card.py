@@ -1,0 +1,217 @@
+"""The dataset's card, README.md. Its prose is `card.md`; all that depends on the data is filled in here."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import resources
+from string import Template
+
+import pyarrow as pa
+import yaml
+
+from minesweep.dataset.contents import TABLES
+from minesweep.dataset.index import Split
+from minesweep.dataset.privacy import scrub
+from minesweep.report import versions
+from minesweep.report.figures.style import Plot
+from minesweep.report.layouts import Layout, lay_out
+from minesweep.report.results import Results
+from minesweep.store import RunFolder
+from minesweep.tables import DEAL_COLUMNS, POINT_ID, SOLVER_COLUMNS, Column
+
+CARD = "README.md"
+CONFIG = "conf/experiment/rebuild.yaml"
+MOST_ROWS = 40
+
+_HEADLINES = ("games", "comparisons", "first_click")
+# The look-arounds catch what would become a link or an emoji with no markup at all.
+_MARKUP = re.compile(r"[\\`*<>|&$~!@\[]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
+_OWN_FILES = re.compile(r"--config-dir|experiment=.*\.ya?ml\b", re.IGNORECASE)
+_POINT_COLUMNS = (POINT_ID, *DEAL_COLUMNS)
+_SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M", "100M<n<1B", "1B<n<10B")
+
+
+@dataclass(frozen=True)
+class Facts:
+    folder: RunFolder
+    tables: Mapping[str, Mapping[str, Split]]
+    results: Results
+    figures: Sequence[tuple[str, Plot]]  # each with its path
+    licence: str
+    repo: str | None
+
+    @property
+    def first_table(self) -> str:
+        return "games" if "games" in self.tables else next(iter(self.tables))
+
+    def rows(self, table: str) -> int:
+        return sum(split.rows for split in self.tables.get(table, {}).values())
+
+
+def render(facts: Facts) -> str:
+    template = Template(resources.files(__package__).joinpath("card.md").read_text(encoding="utf-8"))
+    location = f"hf://datasets/{facts.repo}" if facts.repo else "."
+    return template.substitute(
+        metadata=yaml.safe_dump(_metadata(facts), sort_keys=False).rstrip(),
+        contents=_contents(facts),
+        results="\n\n".join(_results(facts)),
+        configs=_configs(facts),
+        repo=facts.repo or ".",
+        location=location,
+        first_table=facts.first_table,
+        columns="\n\n".join(_columns(facts)),
+        rebuild=_rebuild(facts.folder),
+        versions=escape(", ".join(versions(facts.folder))),
+        solvers=_solvers(facts),
+        limits="\n".join(f"- {limit}" for limit in _limits(facts)),
+        licence="CC BY 4.0" if facts.licence == "cc-by-4.0" else escape(facts.licence),
+    )
+
+
+def needs_config(folder: RunFolder) -> bool:
+    """Whether the commands alone would not rebuild it, as they name the user's own files."""
+    return any(_OWN_FILES.search(command) for command in folder.commands)
+
+
+def escape(text: str) -> str:
+    """`text` as Markdown that shows it as it is, on one line, also in a table."""
+    text = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+    return _MARKUP.sub(lambda mark: f"&#{ord(mark[0])};", text)
+
+
+def _metadata(facts: Facts) -> dict[str, object]:
+    configs = []
+    for name in sorted(facts.tables, key=lambda name: name != facts.first_table):
+        files = [{"split": split, "path": file.path} for split, file in facts.tables[name].items()]
+        default = {"default": True} if name == facts.first_table else {}
+        configs.append({"config_name": name, **default, "data_files": files})
+    digits = len(str(sum(map(facts.rows, facts.tables))))
+    return {
+        "pretty_name": "Minesweeper experiments",
+        "license": facts.licence,
+        "annotations_creators": ["machine-generated"],
+        "tags": ["minesweeper", "games", "benchmark", "synthetic", "tabular"],
+        "size_categories": [_SIZES[min(max(digits - 3, 0), len(_SIZES) - 1)]],
+        "configs": configs,
+    }
+
+
+def _contents(facts: Facts) -> str:
+    tables = facts.results.tables
+    counts = {
+        "games": tables["games"]["trials"].sum() if "games" in tables else 0,
+        "first clicks": tables["first_click"]["trials"].sum() if "first_click" in tables else 0,
+        "fifty-fifty cases": facts.rows("fifty_fifty"),
+        "boards with their layouts": facts.rows("boards"),
+        "positions with computed labels": facts.rows("positions"),
+    }
+    return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count) or "summary tables"
+
+
+def _results(facts: Facts) -> Iterator[str]:
+    layouts = lay_out(facts.results, MOST_ROWS)
+    headlines = [layout.name for layout in layouts if layout.name in _HEADLINES] or [layouts[0].name]
+    for layout in layouts:
+        yield f"### {layout.title}\n\n{escape(layout.about)}"
+        if layout.name in headlines:
+            yield _headline(layout)
+        for path, plot in facts.figures:
+            if plot.table == layout.name:
+                yield f"![{escape(plot.title)}]({path})\n\n**{escape(plot.title)}.** {escape(plot.caption)}"
+
+
+def _headline(layout: Layout) -> str:
+    headings = [column.heading for column in layout.columns]
+    numbers = [column.align == "number" for column in layout.columns]
+    note = escape(layout.note)
+    if len(layout.rows) < layout.total:
+        note += f" These are the first {len(layout.rows)} of {layout.total:,} rows."
+    return f"{_table(headings, (map(escape, row) for row in layout.rows), numbers)}\n\n{note}"
+
+
+def _configs(facts: Facts) -> str:
+    rows = []
+    for name, splits in facts.tables.items():
+        sizes = ", ".join(f"{split} {file.rows:,}" for split, file in splits.items())
+        rows.append([f"`{name}`", sizes, TABLES[name].meaning])
+    return _table(["config", "rows, by split", "what it holds"], rows)
+
+
+def _columns(facts: Facts) -> Iterator[str]:
+    groups = {"the point columns": _POINT_COLUMNS, "the solver columns": SOLVER_COLUMNS}
+    used: dict[str, Sequence[Column]] = {}
+    sections = []
+    for name in facts.tables:
+        columns = list(TABLES[name].columns)
+        shared = {title: group for title, group in groups.items() if set(group) <= set(columns)}
+        own = [column for column in columns if not any(column in group for group in shared.values())]
+        lead = f"It has {' and '.join(shared)}, and:\n\n" if shared else ""
+        sections.append(f"### `{name}`\n\n{lead}{_column_table(own)}")
+        used |= shared
+    yield from (f"### {title.capitalize()}\n\n{_column_table(group)}" for title, group in used.items())
+    yield from sections
+
+
+def _column_table(columns: Sequence[Column]) -> str:
+    rows = ([f"`{column.name}`", _type_name(column.type), column.meaning] for column in columns)
+    return _table(["column", "type", "meaning"], rows)
+
+
+def _type_name(arrow: pa.DataType) -> str:
+    if pa.types.is_list(arrow):
+        return f"list of {_type_name(arrow.value_type)}"
+    return "float64" if arrow == pa.float64() else str(arrow)
+
+
+def _rebuild(folder: RunFolder) -> str:
+    # An indented block has no fence that a user's text could close.
+    lines = [line for command in folder.commands for line in scrub(command).splitlines()]
+    block = "\n".join(f"    {line}" for line in lines)
+    if len(folder.commands) > 1:
+        block += "\n\nGive all of them the same `out=`."
+    if needs_config(folder):
+        block += (
+            f"\n\nThat names the author's own files. `{CONFIG}` is the last command's whole config, so in "
+            "a copy of this dataset that command is also:\n\n"
+            "    minesweep run --config-dir conf experiment=rebuild"
+        )
+    return block
+
+
+def _solvers(facts: Facts) -> str:
+    tables = (table for table in facts.results.tables.values() if "solver" in table)
+    pairs = (pair for table in tables for pair in zip(table["solver"], table["solver_version"], strict=True))
+    named = ", ".join(escape(f"{name} {version}") for name, version in dict.fromkeys(pairs))
+    return f" Solver versions: {named}." if named else ""
+
+
+def _limits(facts: Facts) -> Iterator[str]:
+    points = facts.folder.points.values()
+    if "games" in facts.tables:
+        games = facts.results.tables["games"]
+        yield (
+            f"In {games['inexact_games'].sum():,} games a count passed its node budget and was estimated, and "
+            f"{games['errors'].sum():,} ended with a solver's error. All of them are counted in the rates."
+        )
+        if facts.rows("game_results") < sum(games["trials"]):
+            yield "Some games were played with `keep_rows=false`, and have no row in `game_results`."
+    if any(point.has_own_solver for point in points):
+        yield (
+            "Some solvers are the author's own. Their code is not here, so their games cannot be replayed. "
+            "Folders, secrets, and user and host names in their text are replaced by marks such as `<path>`."
+        )
+    if any(point.columns.get("convention") == "relocate" for point in points):
+        yield "Under `relocate` layouts are only nearly equally likely, so solvers' odds are only nearly right."
+    if "positions" in facts.tables:
+        yield (
+            "`positions` comes from one solver's games, and is sampled to favour rare levels of logic: its "
+            "shares are not those of play. No view occurs twice. Its splits share no board with one another, "
+            "nor with `boards`."
+        )
+    if any(request.precision for request in facts.folder.requests.values()):
+        yield "Some points stopped once their interval was narrow enough, so their `trials` differ."
+
+
+def _table(headings: Sequence[str], rows: Iterable[Iterable[str]], numbers: Sequence[bool] = ()) -> str:
+    rule = ["---:" if number else "---" for number in numbers or [False] * len(headings)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (headings, rule, *rows))

@@ -1,0 +1,39 @@
+"""What publishing has to write and remove, so that it touches nobody else's files."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from minesweep.dataset.index import INDEX, Index
+from minesweep.dataset.sources import Files
+from minesweep.errors import InputError
+
+
+@dataclass(frozen=True)
+class Changes:
+    write: dict[str, Path]  # from the local file, by path in the dataset; the index comes last
+    remove: list[str]
+
+    def __bool__(self) -> bool:
+        return bool(self.write or self.remove)
+
+    def lines(self) -> list[str]:
+        written = [f"write   {path}  ({file.stat().st_size:,} bytes)" for path, file in self.write.items()]
+        return written + [f"remove  {path}" for path in self.remove]
+
+
+def changes(exported: Path, present: Files | None, replaceable: Collection[str] = ()) -> Changes:
+    """From `present` to the dataset in `exported`. A file is ours if the index that is present lists it."""
+    wanted = {path: exported / path for path in (*Index.read(exported / INDEX).checksums, INDEX)}
+    if present is None:
+        return Changes(wanted, [])
+    ours = Index.read(present.fetch(INDEX)).checksums if present.has(INDEX) else {}
+    write = {path: file for path, file in wanted.items() if not present.holds(path, file)}
+    for path in write:
+        if present.has(path) and path not in (*ours, INDEX, *replaceable):
+            raise InputError(
+                f"{path} is already there, and minesweep did not write it. Move it away, or publish elsewhere."
+            )
+    # A file that somebody has changed since is theirs now.
+    stale = [path for path in ours if path not in wanted and present.has(path)]
+    return Changes(write, [path for path in stale if present.checksum(path) == ours[path]])

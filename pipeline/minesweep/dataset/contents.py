@@ -1,0 +1,100 @@
+"""What a run holds as a dataset. Exporting and `load` both read it from here, so they cannot differ."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from minesweep import aggregate
+from minesweep.dataset.privacy import scrub, scrub_json
+from minesweep.errors import MinesweepError
+from minesweep.kinds import KINDS
+from minesweep.points import Point
+from minesweep.positions.dataset import distinct_positions
+from minesweep.positions.layouts import SPLITS
+from minesweep.store import RunFolder, lock
+from minesweep.tables import TEXT, Table
+from minesweep_engine.solvers import BUILT_IN
+
+ONLY_SPLIT = SPLITS[0]
+KIND_OF = {"game_results": "games", "boards": "boards", "positions": "positions"}  # by table of trial rows
+
+_MEANINGS = {
+    "game_results": "One game: one row per point of `games` and trial.",
+    "boards": "The fixed suite: one row per board, with its layout.",
+    "positions": "One position from real play, with computed labels.",
+}
+TABLES: dict[str, Table] = aggregate.TABLES | {
+    name: replace(KINDS[kind].trial_table, name=name, meaning=_MEANINGS[name]) for name, kind in KIND_OF.items()
+}
+
+_USERS_TEXT = ("solver", "solver_version", "solver_params", "error")
+
+
+@contextmanager
+def held_still(path: Path) -> Iterator[RunFolder]:
+    """The run folder, with no run writing to it meanwhile."""
+    RunFolder(path)  # refuses a stranger's folder before the lock touches it
+    with ExitStack() as stack:
+        with suppress(OSError):  # a folder that we may only read
+            stack.enter_context(lock(path))
+        yield RunFolder(path)
+
+
+def refuse_damage(folder: RunFolder) -> None:
+    if folder.damage:
+        raise MinesweepError(
+            f"The run is damaged: {folder.damage[0]}. Repeat the command that made it, to compute those "
+            "trials again."
+        )
+
+
+def trial_tables(folder: RunFolder) -> list[str]:
+    with_rows = {pack.kind for pack in folder.manifest.packs if pack.rows}
+    return [name for name, kind in KIND_OF.items() if kind in with_rows]
+
+
+def trial_rows(folder: RunFolder, name: str, most_rows: int = 65_536) -> Iterator[tuple[str, pa.Table]]:
+    """Pieces of a table of trial rows, each with its split: by point and trial, however they were stored."""
+    schema = TABLES[name].schema
+    for point, rows in _stored_rows(folder, name):
+        labels = {column: _public_text(column, value) for column, value in point.row.items()}
+        for start in range(0, len(rows), most_rows):
+            piece = public(rows.slice(start, most_rows))
+            columns = [
+                pa.repeat(pa.scalar(labels[at.name], at.type), len(piece)) if at.name in labels else piece[at.name]
+                for at in schema
+            ]
+            piece = pa.table(columns, schema=schema)
+            if "split" not in schema.names:
+                yield ONLY_SPLIT, piece
+                continue
+            for split in pc.unique(piece["split"]).to_pylist():
+                yield split, piece.filter(pc.equal(piece["split"], split))
+
+
+def public(table: pa.Table) -> pa.Table:
+    """`table` with the text that came from users' solvers scrubbed."""
+    for place, name in enumerate(table.column_names):
+        column = name.removesuffix("_a").removesuffix("_b")
+        if column in _USERS_TEXT:
+            texts = pc.unique(table[name])
+            clean = pa.array([_public_text(column, text) for text in texts.to_pylist()], TEXT)
+            if not clean.equals(texts):
+                table = table.set_column(place, name, clean.take(pc.index_in(table[name], texts)))
+    return table
+
+
+def _public_text(column: str, value: object) -> object:
+    if column not in _USERS_TEXT or not isinstance(value, str) or value in BUILT_IN:
+        return value
+    return scrub_json(value) if column == "solver_params" else scrub(value)
+
+
+def _stored_rows(folder: RunFolder, name: str) -> Iterator[tuple[Point, pa.Table]]:
+    if name == "positions":
+        return distinct_positions(folder)
+    return ((shard.point, rows) for shard, rows in folder.shards_with_rows(KIND_OF[name]) if rows)

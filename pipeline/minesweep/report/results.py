@@ -1,0 +1,30 @@
+"""The summary tables, read for showing."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+import pyarrow.dataset
+
+from minesweep.report import labels
+
+_HISTOGRAMS = "opening_sizes"
+
+
+class Results:
+    def __init__(self, files: Mapping[str, Path]) -> None:
+        self._files = files
+        self.tables = {name: pd.read_parquet(file) for name, file in files.items() if name != _HISTOGRAMS}
+        for name, table in self.tables.items():
+            if "point_id" in table and "board" in table:
+                self.tables[name] = labels.describe(table)
+        if "comparisons" in self.tables:
+            pairs = labels.describe_pairs(self.tables["comparisons"], self.tables["games"])
+            self.tables["comparisons"] = pairs
+
+    def histograms(self, point_ids: list[str]) -> pd.DataFrame:
+        """Only of these points: the whole table has hundreds of rows for each."""
+        rows = pyarrow.dataset.dataset(self._files[_HISTOGRAMS]).to_table(
+            ["point_id", "opened", "count"], pyarrow.dataset.field("point_id").isin(point_ids)
+        )
+        return pd.DataFrame(rows.to_pandas())
