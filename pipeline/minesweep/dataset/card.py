@@ -190,7 +190,7 @@ def _limits(facts: Facts) -> Iterator[str]:
     if "games" in facts.tables:
         games = facts.results.tables["games"]
         yield (
-            f"In {games['inexact_games'].sum():,} games a count passed its node budget and was estimated, and "
+            f"In {games['inexact_games'].sum():,} games a count was estimated, past its node budget, and "
             f"{games['errors'].sum():,} ended with a solver's error. All of them are counted in the rates."
         )
         if facts.rows("game_results") < sum(games["trials"]):
@@ -201,7 +201,7 @@ def _limits(facts: Facts) -> Iterator[str]:
             "Folders, secrets, and user and host names in their text are replaced by marks such as `<path>`."
         )
     if any(point.columns.get("convention") == "relocate" for point in points):
-        yield "Under `relocate` layouts are only nearly equally likely, so solvers' odds are only nearly right."
+        yield "Under `relocate` layouts are not quite equally likely, so solvers' odds are not quite exact."
     if "positions" in facts.tables:
         yield (
             "`positions` comes from one solver's games, and is sampled to favour rare levels of logic: its "

@@ -32,7 +32,7 @@ def changes(exported: Path, present: Files | None, replaceable: Collection[str] 
     for path in write:
         if present.has(path) and path not in (*ours, INDEX, *replaceable):
             raise InputError(
-                f"{path} is already there, and minesweep did not write it. Move it away, or publish elsewhere."
+                f"{path} is already there, and minesweep did not write it. Move it, or publish elsewhere."
             )
     # A file that somebody has changed since is theirs now.
     stale = [path for path in ours if path not in wanted and present.has(path)]

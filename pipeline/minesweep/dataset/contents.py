@@ -28,7 +28,8 @@ _MEANINGS = {
     "positions": "One position from real play, with computed labels.",
 }
 TABLES: dict[str, Table] = aggregate.TABLES | {
-    name: replace(KINDS[kind].trial_table, name=name, meaning=_MEANINGS[name]) for name, kind in KIND_OF.items()
+    name: replace(KINDS[kind].trial_table, name=name, meaning=_MEANINGS[name])
+    for name, kind in KIND_OF.items()
 }
 
 _USERS_TEXT = ("solver", "solver_version", "solver_params", "error")
@@ -65,7 +66,9 @@ def trial_rows(folder: RunFolder, name: str, most_rows: int = 65_536) -> Iterato
         for start in range(0, len(rows), most_rows):
             piece = public(rows.slice(start, most_rows))
             columns = [
-                pa.repeat(pa.scalar(labels[at.name], at.type), len(piece)) if at.name in labels else piece[at.name]
+                pa.repeat(pa.scalar(labels[at.name], at.type), len(piece))
+                if at.name in labels
+                else piece[at.name]
                 for at in schema
             ]
             piece = pa.table(columns, schema=schema)

@@ -120,7 +120,9 @@ class Repository:
         return self._ask("list the files", look)
 
     def branches(self) -> list[str]:
-        refs = self._ask("list the branches", lambda: self._api.list_repo_refs(self.name, repo_type="dataset"))
+        refs = self._ask(
+            "list the branches", lambda: self._api.list_repo_refs(self.name, repo_type="dataset")
+        )
         return [branch.name for branch in refs.branches]
 
     def download(self, path: str, commit: str) -> Path:

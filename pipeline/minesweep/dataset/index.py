@@ -40,7 +40,9 @@ class Index:
             if stored["format"] <= FORMAT:
                 return cls._parse(stored)
         except (AttributeError, KeyError, TypeError, ValueError):
-            raise InputError(f"{INDEX} is damaged, or not ours. Restore it, or publish anew elsewhere.") from None
+            raise InputError(
+                f"{INDEX} is damaged, or not ours. Restore it, or publish anew elsewhere."
+            ) from None
         raise InputError(
             f"This dataset has format {stored['format']}, and this version of minesweep reads up to "
             f"{FORMAT}. Upgrade minesweep."

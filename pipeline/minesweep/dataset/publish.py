@@ -47,10 +47,14 @@ def to_folder(run: Path, target: Path, licence: str, dry_run: bool) -> Iterator[
         yield f"Wrote the dataset, under the licence {licence}." if due else "The folder is up to date."
 
 
-def to_hub(run: Path, name: str, licence: str, tag: str | None, private: bool, dry_run: bool) -> Iterator[str]:
+def to_hub(
+    run: Path, name: str, licence: str, tag: str | None, private: bool, dry_run: bool
+) -> Iterator[str]:
     repository = hub.Repository(name)
     if tag is not None and not _TAG.fullmatch(tag):
-        raise InputError(f"{scrub(tag)!r} cannot be a tag. Use letters, digits, '.', '-' and '_', as in v1.0.")
+        raise InputError(
+            f"{scrub(tag)!r} cannot be a tag. Use letters, digits, '.', '-' and '_', as in v1.0."
+        )
     with _finished(run) as folder:
         if not dry_run:
             repository.sign_in()  # before the export, which can take minutes
@@ -72,7 +76,9 @@ def _finished(run: Path) -> Iterator[RunFolder]:
 
 
 @contextmanager
-def _exported(folder: RunFolder, licence: str, repo: str | None, within: Path | None = None) -> Iterator[Path]:
+def _exported(
+    folder: RunFolder, licence: str, repo: str | None, within: Path | None = None
+) -> Iterator[Path]:
     with TemporaryDirectory(prefix=".minesweep-", dir=within) as scratch:
         exported = Path(scratch) / "dataset"
         exported.mkdir()

@@ -44,7 +44,9 @@ def players(points: pd.DataFrame, without: str = "") -> list[str]:
     for column in parameters(points):
         if column != without:
             key = column.removeprefix(PARAMETER)
-            names += points[column].map(lambda value, key=key: "" if pd.isna(value) else f" {key}={_tidy(value)}")
+            names += points[column].map(
+                lambda value, key=key: "" if pd.isna(value) else f" {key}={_tidy(value)}"
+            )
     return list(names)
 
 

@@ -48,7 +48,10 @@ def _lay_out(name: str, table: pd.DataFrame, most_rows: int) -> Layout:
         note += f" Throughout: {table['_seed'].iloc[0]}."
         columns = [column for column in columns if column is not _SEED]
     head = table.head(most_rows).astype(object)
-    rows = [{str(key): value for key, value in row.items()} for row in head.where(head.notna(), None).to_dict("records")]
+    rows = [
+        {str(key): value for key, value in row.items()}
+        for row in head.where(head.notna(), None).to_dict("records")
+    ]
     columns = [column for column in columns if any(column.text(row) for row in rows)]
     cells = [[column.text(row) for column in columns] for row in rows]
     stands_out = [row.get("verdict") in (Verdict.DIFFERS, Verdict.IMPOSSIBLE) for row in rows]
@@ -183,7 +186,12 @@ _DESIGNS: Mapping[str, tuple[str, str, Sequence[Column]]] = {
     "board_counts": (
         "Boards",
         "± gives a 95% interval.",
-        [*_DEAL, _count("boards", "trials"), _count("need no guess", "no_guess_boards"), _mean("3BV", "mean_three_bv")],
+        [
+            *_DEAL,
+            _count("boards", "trials"),
+            _count("need no guess", "no_guess_boards"),
+            _mean("3BV", "mean_three_bv"),
+        ],
     ),
     "position_counts": (
         "Positions",

@@ -116,7 +116,7 @@ class _Audit:
         self._compare("comparisons", stored, expected)
 
     def positions(self) -> None:
-        """Their counts are from before repeats were dropped, so it is the splits' promises that are checked."""
+        """Their counts are from before repeats were dropped, so the splits' promises are checked instead."""
         suite = {board for _, rows in self._pieces("boards") for board in rows["layout_id"].to_pylist()}
         views: set[int] = set()
         counts: Counter[str] = Counter()
@@ -125,7 +125,9 @@ class _Audit:
                 counts[point.id] += len(rows)
                 self._findings.checked["positions in their right split, and distinct"] += len(rows)
                 for row in rows.select(["trial", "move", "view", "layout_id"]).to_pylist():
-                    place = f"{self._path('positions', split)}, {point}, trial {row['trial']}, move {row['move']}"
+                    place = (
+                        f"{self._path('positions', split)}, {point}, trial {row['trial']}, move {row['move']}"
+                    )
                     if split_of(row["layout_id"]) != split or row["layout_id"] in suite:
                         self._findings.fail(f"{place}: its board does not belong in {split}")
                     if hash(row["view"]) in views:
@@ -147,7 +149,9 @@ class _Audit:
             counts[point.id] += len(rows)
             self._findings.checked["rows added up"] += len(rows)
             if point.id not in promised:
-                self._findings.fail(f"{self._path(name)}, {point}, trial {trials[0]}: no summary has this point")
+                self._findings.fail(
+                    f"{self._path(name)}, {point}, trial {trials[0]}: no summary has this point"
+                )
                 continue
             row = promised[point.id]
             if row["point_id"] in self._partial:
@@ -156,7 +160,9 @@ class _Audit:
             total.stored.add(first, first + len(rows))
             total.tally = add_tallies(total.tally, kind.tally_rows(rows))
             if len(misplaced := np.flatnonzero(trials != np.arange(first, first + len(rows)))):
-                self._findings.fail(f"{self._path(name)}, {point}: trial {first + misplaced[0]} is not in its place")
+                self._findings.fail(
+                    f"{self._path(name)}, {point}: trial {first + misplaced[0]} is not in its place"
+                )
             elif "won" in rows.column_names and trials[-1] < row["trials"]:
                 self._mark_wins(row, trials[rows["won"].to_numpy()])
         suspects = self._check_summary(kind, summary, totals)

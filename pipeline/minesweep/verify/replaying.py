@@ -31,7 +31,11 @@ class Replayer:
         return ready
 
     def rows(
-        self, place: str, pieces: Iterable[tuple[Point, pa.Table]], counts: Mapping[str, int], suspects: set[str]
+        self,
+        place: str,
+        pieces: Iterable[tuple[Point, pa.Table]],
+        counts: Mapping[str, int],
+        suspects: set[str],
     ) -> None:
         """Replay a sample of `pieces`, which hold `counts` rows of each point, and search the `suspects`."""
         chosen = self._choose(counts)
@@ -90,7 +94,9 @@ class Replayer:
         self._findings.checked[f"rows of {point.kind} replayed"] += len(rows)
         agrees = True
         for row in rows.to_pylist():
-            where = f"{place}, {point}, trial {row['trial']}" + (f", move {row['move']}" if "move" in row else "")
+            where = f"{place}, {point}, trial {row['trial']}" + (
+                f", move {row['move']}" if "move" in row else ""
+            )
             if _key(row) not in again:
                 self._findings.fail(f"{where}: replaying gives no such row")
             agrees &= _key(row) in again and self._findings.compare(where, row, again[_key(row)])

@@ -1,4 +1,4 @@
-"""Verify a run folder: rows against their shards, shards against the summaries, a sample against the engine."""
+"""Verify a run folder: rows against shards, shards against summaries, and a sample against the engine."""
 
 import io
 from collections import Counter
@@ -25,7 +25,9 @@ def check_run(folder: RunFolder, replayer: Replayer, findings: Findings) -> None
     for fault in folder.damage:
         findings.fail(fault)
     # Read a changed file all the same, to tell what in it was changed.
-    folder.faults = {file: fault for file, fault in folder.faults.items() if not file.locate(folder.path).exists()}
+    folder.faults = {
+        file: fault for file, fault in folder.faults.items() if not file.locate(folder.path).exists()
+    }
     for kind in KINDS.values():
         with findings.reading(f"trials/{kind.name}" if kind.trial_columns else f"shards/{kind.name}"):
             if kind.trial_columns:
@@ -66,7 +68,9 @@ def _recount(folder: RunFolder, kind: Kind, replayer: Replayer, findings: Findin
             if shard.rows is None and (point := replayer.at_hand(shard.point)):
                 yield shard, point
 
-    chosen = replayer.blocks(kind.name, [shard.stop - shard.start for shard, _ in rowless()], at_least_one=True)
+    chosen = replayer.blocks(
+        kind.name, [shard.stop - shard.start for shard, _ in rowless()], at_least_one=True
+    )
     for block, (shard, point) in enumerate(rowless()):
         if block in chosen:
             again = kind.compute(point, shard.start, shard.stop)

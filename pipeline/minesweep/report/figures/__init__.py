@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from minesweep.report.figures import click_maps, curves, fifty_fifty, intervals, openings, positions, reproduction
+from minesweep.report.figures import (
+    click_maps,
+    curves,
+    fifty_fifty,
+    intervals,
+    openings,
+    positions,
+    reproduction,
+)
 from minesweep.report.figures.measures import OPENING, WIN_RATE, Measure
 from minesweep.report.figures.style import Plot
 from minesweep.report.results import Results

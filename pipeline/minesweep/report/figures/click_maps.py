@@ -38,7 +38,11 @@ def plot(points: pd.DataFrame, measure: Measure) -> Plot:
     widest = float((points["_high"] - points["_low"]).max()) / 2
     margin = f"{100 * widest:.2g} percentage points" if measure.is_rate else f"{widest:.2g} cells"
     caption = "Each map has its own scale. "
-    caption += f"The widest 95% interval is ±{margin}: smaller differences may be noise." if widest else "Values are exact."
+    caption += (
+        f"The widest 95% interval is ±{margin}: smaller differences may be noise."
+        if widest
+        else "Values are exact."
+    )
     shared = labels.common(points, _ONE_MAP[1:])
     caption += f" Throughout: {shared}." if shared else ""
     caption += style.left_out(len(shown), len(maps), "maps")
@@ -54,12 +58,12 @@ def _draw(panel: Axes, points: pd.DataFrame, measure: Measure) -> None:
     for axis in (panel.xaxis, panel.yaxis):
         axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
     bar = panel.figure.colorbar(image, cax=panel.inset_axes((1.03, 0, 0.04, 1)), label=measure.name)
-    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.outline.set_visible(False)
     if measure.is_rate:
         style.as_percent(bar.ax.yaxis)
     if max(grid.shape) <= MOST_NUMBERED_SIDE:
         for row, col in np.argwhere(~np.isnan(grid)):
             value = grid[row, col]
             text = f"{100 * value if measure.is_rate else value:.1f}"
-            colour = "black" if image.norm(value) > 0.55 else "white"
+            colour = "black" if value > np.interp(0.55, (0, 1), image.get_clim()) else "white"
             panel.text(col, row, text, ha="center", va="center", size=6, color=colour, in_layout=False)

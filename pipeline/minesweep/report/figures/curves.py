@@ -78,7 +78,9 @@ def plot(sweep: Sweep, measure: Measure) -> Plot:
     caption += f" Throughout: {shared}." if shared else ""
     caption += style.left_out(len(shown), len(points), "points")
     against = sweep.name if sweep.column.startswith(labels.PARAMETER) else sweep.name.lower()
-    return Plot(f"{measure.stem}_by_{sweep.stem}", measure.table, f"{measure.name} against {against}", caption, figure)
+    return Plot(
+        f"{measure.stem}_by_{sweep.stem}", measure.table, f"{measure.name} against {against}", caption, figure
+    )
 
 
 def _arrange(sweep: Sweep) -> tuple[list[str], list[str]]:

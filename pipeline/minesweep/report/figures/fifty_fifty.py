@@ -24,7 +24,7 @@ def plot(cases: pd.DataFrame) -> Plot:
     by_cells.set_ylabel("Chance that the middle cell is the mine")
     caption = (
         "Two 1s allow a mine in the middle cell, or one at each end. With U other unknown cells and M mines "
-        "left, the odds are even only at U = 2M − 3, where half of the unknown cells are mines. Lines are the "
+        "left, the odds are even only at U = 2M − 3, where half of all those cells are mines. Lines are the "
         "formula, for some of the values of M; dots are this run's cases. All values are exact."
     )
     return Plot("fifty_fifty", "fifty_fifty", "A fifty-fifty is rarely even", caption, figure)

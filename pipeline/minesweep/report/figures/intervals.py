@@ -56,7 +56,9 @@ def plot_differences(pairs: pd.DataFrame) -> Plot:
     figure, axes, shown = _draw(dots, "Difference in win rate (percentage points)")
     for panel in axes:
         panel.axvline(0, color=style.INK, linewidth=0.7, zorder=1)
-    caption = "Both solvers played the same boards. Bars are paired 95% intervals; each panel has its own scale."
+    caption = (
+        "Both solvers played the same boards. Bars are paired 95% intervals; each panel has its own scale."
+    )
     caption += style.left_out(shown, len(pairs), "pairs")
     return Plot("comparisons", "comparisons", "Differences between solvers", caption, figure)
 

@@ -29,4 +29,6 @@ class Measure:
 
 
 WIN_RATE = Measure("games", "win_rate", "win_rate", "Win rate", "95% Wilson intervals", is_rate=True)
-OPENING = Measure("first_click", "mean_opened", "opening", "Mean cells opened", "95% intervals", is_rate=False)
+OPENING = Measure(
+    "first_click", "mean_opened", "opening", "Mean cells opened", "95% intervals", is_rate=False
+)

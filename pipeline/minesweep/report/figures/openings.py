@@ -30,7 +30,7 @@ def plot(points: pd.DataFrame, read_histograms: Callable[[list[str]], pd.DataFra
     looks = style.looks(shown["_line"])
     histograms = read_histograms(list(shown["point_id"])).groupby("point_id")
 
-    groups = dict(list(shown.groupby("_panel", sort=False)))
+    groups = {str(title): group for title, group in shown.groupby("_panel", sort=False)}
     figure, axes = style.panels(len(groups), 2.8 if len(groups) == 1 else 1.9, share_y=True)
     for panel, title in zip(axes, _by_column(list(groups), shown["_size"].nunique()), strict=True):
         reach = 2
@@ -66,7 +66,7 @@ def _lines(points: pd.DataFrame) -> list[str]:
     return [lines[place] for place in style.spread(len(lines), MOST_LINES)]
 
 
-def _by_column(titles: list[object], sizes: int) -> list[object]:
+def _by_column(titles: list[str], sizes: int) -> list[str]:
     """Three boards under several rules read best with a board in each column."""
     rules = len(titles) // 3
     if sizes != 3 or len(titles) % 3:
