@@ -57,6 +57,23 @@ def test_a_new_solver_version_is_a_new_point(run, monkeypatch):
     pd.testing.assert_frame_equal(rows.query("solver_version != 'next'").reset_index(drop=True), old)
 
 
+def test_an_unfinished_folder_can_always_be_finished(cli, run, monkeypatch):
+    def stop_short(*overrides):
+        with monkeypatch.context() as patch:
+            patch.setattr(Games, "compute", raising(OSError(), lambda point, start, stop: start <= 30 < stop))
+            assert cli(*RUN, *overrides)[0] == 1
+        assert "minesweep run experiment=games" in RunFolder("out").unfinished
+
+    stop_short()
+    assert RunFolder(run(*SWEEP, "board=4x4/2")).unfinished  # another command does not hide it
+    assert not RunFolder(run(*SWEEP, "trials=1")).unfinished  # asking for less only closes the gaps
+
+    stop_short("seed=1")
+    monkeypatch.setitem(solvers.BUILT_IN, "safest", solvers.BUILT_IN["safest"]._replace(version="next"))
+    assert not RunFolder(run(*SWEEP, "seed=1")).unfinished
+    assert len(summary("out", "games")) == 8
+
+
 def test_a_dry_run_says_what_is_stored_and_changes_nothing(cli, run):
     before = contents(run(*SWEEP))
     status, out, _ = cli(*RUN, "trials=200", "logic=exact,subset", "--dry-run")

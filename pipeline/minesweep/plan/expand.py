@@ -1,5 +1,6 @@
 """From a resolved config to its points. Everything that can be refused is refused here."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
 from itertools import product
 from math import prod
@@ -24,6 +25,11 @@ def expand(config: Config) -> list[Request]:
     _check_parameters_have_solvers([settings for _, settings in written])
     sweeps = [(kind, _read_axes(kind, settings, config.files)) for kind, settings in written]
     _check_size(sum(_size(axes) for _, axes in sweeps))
+    for (
+        kind,
+        axes,
+    ) in sweeps:  # a fault is most often at the end of an axis: find it without the long way there
+        deque(_requests(kind, _extremes(axes)), maxlen=0)
     requests: dict[str, Request] = {}
     for kind, axes in sweeps:
         for request in _requests(kind, axes):
@@ -97,6 +103,11 @@ def _size(axes: Axes) -> int:
         return size
     clicks = axes["click"]
     return size * sum(board.rows * board.cols if ALL in clicks else len(clicks) for board in axes["board"])
+
+
+def _extremes(axes: Axes) -> Axes:
+    ends = {key: values if len(values) <= 4 else [values[0], values[-1]] for key, values in axes.items()}
+    return ends | ({"click": ["corner", "centre"]} if ALL in axes.get("click", ()) else {})
 
 
 def _check_size(points: int) -> None:

@@ -114,9 +114,13 @@ class Writer:
             totals, finished = folder.totals[point_id], self.manifest.runs[earlier.run].finished
             if point_id in requests or not (finished or totals.trials):
                 continue  # a point that an abandoned run never began is forgotten
+            if not earlier.is_done(totals):
+                point = earlier.point.at_hand()
+                if point and finished:
+                    work.append((replace(earlier, point=point), totals))
+                elif not point and self.manifest.runs[earlier.run].command == record.command:
+                    continue  # its solver has changed since, so no command can finish it; its rows stay
             requests[point_id] = earlier
-            if finished and not earlier.is_done(totals) and (point := earlier.point.at_hand()):
-                work.append((replace(earlier, point=point), totals))
         self._set_aside_damage()
         self._replace_requests(Content.of(encode_requests(requests.values())))
         self.commit()
@@ -172,6 +176,7 @@ class Writer:
         if index == len(runs):
             runs.append(record)
         self._record = runs[index]
+        self._record.finished = False
         return index
 
     def _set_aside_damage(self) -> None:
