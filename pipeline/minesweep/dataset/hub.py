@@ -11,7 +11,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
@@ -177,7 +177,7 @@ class Repository:
         pauses = iter(PAUSES)
         while True:
             try:
-                with _bounded_and_quiet():
+                with _bounded_and_quiet(), _bars_only_on_a_terminal():
                     return request()
             except (OSError, RuntimeError, ValueError, httpx2.HTTPError) as error:
                 fault = _network_fault(error)
@@ -243,6 +243,10 @@ def _bounded_and_quiet() -> Iterator[None]:
     finally:
         log.setLevel(level)
         hooks.remove(_limit_time)
+
+
+def _bars_only_on_a_terminal() -> AbstractContextManager[object]:
+    return nullcontext() if sys.stderr.isatty() else huggingface_hub.utils.disable_progress_bars()
 
 
 def _network_fault(error: BaseException) -> BaseException:

@@ -20,8 +20,8 @@ _SHORTEST_SECRET = 8  # a shorter value is a switch, such as 1 or true
 _ROOT = r"(?:file://|~[\w.-]*(?=[/\\])|\b[A-Za-z]:(?=[/\\])|\\(?=\\\w)|)"
 _PART = r"""[^\s/\\'"`:,;()<>\[\]{}|]+"""
 # Quotes show where a path with spaces ends. Elsewhere a space ends it.
-_QUOTED_PATH = re.compile(rf"""(?<=(['"])){_ROOT}(?:[/\\]+[^/\\'"\n]+)+[/\\](?=[^/\\'"\n]*\1)""")
-_BARE_PATH = re.compile(rf"(?<![\w/\\.>)\]])(?!(?<=:)//){_ROOT}(?:[/\\]+{_PART})+[/\\]+")
+_QUOTED_PATH = re.compile(rf"""(?<=(['"])){_ROOT}(?:[/\\]+[^/\\'"\n]+)+[/\\]+(?=[^/\\'"\n]*\1)""")
+_BARE_PATH = re.compile(rf"(?<![\w/\\.])(?<!<path>)(?<!<host>)(?!(?<=:)//){_ROOT}(?:[/\\]+{_PART})+[/\\]+")
 
 
 def scrub(text: str) -> str:

@@ -154,6 +154,8 @@ class _Audit:
                 )
                 continue
             row = promised[point.id]
+            labels = point.row | {"point_id": rows["point_id"][0].as_py()}
+            self._findings.compare(f"{self._path(name)}, {point}, trial {trials[0]}", labels, row)
             if row["point_id"] in self._partial:
                 continue
             total = totals[row["point_id"]]

@@ -1,0 +1,217 @@
+import getpass
+import json
+import socket
+from pathlib import Path
+
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+import yaml
+from markdown_it import MarkdownIt
+from pandas.testing import assert_frame_equal
+
+import minesweep
+from minesweep.dataset import card, contents, export, privacy
+from minesweep.store import RunFolder, lock
+
+SOLVER = """
+class Reader:
+    def __init__(self, weights, api_key):
+        self.weights = weights
+
+    def choose(self, position):
+        if position.rng.random() < 0.3:
+            raise OSError(f"=<b>alice</b> on lab-box-7 cannot open {self.weights!r}")
+        return divmod(int((position.view == -1).argmax()), position.view.shape[1])
+"""
+
+
+def files_of(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+    }
+
+
+@pytest.fixture
+def alice(tmp_path, monkeypatch):  # pytest names tmp_path after the user, so that comes first
+    monkeypatch.setattr(getpass, "getuser", lambda: "alice")
+    monkeypatch.setattr(socket, "gethostname", lambda: "lab-box-7.example.org")
+    monkeypatch.setenv("SERVICE_TOKEN", "s3cr3t-value")
+    privacy._replacements.cache_clear()
+    yield
+    privacy._replacements.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("text", "clean"),
+    [
+        ("cannot open /home/alice/w.pt: denied", "cannot open <path>/w.pt: denied"),
+        ("no file '/Users/Alice Smith/My Models/w.pt'", "no file '<path>/w.pt'"),
+        (r"no file 'C:\\Users\\Alice Smith\\w.pt'", "no file '<path>/w.pt'"),
+        (r"C:\Users\bob\bot.py, line 3", "<path>/bot.py, line 3"),
+        ("weights=~/models/w.pt", "weights=<path>/w.pt"),
+        ("tried >/home/bob/log", "tried ><path>/log"),
+        ("home is /home/bob", "home is <path>/bob"),
+        ("alice@lab-box-7.example.org, lab-box-7", "<user>@<host>, <host>"),
+        ("hf_abcdefghijklmnopqrstuvwxyz and s3cr3t-value", "<secret> and <secret>"),
+        ("https://bob:pw@example.org/a/b", "https://example.org/a/b"),
+        ("board=30x16/99,9x9/10 1/2 and/or malice", "board=30x16/99,9x9/10 1/2 and/or malice"),
+    ],
+)
+def test_scrubbing(alice, text, clean):
+    assert privacy.scrub(text) == clean
+    assert privacy.scrub(clean) == clean
+
+
+def test_nothing_private_is_published_and_no_named_solver_is_run(cli, alice, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("reader_bot.py").write_text(SOLVER)
+    Path("conf/solver").mkdir(parents=True)
+    settings = {"_target_": "reader_bot.Reader", "weights": str(tmp_path / "w.pt"), "api_key": "opensesame"}
+    Path("conf/solver/reader.yaml").write_text(yaml.safe_dump(settings))
+    sweep = ("experiment=games", "board=beginner", "convention=safe", "click=corner", "solver=safest,reader")
+    minesweep.run("--config-dir", f"{tmp_path}/conf", *sweep, "trials=30", "workers=0", f"out={tmp_path}/run")
+    Path("reader_bot.py").write_text("open('imported', 'w')")
+
+    status, out, err = cli("publish", tmp_path / "run", "--to", tmp_path / "dataset")
+    assert status == 0
+    texts = [out, err]
+    for path, content in files_of(tmp_path / "dataset").items():
+        rows = path.endswith(".parquet") and pq.read_table(tmp_path / "dataset" / path).to_pylist()
+        texts += [str(rows), content.decode(errors="ignore")]
+    for private in (tmp_path.name, "alice", "lab-box-7", "opensesame"):
+        assert [text[:80] for text in texts if private in text] == []
+    games = minesweep.load("dataset", "game_results")
+    assert games["error"].str.contains("<user></b> on <host> cannot open", regex=False).any()
+    assert games["solver_params"].str.contains('"weights": "<path>/w.pt"', regex=False).any()
+    for table in ("games", "game_results", "comparisons"):
+        assert_frame_equal(minesweep.load("run", table), minesweep.load("dataset", table))
+    for source in ("run", "dataset"):
+        status, out, _ = cli("verify", source)
+        assert status == 0, out
+        assert "Skipped 1 point, not replayed: played by a user's solver" in out
+    assert not Path("imported").exists()
+
+
+@pytest.mark.parametrize(
+    "text", ["a|b", "<img src=x>", "[a](b) ![c](d)", "`x` *y* _z_ ~~w~~", "&lt; \\", "a\n# b", "my_bot:Bot"]
+)
+def test_users_text_stays_text_in_markdown(text):
+    table = f"| name |\n| --- |\n| {card.escape(text)} |"
+    _, cell = (token for token in MarkdownIt("js-default", {"html": True}).parse(table) if token.children)
+    assert [(part.type, part.content) for part in cell.children] == [("text", text.replace("\n", " "))]
+
+
+def test_the_card_describes_the_data(cli, benchmark, tmp_path):
+    assert cli("publish", benchmark, "--to", tmp_path, "--licence", "CC BY-SA 4.0")[0] == 0
+    _, header, body = (tmp_path / "README.md").read_text(encoding="utf-8").split("---\n", 2)
+    metadata = yaml.safe_load(header)
+    assert metadata["license"] == "cc-by-sa-4.0"
+    for config in metadata["configs"]:
+        columns = pq.read_schema(tmp_path / config["data_files"][0]["path"]).names
+        assert [name for name in columns if f"| `{name}` |" not in body] == []
+    for game in minesweep.load(benchmark, "games").itertuples():
+        assert f"{100 * game.win_rate_low:.2f}, {100 * game.win_rate_high:.2f}]" in body
+    for figure in (tmp_path / "figures").iterdir():
+        assert f"](figures/{figure.name})" in body
+    assert "    minesweep run experiment=benchmark trials=40 board=beginner" in body
+    assert f"minesweep {minesweep.__version__}" in body
+
+
+def test_the_config_of_a_users_own_experiment_rebuilds_it(cli, tmp_path):
+    own = tmp_path / "conf" / "experiment" / "mine.yaml"
+    own.parent.mkdir(parents=True)
+    own.write_text("# @package _global_\nparts:\n  wins: {kind: games, board: 5x4/3, seed: 7, trials: 30}\n")
+    minesweep.run("--config-dir", f"{tmp_path}/conf", "experiment=mine", "workers=0", f"out={tmp_path}/a")
+    cli("publish", tmp_path / "a", "--to", tmp_path / "dataset")
+    assert "--config-dir conf experiment=rebuild" in (tmp_path / "dataset/README.md").read_text("utf-8")
+    rebuild = ("--config-dir", f"{tmp_path}/dataset/conf", "experiment=rebuild")
+    again = minesweep.run(*rebuild, "workers=0", f"out={tmp_path}/b")
+    assert_frame_equal(minesweep.load(again, "game_results"), minesweep.load(tmp_path / "a", "game_results"))
+
+
+def test_the_bytes_do_not_depend_on_how_rows_arrive(benchmark, tmp_path):
+    folder = RunFolder(benchmark)
+    for size in (7, 1000):
+        export._write_table(
+            tmp_path / str(size), "positions", contents.trial_rows(folder, "positions", size), 25
+        )
+    assert files_of(tmp_path / "7") == files_of(tmp_path / "1000")
+    assert pq.ParquetFile(tmp_path / "7/data/positions/train.parquet").num_row_groups > 1
+
+
+def test_load_gives_the_stored_rows(benchmark):
+    stored = pd.read_parquet(benchmark / "trials" / "games").sort_values(
+        ["point_id", "trial"], ignore_index=True
+    )
+    assert_frame_equal(minesweep.load(benchmark, "game_results"), stored)
+    assert_frame_equal(
+        minesweep.load(benchmark, "games"), pd.read_parquet(benchmark / "summary/games.parquet")
+    )
+
+
+def test_a_folder_loses_only_our_stale_files(cli, benchmark, small, tmp_path):
+    target = tmp_path / "dataset"
+    cli("publish", benchmark, "--to", target)
+    theirs = {"figures/positions.png": b"retouched", "data/boards/notes.txt": b"mine"}
+    for path, content in theirs.items():
+        (target / path).write_bytes(content)
+    before = files_of(target)
+    assert "remove  data/boards/train.parquet" in cli("publish", small, "--to", target, "--dry-run")[1]
+    assert files_of(target) == before
+    cli("publish", small, "--to", target)
+    cli("publish", small, "--to", tmp_path / "fresh")
+    assert files_of(target) == files_of(tmp_path / "fresh") | theirs
+    assert cli("publish", small, "--to", target)[1] == "The folder is up to date.\n"
+
+
+def test_a_folder_with_a_readme_of_its_own_is_refused(cli, small, tmp_path):
+    (tmp_path / "README.md").write_text("mine")
+    assert cli("publish", small, "--to", tmp_path)[0] == 2
+    assert files_of(tmp_path) == {"README.md": b"mine"}
+
+
+def test_an_index_cannot_reach_outside_its_folder(cli, small, tmp_path):
+    cli("publish", small, "--to", tmp_path / "dataset")
+    index = tmp_path / "dataset" / "minesweep.json"
+    stored = json.loads(index.read_text())
+    index.write_text(json.dumps(stored | {"checksums": stored["checksums"] | {"../precious": "0"}}))
+    with pytest.raises(minesweep.InputError, match="damaged"):
+        minesweep.load(tmp_path / "dataset", "games")
+    index.write_text(json.dumps(stored | {"format": 2}))
+    with pytest.raises(minesweep.InputError, match="Upgrade"):
+        minesweep.load(tmp_path / "dataset", "games")
+
+
+def test_an_unfinished_damaged_or_busy_run_is_not_published(cli, small, copy, tmp_path):
+    run = copy(small)
+
+    def refusal():
+        status, _, err = cli("publish", run, "--to", tmp_path / "dataset")
+        assert not (tmp_path / "dataset").exists()
+        return status, err
+
+    with lock(run):
+        assert refusal()[0] == 1
+    next((run / "trials" / "games").iterdir()).write_bytes(b"")
+    assert "fails its checksum" in refusal()[1]
+    with pytest.raises(minesweep.MinesweepError, match="fails its checksum"):
+        minesweep.load(run, "game_results")
+    manifest = json.loads((run / "manifest.json").read_text())
+    (run / "manifest.json").write_text(json.dumps(manifest | {"packs": []}))
+    status, err = refusal()
+    assert status == 2
+    assert "unfinished" in err
+    assert str(tmp_path) not in err
+
+
+def test_load_says_what_there_is(cli, small, tmp_path):
+    cli("publish", small, "--to", tmp_path / "dataset")
+    for source in (small, tmp_path / "dataset"):
+        with pytest.raises(
+            minesweep.InputError, match=r"Did you mean games\? Choose from: game_results, games"
+        ):
+            minesweep.load(source, "game")
+    for source in (tmp_path, tmp_path / "missing", "hf://lab/mines"):
+        with pytest.raises(minesweep.InputError, match="Name a run folder"):
+            minesweep.load(source, "games")

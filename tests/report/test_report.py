@@ -1,0 +1,173 @@
+import base64
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import minesweep
+from minesweep import report
+from minesweep.report import labels, page
+from minesweep.report.figures import plots, style
+from minesweep.report.layouts import lay_out
+from minesweep.report.results import Results
+
+MARKUP = '_<script>alert("$x^{$")</script> & 日本'
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.links, self.texts = [], [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, text):
+        self.texts.append(text)
+
+
+@pytest.fixture
+def sweep(tmp_path, monkeypatch):
+    """Runs a small sweep without its report, and gives the summary files."""
+    monkeypatch.setattr(report, "write_report", lambda folder: None)
+
+    def run(*overrides):
+        folder = minesweep.run(*overrides, "workers=0", f"out={tmp_path / 'run'}").path
+        return {file.stem: file for file in (folder / "summary").glob("*.parquet")}
+
+    return run
+
+
+def drawn(files):
+    with style.house_style():
+        return {plot.name: plot for plot in plots(Results(files))}
+
+
+def test_a_run_writes_a_page_that_needs_nothing_else_and_report_rebuilds_it(cli, tmp_path):
+    games = ("experiment=games", "board=beginner", "convention=safe", "click=corner", "logic=single,exact")
+    run = minesweep.run(*games, "solver=safest", "trials=200", "workers=0", f"out={tmp_path / 'run'}")
+    html = (run.path / "report.html").read_text(encoding="utf-8")
+    parsed = Page(html)
+    pictures = [link.removeprefix("data:image/png;base64,") for link in parsed.links if link[0] != "#"]
+    figures = [(run.path / "figures" / f"{name}.png").read_bytes() for name in ("win_rate", "comparisons")]
+    assert list(map(base64.b64decode, pictures)) == figures
+    for row in run.tables["games"].itertuples():
+        ends = f"[{100 * row.win_rate_low:.2f}, {100 * row.win_rate_high:.2f}]"
+        assert f"{100 * row.win_rate:.2f} {ends}" in parsed.texts
+
+    (run.path / "summary" / "games.parquet").unlink()
+    (run.path / "report.html").write_text('<figure id="figure-old">')
+    for name in ("old.png", "mine.png"):
+        (run.path / "figures" / name).touch()
+    assert cli("report", run.path, "--figures", "pdf")[0] == 0
+    assert (run.path / "report.html").read_text(encoding="utf-8") == html
+    left = {file.name for file in (run.path / "figures").iterdir()}
+    assert left == {"mine.png", "win_rate.png", "win_rate.pdf", "comparisons.png", "comparisons.pdf"}
+
+
+def test_a_folder_that_is_no_run_is_left_alone(cli, tmp_path):
+    assert cli("report", tmp_path)[0] == 2
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("overrides", "expected"),
+    [
+        (["experiment=density", "board=6x6"], ["win_rate_by_density", "opening_by_density", "opening_sizes"]),
+        (["experiment=click_map", "board=4x3/2"], ["win_rate_by_click", "opening_by_click", "opening_sizes"]),
+        (["experiment=click_map", "board=1x1/0"], ["win_rate", "opening", "opening_sizes"]),
+        (["experiment=games", "board=10x5,10x10,20x10,20x20", "density=0.1"], ["win_rate_by_size"]),
+        (
+            ["experiment=games", "board=5x5/4", "solver=safest", "solver.safest.node_budget=10,100,1000"],
+            ["win_rate_by_parameter_node_budget", "comparisons"],
+        ),
+    ],
+)
+def test_figures_suit_the_sweep_and_label_their_axes(sweep, overrides, expected):
+    figures = drawn(sweep(*overrides, "trials=20"))
+    assert list(figures) == expected
+    for plot in figures.values():
+        panel = plot.figure.axes[0]
+        assert panel.get_xlabel() or plot.figure.get_supxlabel()
+        assert panel.get_ylabel() or plot.figure.get_supylabel() or panel.get_yticklabels()[0].get_text()
+
+
+def test_a_heat_map_puts_each_click_on_its_cell(sweep):
+    files = sweep("experiment=click_map", "board=5x2/2", "trials=50")
+    expected = pd.read_parquet(files["first_click"]).pivot(
+        index="click_row", columns="click_col", values="mean_opened"
+    )
+    (image,) = drawn(files)["opening_by_click"].figure.axes[0].images
+    np.testing.assert_array_equal(image.get_array(), expected)
+
+
+def test_a_band_is_the_stored_interval(sweep):
+    files = sweep("experiment=density", "board=6x6", "convention=safe", "trials=30")
+    games = pd.read_parquet(files["games"])
+    (band,) = drawn(files)["win_rate_by_density"].figure.axes[0].collections
+    corners = {
+        tuple(corner)
+        for end in ("low", "high")
+        for corner in games[["density", f"win_rate_{end}"]].to_numpy()
+    }
+    assert set(map(tuple, band.get_paths()[0].vertices)) == corners
+
+
+def test_the_distribution_passes_through_the_share_that_opens_twenty(sweep):
+    files = sweep("experiment=first_click", "board=beginner", "convention=safe", "click=edge", "trials=500")
+    (line,) = drawn(files)["opening_sizes"].figure.axes[0].lines
+    opened, share = line.get_data()
+    assert share[np.searchsorted(opened, 20)] == pd.read_parquet(files["first_click"])["p_open_20"].item()
+
+
+def test_the_fifty_fifty_is_ringed_where_its_curve_is_even(sweep):
+    files = sweep("experiment=fifty_fifty", "unknown=12", "mines=6")
+    lines = {line.get_label(): line for line in drawn(files)["fifty_fifty"].figure.axes[0].lines}
+    assert lines["U = 2M − 3"].get_xydata().tolist() == [[9, 0.5]]
+    assert [9, 0.5] in lines["M = 6"].get_xydata().tolist()
+
+
+def test_users_text_stays_text(sweep):
+    files = sweep("experiment=games", "board=5x5/4", "logic=single,exact", "solver=safest", "trials=20")
+    pd.read_parquet(files["games"]).assign(solver=MARKUP).to_parquet(files["games"])
+    results = Results(files)
+    with style.house_style():
+        pictures = [page.Picture(p.name, p.table, MARKUP, MARKUP, p.render()) for p in plots(results)]
+    heading = page.Heading(MARKUP, {MARKUP: MARKUP}, [MARKUP])
+    parsed = Page(page.render(heading, lay_out(results, 10), pictures))
+    assert "script" not in parsed.tags
+    assert f"{MARKUP} (single)" in parsed.texts
+
+
+def test_a_large_sweep_says_what_it_leaves_out(sweep):
+    files = sweep(
+        "experiment=first_click",
+        "board=5x5/3",
+        "convention=safe",
+        "click=edge",
+        "seed=range(0,40)",
+        "trials=5",
+    )
+    assert "Shown: 24 of 40 points" in drawn(files)["opening"].caption
+    html = page.render(page.Heading("", {}, []), lay_out(Results(files), 30), [])
+    assert len(re.findall("<tr>", html)) == 1 + 30
+    assert "The first 30 of 40 rows" in html
+
+
+def test_solvers_are_named_by_what_tells_them_apart():
+    points = pd.DataFrame(
+        [
+            ("safest", "1", '{"depth": 1}', "exact"),
+            ("best", "1", '{"depth": 2, "width": 5}', "exact"),
+            ("best", "1", '{"depth": 3, "width": 5}', "exact"),
+            ("bot", "a", "{}", "exact"),
+            ("bot", "b", "{}", "exact"),
+        ],
+        columns=["solver", "solver_version", "solver_params", "logic"],
+    )
+    described = labels.describe(points.assign(rows=9, cols=9, seed=0))
+    assert list(described["_player"]) == ["safest", "best depth=2", "best depth=3", "bot va", "bot vb"]
