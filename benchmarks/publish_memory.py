@@ -19,6 +19,7 @@ from tempfile import TemporaryDirectory
 ROOT = Path(__file__).parents[1]
 LIMIT_MB = 1000
 REAL_TRIALS = 200
+SPEED_UP = 20  # about how much faster positions are repeated than played; shards keep their real size
 
 
 def repeat_real_trials(kind):
@@ -57,9 +58,11 @@ def build(out, scale):
     import yaml
 
     import minesweep
+    from minesweep.execute import scheduler
     from minesweep.kinds import KINDS
 
     preset = yaml.safe_load((ROOT / "conf/experiment/benchmark.yaml").read_text(encoding="utf-8"))
+    scheduler.TASK_SECONDS /= SPEED_UP
     sizes = []
     for name, part in preset["parts"].items():
         if KINDS[part["kind"]].trial_columns:

@@ -105,19 +105,21 @@ def _contents(facts: Facts) -> str:
         "boards with their layouts": facts.rows("boards"),
         "positions with computed labels": facts.rows("positions"),
     }
-    return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count) or "summary tables"
+    held = [f"{count:,} {what}" for what, count in counts.items() if count] or ["summary tables"]
+    return " and ".join(filter(None, (", ".join(held[:-1]), held[-1])))
 
 
 def _results(facts: Facts) -> Iterator[str]:
     layouts = lay_out(facts.results, MOST_ROWS)
     headlines = [layout.name for layout in layouts if layout.name in _HEADLINES] or [layouts[0].name]
     for layout in layouts:
-        yield f"### {layout.title}\n\n{escape(layout.about)}"
-        if layout.name in headlines:
-            yield _headline(layout)
+        parts = [_headline(layout)] if layout.name in headlines else []
         for path, plot in facts.figures:
             if plot.table == layout.name:
-                yield f"![{escape(plot.title)}]({path})\n\n**{escape(plot.title)}.** {escape(plot.caption)}"
+                title = escape(plot.title)
+                parts.append(f"![{title}]({path})\n\n**{title}.** {escape(plot.caption)}")
+        if parts:
+            yield from (f"### {layout.title}", escape(layout.about), *parts)
 
 
 def _headline(layout: Layout) -> str:
@@ -126,7 +128,11 @@ def _headline(layout: Layout) -> str:
     note = escape(layout.note)
     if len(layout.rows) < layout.total:
         note += f" These are the first {len(layout.rows)} of {layout.total:,} rows."
-    return f"{_table(headings, (map(escape, row) for row in layout.rows), numbers)}\n\n{note}"
+    rows = (
+        [cell if number else escape(cell) for cell, number in zip(row, numbers, strict=True)]
+        for row in layout.rows
+    )
+    return f"{_table(headings, rows, numbers)}\n\n{note}"
 
 
 def _configs(facts: Facts) -> str:

@@ -26,7 +26,7 @@ from minesweep.report.results import Results
 from minesweep.store import RunFolder
 
 # The hub's viewer reads row groups of up to 100 MB. These sizes, of a row in memory, are on the high side.
-_GROUP_BYTES = 32 << 20
+_GROUP_BYTES = 16 << 20
 _ROW_BYTES = 300
 _CELL_BYTES = {"boards": 2, "positions": 20}
 

@@ -8,6 +8,7 @@ from importlib import resources
 
 from minesweep.report.layouts import Layout
 
+_MOST_UNFOLDED = 150  # a table with more rows scrolls in a box of its own
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
@@ -66,7 +67,8 @@ def _figure(picture: Picture, number: int) -> str:
 
 
 def _table(table: Layout) -> Iterator[str]:
-    yield f'<div class="scroll" tabindex="0" role="region" aria-label="{escape(table.title)}">\n<table>'
+    kind = "scroll long" if len(table.rows) > _MOST_UNFOLDED else "scroll"
+    yield f'<div class="{kind}" tabindex="0" role="region" aria-label="{escape(table.title)}">\n<table>'
     headings = (f'<th class="{column.align}">{escape(column.heading)}</th>' for column in table.columns)
     yield f"<thead><tr>{''.join(headings)}</tr></thead>\n<tbody>"
     for row, stands_out in zip(table.rows, table.stands_out, strict=True):
@@ -80,5 +82,5 @@ def _table(table: Layout) -> Iterator[str]:
     if len(table.rows) < table.total:
         where = f"The first {len(table.rows):,} of {table.total:,} rows. All of them are in {where}."
     else:
-        where = f"Every column is in {where}."
+        where = f"Rows: {table.total:,}. Every column is in {where}."
     yield f'<p class="note">{escape(table.note)} {escape(where)}</p>'

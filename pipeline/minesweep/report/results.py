@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow.dataset
+import pyarrow.parquet as pq
 
 from minesweep.report import labels
 
@@ -14,7 +15,7 @@ _HISTOGRAMS = "opening_sizes"
 class Results:
     def __init__(self, files: Mapping[str, Path]) -> None:
         self._files = files
-        self.tables = {name: pd.read_parquet(file) for name, file in files.items() if name != _HISTOGRAMS}
+        self.tables = {name: _read(file) for name, file in files.items() if name != _HISTOGRAMS}
         for name, table in self.tables.items():
             if "point_id" in table and "board" in table:
                 self.tables[name] = labels.describe(table)
@@ -28,3 +29,11 @@ class Results:
             ["point_id", "opened", "count"], pyarrow.dataset.field("point_id").isin(point_ids)
         )
         return pd.DataFrame(rows.to_pandas())
+
+
+def _read(file: Path) -> pd.DataFrame:
+    table = pq.read_table(file, partitioning=None)
+    frame: pd.DataFrame = table.to_pandas()
+    if "seed" in frame:  # beside a null, a large seed would be rounded to a float
+        frame["seed"] = pd.array(table["seed"].to_pylist(), dtype="Int64")
+    return frame

@@ -37,12 +37,11 @@ def plot(points: pd.DataFrame, measure: Measure) -> Plot:
 
     widest = float((points["_high"] - points["_low"]).max()) / 2
     margin = f"{100 * widest:.2g} percentage points" if measure.is_rate else f"{widest:.2g} cells"
-    caption = "Each map has its own scale. "
-    caption += (
-        f"The widest 95% interval is ±{margin}: smaller differences may be noise."
-        if widest
-        else "Values are exact."
-    )
+    caption = "Each map has its own scale."
+    if points[f"{measure.column}_fraction"].notna().all():
+        caption += " Values are exact."
+    elif widest:
+        caption += f" The widest 95% interval is ±{margin}: smaller differences may be noise."
     shared = labels.common(points, _ONE_MAP[1:])
     caption += f" Throughout: {shared}." if shared else ""
     caption += style.left_out(len(shown), len(maps), "maps")

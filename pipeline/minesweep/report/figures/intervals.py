@@ -1,6 +1,7 @@
 """Dots with their intervals, for points that form no curve or map, and for paired differences."""
 
 import math
+import textwrap
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -14,6 +15,7 @@ from minesweep.report.figures.style import Plot
 
 MOST_ROWS = 24
 MOST_BOARDS = 6
+LABEL_WIDTH = 36  # letters
 ROW_HEIGHT = 0.2  # inches
 
 
@@ -30,7 +32,7 @@ def plot(points: pd.DataFrame, measure: Measure) -> Plot:
     figure, axes, shown = _draw(dots, measure.name)
     for panel in axes:
         if measure.is_rate:
-            style.as_percent(panel.xaxis, 5)
+            style.as_percent(panel.xaxis, 4)
         else:
             panel.set_xlim(left=0)
     caption = f"Bars are {measure.interval}, and may be shorter than the dot. Each panel has its own scale."
@@ -71,7 +73,9 @@ def _draw(dots: pd.DataFrame, axis_name: str) -> tuple[Figure, list[Axes], int]:
     looks = style.looks(dots["_line"])
     groups = dots.groupby("board", sort=False)
 
-    height = 0.3 + len(rows) * ROW_HEIGHT * math.sqrt(len(looks)) + 0.25 * (len(looks) > 1)
+    wrapped = [textwrap.fill(style.shorten(row, 2 * LABEL_WIDTH), LABEL_WIDTH) for row in rows]
+    lines = max(label.count("\n") + 1 for label in wrapped)
+    height = 0.3 + len(rows) * ROW_HEIGHT * max(math.sqrt(len(looks)), 0.8 * lines) + 0.25 * (len(looks) > 1)
     figure, axes = style.panels(len(groups), height, share_y=True)
     for panel, (board, group) in zip(axes, groups, strict=True):
         for place, (line, look) in enumerate(looks.items()):
@@ -80,7 +84,7 @@ def _draw(dots: pd.DataFrame, axis_name: str) -> tuple[Figure, list[Axes], int]:
             panel.hlines(y, own["_low"], own["_high"], color=look.color, linewidth=1.1)
             panel.plot(own["_value"], y, look.marker, color=look.color)
         style.title_panel(panel, str(board))
-        panel.set_yticks(range(len(rows)), [style.shorten(row, 44) for row in rows])
+        panel.set_yticks(range(len(rows)), wrapped)
         panel.set_ylim(len(rows) - 0.5, -0.5)
         panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         panel.tick_params(axis="y", length=0)

@@ -45,7 +45,7 @@ def plot(points: pd.DataFrame, read_histograms: Callable[[list[str]], pd.DataFra
         panel.yaxis.set_major_locator(LogLocator(numticks=6))
         panel.yaxis.set_minor_locator(NullLocator())
         panel.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
-        panel.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+        panel.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 2.5, 5, 10]))
         panel.grid()
         style.title_panel(panel, str(title))
     style.label_axes(figure, axes, "Cells opened by the first click", "Chance of at least as many")

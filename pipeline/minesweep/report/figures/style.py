@@ -37,6 +37,7 @@ _SETTINGS = {
     "axes.titlelocation": "left",
     "axes.titlesize": 9,
     "axes.titley": 1.0,  # saves measuring every tick label to place a title
+    "figure.constrained_layout.wspace": 0.05,
     "figure.labelsize": 8.5,
     "font.size": 8.5,
     "grid.color": FAINT,
