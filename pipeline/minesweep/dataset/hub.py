@@ -21,6 +21,7 @@ import httpx2
 import huggingface_hub
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, errors
 from huggingface_hub.utils import parse_ratelimit_headers, validate_repo_id  # type: ignore[attr-defined]
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from minesweep.dataset.index import checksum
 from minesweep.dataset.privacy import scrub
@@ -246,7 +247,7 @@ def _bounded_and_quiet() -> Iterator[None]:
 
 
 def _bars_only_on_a_terminal() -> AbstractContextManager[object]:
-    return nullcontext() if sys.stderr.isatty() else huggingface_hub.utils.disable_progress_bars()
+    return nullcontext() if sys.stderr.isatty() else disable_progress_bars()
 
 
 def _network_fault(error: BaseException) -> BaseException:
