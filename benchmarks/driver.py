@@ -14,15 +14,24 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
-from stand_in_worker import hand_in_again
+from stand_in_worker import hand_in_again, join
 
 import minesweep
+from minesweep.execute.driver import execute
+from minesweep.execute.interrupts import Interrupts
 from minesweep.execute.scheduler import Scheduler
-from minesweep.execute.tasks import Progress, Task
+from minesweep.plan.config import resolve
+from minesweep.plan.expand import expand
+from minesweep.plan.overrides import Overrides
+from minesweep.store.manifest import Pack
+from minesweep.store.packs import Packed
+from minesweep.store.writer import Writer, open_for_writing
+from minesweep.tallies import Totals
 
 MOST_MEGABYTES = 500
 FEWEST_WORKERS_FED = 200
@@ -53,8 +62,8 @@ def memory() -> bool:
     return max(peaks) < MOST_MEGABYTES
 
 
-def cost(shards: int = 150) -> bool:
-    """The games are stand-ins. Ray, the scheduler, the store and the merges do all their real work."""
+def cost(shards: int = 1000) -> bool:
+    """The workers' side is a stand-in. The driver does all its real work, at a large cluster's pace."""
     fed = {}
     for board, keep_rows in (("expert", True), ("beginner", False), ("beginner", True)):
         games = int(_games_a_second(board))
@@ -83,22 +92,29 @@ def speed_up(seconds: int = 150) -> bool:
 
 
 def _cost_per_shard(games: int, *overrides: str) -> float:
-    """The driver's processor time, all threads, from the first result to the last."""
-    marks, record = [], Scheduler.record
+    """The driver's processor time, all threads, from the first result to the end of the last merge."""
+    marks = []
+
+    def marking(writer: Writer, packed: Packed, replacing: Sequence[Pack] = ()) -> None:
+        add(writer, packed, replacing)
+        marks.append((time.process_time(), not replacing))
+
+    add = Writer.add
     paths = [str(Path(__file__).parent), os.environ.get("PYTHONPATH", "")]  # for `stand_in_worker`
-
-    def marking(scheduler: Scheduler, task: Task, progress: list[Progress]) -> None:
-        record(scheduler, task, progress)
-        marks.append(time.process_time())
-
+    requests = expand(resolve(Overrides.parse(overrides)))
     with (
         tempfile.TemporaryDirectory() as out,
+        open_for_writing(Path(out)) as writer,
         patch.dict(os.environ, PYTHONPATH=os.pathsep.join(paths)),
-        patch.object(Scheduler, "record", marking),
+        patch.object(Writer, "add", marking),
         patch("minesweep.execute.driver.compute", partial(hand_in_again, games)),
+        patch("minesweep.execute.driver.merge", join),
     ):
-        minesweep.run(*overrides, "workers=2", f"out={out}")
-    return (marks[-1] - marks[0]) / (len(marks) - 1)
+        scheduler = Scheduler((request, Totals()) for request in requests)
+        execute(scheduler, writer, "local", workers=2, stop=Interrupts())
+    if scheduler.failures:
+        sys.exit(scheduler.failures[0].raised.trace)
+    return (marks[-1][0] - marks[0][0]) / (sum(is_shard for _, is_shard in marks) - 1)
 
 
 def _games_a_second(board: str) -> float:

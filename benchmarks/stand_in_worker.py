@@ -1,33 +1,34 @@
-"""Lets two workers load a driver as many would. Each plays one second's games once, then hands them in
-again and again under new trial numbers. It is a module of its own so that Ray sends it by name."""
+"""Lets two workers load a driver as hundreds would: their results have real sizes, and cost next to nothing.
+
+The files that come of it are not fit to read. This is a module of its own so that Ray sends it by name.
+"""
 
 from dataclasses import replace
 from functools import cache
 
-import numpy as np
-import pyarrow as pa
-
-from minesweep.execute.tasks import Outcome, Progress, Task
-from minesweep.kinds import KINDS
+from minesweep.execute.tasks import Offer, Outcome, Progress, Task, compute
 from minesweep.points import Point
-from minesweep.store.packs import pack
-from minesweep.tallies import Shard
-
-_GAMES = KINDS["games"]
+from minesweep.store.manifest import Content
+from minesweep.store.packs import Packed
 
 
 def hand_in_again(games: int, task: Task) -> Outcome:
+    """Plays one second's games once, and from then on claims that they are those asked for."""
     point, start, stop, keep_rows, _ = task.offers[0]
-    count = min(games, stop - start)
-    trials = [np.arange(start, start + count)]
-    rows = _played(point.to_json(), games).slice(0, count).set_column(0, "trial", trials)
-    won = np.packbits(rows["won"].to_numpy(), bitorder="little").tobytes()
-    tally = _GAMES.tally_rows(rows)
-    shard = Shard(point, start, start + count, tally, count / games, count if keep_rows else None, won)
-    packed = pack("games", [(shard, rows if keep_rows else None)])
-    return Outcome(packed, [Progress(replace(shard, won=None), count / games)])
+    packed, [progress] = _played(point.to_json(), games, keep_rows)
+    stop = min(stop, start + games)
+    distinct = Content.of(packed.shards.data + str(start).encode())
+    shard = replace(progress.shard, start=start, stop=stop)
+    return Outcome(packed._replace(shards=distinct), [Progress(shard, (stop - start) / games)])
+
+
+def join(packs: list[Packed]) -> Packed:
+    """As large as a merge, or a little larger."""
+    rows = Content.of(b"".join(pack.rows.data for pack in packs)) if packs[0].rows else None
+    return Packed(packs[0].kind, Content.of(b"".join(pack.shards.data for pack in packs)), rows)
 
 
 @cache
-def _played(point: str, games: int) -> pa.Table:
-    return _GAMES.compute(Point.from_json(point).at_hand(), 0, games).rows
+def _played(point: str, games: int, keep_rows: bool) -> Outcome:
+    offer = Offer(Point.from_json(point).at_hand(), 0, games, keep_rows, first_chunk=games)
+    return compute(Task("games", [offer], seconds=60))
