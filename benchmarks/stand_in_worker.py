@@ -6,6 +6,8 @@ The files that come of it are not fit to read. This is a module of its own so th
 from dataclasses import replace
 from functools import cache
 
+import pyarrow as pa
+
 from minesweep.execute.tasks import Offer, Outcome, Progress, Task, compute
 from minesweep.points import Point
 from minesweep.store.manifest import Content
@@ -17,15 +19,19 @@ def hand_in_again(games: int, task: Task) -> Outcome:
     point, start, stop, keep_rows, _ = task.offers[0]
     packed, [progress] = _played(point.to_json(), games, keep_rows)
     stop = min(stop, start + games)
-    distinct = Content.of(packed.shards.data + str(start).encode())
+    distinct = _joined([packed.shards.data, str(start).encode()])
     shard = replace(progress.shard, start=start, stop=stop)
     return Outcome(packed._replace(shards=distinct), [Progress(shard, (stop - start) / games)])
 
 
 def join(packs: list[Packed]) -> Packed:
     """As large as a merge, or a little larger."""
-    rows = Content.of(b"".join(pack.rows.data for pack in packs)) if packs[0].rows else None
-    return Packed(packs[0].kind, Content.of(b"".join(pack.shards.data for pack in packs)), rows)
+    rows = _joined([pack.rows.data for pack in packs]) if packs[0].rows else None
+    return Packed(packs[0].kind, _joined([pack.shards.data for pack in packs]), rows)
+
+
+def _joined(pieces: list[pa.Buffer | bytes]) -> Content:
+    return Content.of(pa.py_buffer(b"".join(pieces)))
 
 
 @cache

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import pyarrow as pa
+
 from minesweep.errors import InputError
 from minesweep.files import write_atomically
 
@@ -21,15 +23,15 @@ _STORED_PATH = re.compile(r"(requests|(shards|trials)/\w+)/[0-9a-f]{16}\.parquet
 class Content(NamedTuple):
     """A file's bytes, with the checksum taken where they were made."""
 
-    data: bytes
+    data: pa.Buffer  # which Ray hands over without the copies that it makes of `bytes`
     sha256: str
 
     @classmethod
-    def of(cls, data: bytes) -> Self:
+    def of(cls, data: pa.Buffer) -> Self:
         return cls(data, hashlib.sha256(data).hexdigest())
 
-    def checked(self) -> bytes:
-        if self != self.of(self.data):
+    def checked(self) -> pa.Buffer:
+        if self.sha256 != self.of(self.data).sha256:
             raise ValueError("a file fails its checksum")
         return self.data
 
@@ -54,6 +56,10 @@ class StoredFile:
         """Where the file is. It is still in staging if the driver died just after committing it."""
         staged = self.staged(root)
         return staged if staged.exists() else root / self.path
+
+    def read(self, root: Path) -> Content:
+        with pa.OSFile(str(self.locate(root))) as file:
+            return Content(file.read_buffer(), self.sha256)
 
     def fault(self, root: Path) -> str | None:
         try:

@@ -64,9 +64,9 @@ def pack(kind: str, items: Iterable[ShardWithRows]) -> Packed:
             rows_file.write_table(table)
     shards_file.close()
     if rows_file is None:
-        return Packed(kind, Content.of(bytes(shards_out.getvalue())), None)
+        return Packed(kind, Content.of(shards_out.getvalue()), None)
     rows_file.close()
-    return Packed(kind, Content.of(bytes(shards_out.getvalue())), Content.of(bytes(rows_out.getvalue())))
+    return Packed(kind, Content.of(shards_out.getvalue()), Content.of(rows_out.getvalue()))
 
 
 def merge(packs: Sequence[Packed]) -> Packed:
@@ -75,9 +75,9 @@ def merge(packs: Sequence[Packed]) -> Packed:
     return pack(packs[0].kind, heapq.merge(*streams, key=in_order))
 
 
-def unpack(kind: str, shards: Path | bytes, rows: Path | bytes | None) -> Iterator[ShardWithRows]:
+def unpack(kind: str, shards: Path | pa.Buffer, rows: Path | pa.Buffer | None) -> Iterator[ShardWithRows]:
     """Without `rows`, every shard comes with None."""
-    reader = _RowReader(kind, rows) if rows else None
+    reader = _RowReader(kind, rows) if rows is not None else None
     for shard in _read_shards(shards):
         yield shard, reader.take(shard.rows) if reader and shard.rows else None
 
@@ -110,7 +110,7 @@ def _record(shard: Shard) -> dict[str, object]:
     }
 
 
-def _read_shards(source: Path | bytes) -> Iterator[Shard]:
+def _read_shards(source: Path | pa.Buffer) -> Iterator[Shard]:
     text = None
     for batch in _batches(source, size=64):
         for at in batch.to_pylist():
@@ -153,7 +153,7 @@ def _rows_writer(out: pa.BufferOutputStream, schema: pa.Schema) -> pq.ParquetWri
 class _RowReader:
     """Hands out a file's rows in order, a shard's worth at a time."""
 
-    def __init__(self, kind: str, source: Path | bytes) -> None:
+    def __init__(self, kind: str, source: Path | pa.Buffer) -> None:
         self._schema = pa.schema([(column.name, column.type) for column in KINDS[kind].trial_columns])
         self._batches = _batches(source, size=8192, columns=self._schema.names)
         self._left = self._schema.empty_table()
@@ -168,7 +168,9 @@ class _RowReader:
         return rows.slice(0, count)
 
 
-def _batches(source: Path | bytes, size: int, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
-    with pq.ParquetFile(pa.BufferReader(source) if isinstance(source, bytes) else source) as file:
+def _batches(
+    source: Path | pa.Buffer, size: int, columns: list[str] | None = None
+) -> Iterator[pa.RecordBatch]:
+    with pq.ParquetFile(source if isinstance(source, Path) else pa.BufferReader(source)) as file:
         for group in range(file.num_row_groups):  # one at a time, or Arrow reads ahead through them all
             yield from file.iter_batches(size, [group], columns, use_threads=False)

@@ -13,7 +13,7 @@ from minesweep.tables import BOOL, FLOAT, INT, TEXT
 _SETTINGS = {"trials": INT, "precision": FLOAT, "keep_rows": BOOL, "floor": INT, "run": INT}
 
 
-def encode_requests(requests: Iterable[Request]) -> bytes:
+def encode_requests(requests: Iterable[Request]) -> pa.Buffer:
     records = [
         {"point": request.point.to_json(), **{name: getattr(request, name) for name in _SETTINGS}}
         for request in sorted(requests, key=lambda request: request.point.id)
@@ -22,7 +22,7 @@ def encode_requests(requests: Iterable[Request]) -> bytes:
     pq.write_table(
         pa.Table.from_pylist(records, pa.schema({"point": TEXT, **_SETTINGS})), out, compression="zstd"
     )
-    return bytes(out.getvalue())
+    return out.getvalue()
 
 
 def read_requests(path: Path) -> list[Request]:

@@ -149,7 +149,7 @@ class Writer:
     def read(self, pack: Pack) -> Packed | None:
         """None if a file is missing. Whoever uses the content checks it, so that the driver need not."""
         try:
-            shards, *rows = (Content(file.locate(self.root).read_bytes(), file.sha256) for file in pack.files)
+            shards, *rows = (file.read(self.root) for file in pack.files)
         except FileNotFoundError:
             return None
         return Packed(pack.kind, shards, rows[0] if rows else None)
