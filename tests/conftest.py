@@ -16,3 +16,9 @@ def cli(capsys):
         return status, *capsys.readouterr()
 
     return call
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    """Figures take longer than most tests' runs, and have tests of their own."""
+    monkeypatch.setattr("minesweep.runner._write_report", lambda folder: None)

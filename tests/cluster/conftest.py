@@ -37,7 +37,7 @@ def signals(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def ray_folder(monkeypatch):
+def ray_folder(monkeypatch, no_report):
     """Not under `tmp_path`: Ray's socket paths must be short."""
     folder = Path(tempfile.mkdtemp(prefix="ray"))
     monkeypatch.setenv("RAY_TMPDIR", str(folder))

@@ -11,12 +11,6 @@ def in_an_empty_directory(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def no_report(monkeypatch):
-    """Figures take longer than these tests' runs, and have tests of their own."""
-    monkeypatch.setattr("minesweep.runner._write_report", lambda folder: None)
-
-
-@pytest.fixture
 def run(no_report):
     """Runs in this process, into `out` unless told otherwise, and gives the folder."""
     return lambda *overrides: minesweep.run("workers=0", "out=out", *overrides).path
