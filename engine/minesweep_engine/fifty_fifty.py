@@ -45,15 +45,13 @@ def placements(unknown: int, mines: int) -> int:
 
 def count_placements(unknown: int, mines: int, start: int, stop: int) -> Tally:
     """Visit the placements of ranks `start` up to `stop`. The tallies of adjoining ranges add."""
-    import numpy as np
-
-    from minesweep_engine.kernels.placements import Placements, visit_placements
+    from minesweep_engine.kernels.placements import Placements, visit_placements  # planning needs no Numba
 
     _check(unknown, mines)
     check_range(start, stop, placements(unknown, mines))
-    tally = Placements()
-    tally.cells, tally.mines = unknown + 3, mines
-    tally.chosen = np.array(combination_of_rank(start, unknown + 3, mines), np.int32)
+    if start == stop:
+        return Tally(0, 0, 0, 0, 0)
+    tally = Placements(unknown + 3, combination_of_rank(start, unknown + 3, mines))
     visit_placements(tally, stop - start)
     return Tally(tally.visited, tally.consistent, tally.middle, tally.end, tally.rest)
 

@@ -1,5 +1,6 @@
 """Whole games: by the built-in solvers, or one click at a time."""
 
+from array import array
 from typing import NamedTuple
 
 import numpy as np
@@ -74,17 +75,20 @@ class Game:
 
     def __init__(self, mines: NDArray[np.bool_]) -> None:
         rows, cols = mines.shape
-        self._board = Board(rows, cols, int(mines.sum()))
-        self._mines = mines.copy()
-        blocks = np.lib.stride_tricks.sliding_window_view(np.pad(mines, 1), (3, 3))
-        self._numbers = blocks.sum(axis=(2, 3))
-        self._view = np.full(mines.shape, HIDDEN, np.int8)
+        self._board, self._mines = Board(rows, cols, int(mines.sum())), mines.copy()
+        # Flat, inside a border that counts as revealed: a flood then needs no test for the edge.
+        stride: int = cols + 2
+        self._stride = stride
+        self._steps = [-stride - 1, -stride, -stride + 1, -1, 1, stride - 1, stride, stride + 1]
+        mined = np.pad(mines, 1).ravel().astype(np.int8)
+        self._numbers = np.sum([np.roll(mined, step) for step in self._steps], axis=0).tolist()
+        self._shown = array("b", np.pad(np.full(mines.shape, HIDDEN, np.int8), 1).tobytes())
         self._safe_left = self._board.cells - self._board.mines
         self.lost = False
 
     @property
     def view(self) -> NDArray[np.int8]:
-        return self._view.copy()
+        return np.frombuffer(self._shown, np.int8).reshape(-1, self._stride)[1:-1, 1:-1].copy()
 
     @property
     def won(self) -> bool:
@@ -97,7 +101,7 @@ class Game:
         return three_bv(field)
 
     def is_hidden(self, cell: Cell) -> bool:
-        return cell in self._board and bool(self._view[cell] == HIDDEN)
+        return cell in self._board and self._shown[self._index(cell)] == HIDDEN
 
     def open(self, cell: Cell) -> int:
         """Click a hidden cell. Returns how many cells open: 0 for a mine, which ends the game."""
@@ -106,13 +110,16 @@ class Game:
         if self._mines[cell]:
             self.lost = True
             return 0
-        opened, waiting = 0, [cell]
+        opened, waiting = 0, [self._index(cell)]
         while waiting:
-            cell = waiting.pop()
-            if self._view[cell] == HIDDEN:
-                self._view[cell] = self._numbers[cell]
+            index = waiting.pop()
+            if self._shown[index] == HIDDEN:
+                self._shown[index] = self._numbers[index]
                 opened += 1
-                if self._numbers[cell] == 0:
-                    waiting += self._board.neighbours(cell)
+                if self._numbers[index] == 0:
+                    waiting += [index + step for step in self._steps]
         self._safe_left -= opened
         return opened
+
+    def _index(self, cell: Cell) -> int:
+        return (int(cell[0]) + 1) * self._stride + int(cell[1]) + 1

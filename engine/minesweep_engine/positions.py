@@ -19,7 +19,7 @@ from minesweep_engine.whole_count import whole_layouts
 
 View = NDArray[np.int8]
 
-_LEVELS = {logic: Level[logic.name] for logic in Logic}
+_LEVELS = {logic: Level[logic.name].value for logic in Logic}
 _last_used = threading.local()
 
 
@@ -55,7 +55,7 @@ class Choice(NamedTuple):
 
 def assess(view: View, mines: int, node_budget: int = NODE_BUDGET) -> Assessment:
     survey = _survey(view, mines, Logic.EXACT, node_budget)
-    probability = survey.risks.reshape(view.shape).copy()
+    probability = survey.risk_grid.copy()
     return Assessment(probability, probability == 0, probability == 1, survey.count.exact)
 
 
@@ -87,7 +87,8 @@ def choose(view: View, mines: int, solver: Solver) -> Choice:
         cell, reason = plan(planner), Reason[planner.step.name]
     if planner is not None and reason in (Reason.SAFE, Reason.FIFTY_FIFTY, Reason.SEALED_REGION):
         solve_endgame(planner)
-    return Choice(position.coordinates(cell), reason, planner and planner.win_chance or None)
+    win_chance = planner.win_chance if planner else 0.0
+    return Choice(position.coordinates(cell), reason, win_chance or None)
 
 
 def _survey(view: View, mines: int, logic: Logic, node_budget: int) -> Survey:
@@ -97,7 +98,7 @@ def _survey(view: View, mines: int, logic: Logic, node_budget: int) -> Survey:
         Board(rows, cols, 0)
         _last_used.survey, _last_used.key = Survey(rows, cols, node_budget), key
     survey: Survey = _last_used.survey
-    survey.shown[:] = view.ravel()
+    survey.shown_grid[:] = view
     if not survey_view(survey, mines, _LEVELS[logic]):
         raise ContradictionError(f"no layout of {mines} mines fits these clues")
     return survey

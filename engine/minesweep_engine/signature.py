@@ -5,7 +5,7 @@ unnoticed: a solver whose signature changes needs a new version in `solvers`.
 """
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from minesweep_engine import fifty_fifty
 from minesweep_engine.dealing import layout
 from minesweep_engine.first_click import count_openings
-from minesweep_engine.games import Game, play_games
+from minesweep_engine.games import Game, play_games, trace_game
 from minesweep_engine.kernels.dealer import tally_openings
 from minesweep_engine.kernels.jit import is_cached
 from minesweep_engine.kernels.placements import visit_placements
@@ -28,11 +28,17 @@ EXPECTED: Mapping[str, str] = {
     "first_click": "6a8efa9f641b81e4",
     "fifty_fifty": "26ed1fcb8c1913dc",
     "positions": "fbbfc7f6441db1b9",
-    "safest": "9f084581f57a677e",
-    "fast": "b68d2a2ad4bc155e",
-    "best": "2bb6fa4b1c7399fe",
+    "safest": "42af784bdb7ff30d",
+    "fast": "d7c1de569474e863",
+    "best": "cf59ffd6e863b21c",
 }
 
+_OUTERMOST: Mapping[str, Callable[..., object]] = {
+    "first_click": tally_openings,
+    "fifty_fifty": visit_placements,
+    "positions": survey_view,
+    "safest": play_safest,
+}
 _EXPERT = Deal(Board(16, 30, 99), Convention.OPENING, (3, 3))
 _DEALS = [
     _EXPERT,
@@ -51,8 +57,7 @@ def signature(part: str) -> str:
 
 
 def is_compiled(part: str) -> bool:
-    kernels = {"first_click": tally_openings, "fifty_fifty": visit_placements, "positions": survey_view}
-    return is_cached({**kernels, "safest": play_safest}.get(part, play_planned))
+    return is_cached(_OUTERMOST.get(part, play_planned))
 
 
 def _workload(part: str) -> Iterator[ArrayLike]:
@@ -72,3 +77,4 @@ def _workload(part: str) -> Iterator[ArrayLike]:
         for logic in Logic if part == "safest" else [Logic.EXACT]:
             for deal in _DEALS:
                 yield from play_games(deal, Solver(part, logic), 0, 25)
+                yield [move.cell for move in trace_game(deal, Solver(part, logic), 0)]

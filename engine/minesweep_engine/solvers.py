@@ -27,9 +27,14 @@ _NODE_BUDGET = Parameter(
 )
 
 
-def _planning(candidates: int, endgame_layouts: int, endgame_budget: int) -> Mapping[str, Parameter]:
+def _planning(
+    candidates: int, effort: int, endgame_layouts: int, endgame_budget: int
+) -> Mapping[str, Parameter]:
     return {
         "candidates": Parameter(candidates, 1, 1000, "cells that the look-ahead scores"),
+        "effort": Parameter(
+            effort, 0, 10_000, "how much further close rivals are searched; 0 is one click deep"
+        ),
         "endgame_budget": Parameter(endgame_budget, 1, 10**12, "layouts that one exact search may look at"),
         "endgame_layouts": Parameter(endgame_layouts, 0, 100_000, "layouts up to which the game is solved"),
         "fifty_fifty": Parameter(1, 0, 1, "whether an unavoidable 50/50 is taken at once"),
@@ -40,8 +45,8 @@ def _planning(candidates: int, endgame_layouts: int, endgame_budget: int) -> Map
 
 BUILT_IN: Mapping[str, Design] = {
     "safest": Design("1", {"node_budget": _NODE_BUDGET}),
-    "fast": Design("1", _planning(candidates=4, endgame_layouts=100, endgame_budget=10**6)),
-    "best": Design("1", _planning(candidates=12, endgame_layouts=2000, endgame_budget=10**8)),
+    "fast": Design("1", _planning(candidates=6, effort=0, endgame_layouts=300, endgame_budget=200_000)),
+    "best": Design("1", _planning(candidates=10, effort=250, endgame_layouts=5000, endgame_budget=2_000_000)),
 }
 
 

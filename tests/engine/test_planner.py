@@ -50,7 +50,9 @@ def test_past_its_budget_the_search_claims_nothing():
 @pytest.mark.parametrize("name", ["fast", "best"])
 def test_planning_beats_the_safest_guess(name):
     deal = Deal(BOARDS["expert"], Convention.SAFE, (0, 0))
-    gain = play_games(deal, Solver(name), 0, 4000).won.astype(int) - play_games(deal, Solver(), 0, 4000).won
+    gain = (
+        play_games(deal, Solver(name), 0, 12_000).won.astype(int) - play_games(deal, Solver(), 0, 12_000).won
+    )
     assert gain.mean() > 2 * gain.std() / len(gain) ** 0.5
 
 

@@ -82,7 +82,8 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            # The public method first imports all that the compiler could need, which takes half a second.
+            return self._load_overload(signature, context)
         except Exception:  # a damaged entry can raise anything as it is unpickled; compile it again
             with suppress(OSError):
                 self.flush()

@@ -135,12 +135,7 @@ def include(count: Count, clue: int) -> None:
 @kernel
 def include_all(count: Count) -> None:
     position = count.position
-    kept = 0
     for place in range(position.clue_count):
-        clue = position.clues[kept] = position.clues[place]
-        kept += unknown_around(position.words[clue]) != 0
-    position.clue_count = kept
-    for place in range(kept):
         include(count, position.clues[place])
 
 

@@ -90,8 +90,8 @@ def _deal_at_random(dealer: Dealer) -> None:
 
 
 @kernel
-def next_combination(chosen: Int32s, size: int, pool: int) -> int:
-    """Step rising indices below `pool` on in lexicographic order. Returns the first place changed, or -1."""
+def next_combination(chosen: Int32s, size: int, pool: int) -> None:
+    """Step rising indices below `pool` on in lexicographic order. The last stays as it is."""
     place = size - 1
     while place >= 0 and chosen[place] == pool - size + place:
         place -= 1
@@ -99,7 +99,6 @@ def next_combination(chosen: Int32s, size: int, pool: int) -> int:
         chosen[place] += 1
         for later in range(place + 1, size):
             chosen[later] = chosen[later - 1] + 1
-    return place
 
 
 @kernel

@@ -14,7 +14,7 @@ from minesweep_engine.kernels.count import (
 )
 from minesweep_engine.kernels.jit import kernel
 from minesweep_engine.kernels.local_logic import apply_one_pair, apply_single_clues
-from minesweep_engine.kernels.position import is_interior, settle, settle_window
+from minesweep_engine.kernels.position import drop_finished_clues, is_interior, settle, settle_window
 
 
 class Level(IntEnum):
@@ -77,6 +77,7 @@ def deduce(count: Count, level: Level) -> bool:
             begin_count(count)
         elif _apply_changed_components(count):
             continue
+        drop_finished_clues(position)
         include_all(count)
         position.contradicted = not finish_count(count)
         if position.contradicted or level != Level.EXACT or not _apply_mine_count(count):

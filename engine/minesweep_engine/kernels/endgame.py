@@ -119,7 +119,7 @@ def _safest_of(endgame: Endgame, cells: int, row: int) -> tuple[int, int]:
 
 @inline
 def _split(endgame: Endgame, start: int, stop: int, top: int, bit: int, row: int) -> int:
-    """Sort the layouts that survive a click by the number shown, from `top`. Returns the cells it proves safe."""
+    """Sort a click's survivors by the number shown, from `top` on. Returns the cells it proves safe."""
     bounds, around = endgame.bounds, endgame.around[bit]
     for number in range(_NUMBERS + 2):
         bounds[row + number] = 0

@@ -1,4 +1,4 @@
-"""How `fast` and `best` guess: by the first of these steps that applies. They differ only in their budgets."""
+"""How `fast` and `best` guess: by the first of these steps that applies. Only their budgets differ."""
 
 from collections.abc import Mapping
 from enum import IntEnum
@@ -15,6 +15,9 @@ from minesweep_engine.kernels.struct import Struct
 from minesweep_engine.kernels.unavoidable import Chain, find_fifty_fifty, sealed_cells
 from minesweep_engine.kernels.value import Network
 
+# Endgames this small are always searched to the end; the hardest found takes 8 million steps.
+_SMALL_CELLS, _SMALL_LAYOUTS, _NO_LIMIT = 20, 2000, 1 << 62
+
 
 class Step(IntEnum):
     ESTIMATE = 0
@@ -30,6 +33,7 @@ class Planner(Struct):
     endgame: Endgame
     lookahead: Lookahead
     candidates: int
+    effort: int
     fifty_fifty: bool
     sealed_layouts: int
     endgame_layouts: int
@@ -44,7 +48,7 @@ class Planner(Struct):
             int(params["sealed_layouts"]),
             int(params["endgame_layouts"]),
         )
-        self.endgame_budget = int(params["endgame_budget"])
+        self.effort, self.endgame_budget = int(params["effort"]), int(params["endgame_budget"])
         self.count, self.chain = count, Chain(count.position.size)
         self.endgame = Endgame(max(self.sealed_layouts, self.endgame_layouts))
         self.lookahead = Lookahead(count, network, self.candidates)
@@ -71,7 +75,10 @@ def solve_endgame(planner: Planner) -> int:
     few_layouts = wide.to_float(layouts(count), 0.0) < planner.endgame_layouts + 0.5
     if not (count.exact and few_layouts and list_position(endgame.listing, count)):
         return 0
-    cell, wins = solve(endgame, count.position, planner.endgame_budget)
+    budget = planner.endgame_budget
+    if count.position.unknown_cells <= _SMALL_CELLS and endgame.listing.size <= _SMALL_LAYOUTS:
+        budget = _NO_LIMIT
+    cell, wins = solve(endgame, count.position, budget)
     planner.win_chance = wins / endgame.listing.size
     return cell if wins else 0
 
@@ -99,7 +106,7 @@ def plan(planner: Planner) -> int:
         planner.step = Step.FIFTY_FIFTY
         return better_of(planner.lookahead, count, one_side, other_side)
     planner.step = Step.LOOKAHEAD
-    return best_by_lookahead(planner.lookahead, count, planner.candidates)
+    return best_by_lookahead(planner.lookahead, count, planner.candidates, planner.effort)
 
 
 @entry

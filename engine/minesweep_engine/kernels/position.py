@@ -8,11 +8,15 @@ A set of cells near a given one is a *window*: bit `8 * row + col`, counted from
 A 3x3 window has its centre at bit 9, and shifting it by one of its own bits gives a 5x5 one.
 """
 
+from typing import TypeVar
+
 import numpy as np
 
 from minesweep_engine.kernels.bits import lowest_bit
 from minesweep_engine.kernels.jit import inline, kernel
 from minesweep_engine.kernels.struct import Int8s, Int32s, Int64s, Struct
+
+Cells = TypeVar("Cells", Int8s, Int64s)
 
 MARGIN = 2
 CENTRE = 9
@@ -67,7 +71,7 @@ class Position(Struct):
         self.safe, self.clues, self.paired_with = np.zeros((3, self.size), np.int32)
         self.awake, self.stuck = np.zeros((2, 9 * self.size), np.int32)  # a clue wakes once per neighbour
 
-    def grid(self, cells: Int64s) -> Int64s:
+    def grid(self, cells: Cells) -> Cells:
         """One value per cell, without the margin."""
         return cells.reshape(-1, self.stride)[MARGIN : MARGIN + self.rows, MARGIN:]
 
@@ -159,16 +163,21 @@ def settle_window(position: Position, centre: int, radius: int, window: int, are
 
 
 @inline
-def reveal(position: Position, cell: int, number: int) -> None:
-    """Turn a safe cell into a clue."""
-    word = position.words[cell] + (number << _OWED_AT) ^ (SAFE | CLUE)
-    position.words[cell] = word
-    for direction in range(8):
-        position.words[neighbour(position, cell, direction)] |= seen_from(direction) << _CLUES_AT
-    matters = (unknown_around(word) != 0) | (owed(word) != 0)
+def _wake_new_clue(position: Position, cell: int, is_clue: bool) -> None:
+    word = position.words[cell]
+    matters = is_clue & ((unknown_around(word) != 0) | (owed(word) != 0))
     position.awake[position.awake_count] = position.clues[position.clue_count] = cell
     position.awake_count += matters
     position.clue_count += matters
+
+
+@inline
+def reveal(position: Position, cell: int, number: int) -> None:
+    """Turn a safe cell into a clue."""
+    position.words[cell] += CLUE - SAFE + (number << _OWED_AT)
+    for direction in range(8):
+        position.words[neighbour(position, cell, direction)] |= seen_from(direction) << _CLUES_AT
+    _wake_new_clue(position, cell, True)
 
 
 @kernel
@@ -179,20 +188,30 @@ def suppose(position: Position, cell: int, number: int, sign: int) -> None:
         bit = seen_from(direction)
         position.words[neighbour(position, cell, direction)] += sign * ((bit << _CLUES_AT) - bit)
     position.unknown_cells -= sign
+    position.clues[position.clue_count] = cell
+    position.clue_count += sign
+
+
+@kernel
+def drop_finished_clues(position: Position) -> None:
+    kept = 0
+    for place in range(position.clue_count):
+        clue = position.clues[kept] = position.clues[place]
+        kept += unknown_around(position.words[clue]) != 0
+    position.clue_count = kept
 
 
 @kernel
 def load_view(position: Position, view: Int8s) -> None:
-    """Start from a view in reading order: a number where revealed, and anything negative elsewhere."""
+    """Start from a view with one value per cell: a number where revealed, and anything negative elsewhere."""
     close_board(position)
-    for row in range(position.rows):
-        for col in range(position.cols):
-            if view[row * position.cols + col] >= 0:
-                settle(position, cell_at(position, row, col), False)
-    position.safe_count = 0
-    for row in range(position.rows):
-        for col in range(position.cols):
-            number = view[row * position.cols + col]
-            if number >= 0:
-                position.contradicted |= number > 8
-                reveal(position, cell_at(position, row, col), min(number, 8))
+    first, last = cell_at(position, 0, 0), cell_at(position, position.rows, 0)
+    for cell in range(first, last):
+        clues = 0
+        for direction in range(8):
+            clues |= (view[neighbour(position, cell, direction)] >= 0) * seen_from(7 - direction)
+        itself = CLUE - UNKNOWN + (min(view[cell], 9) << _OWED_AT) if view[cell] >= 0 else 0
+        position.words[cell] += itself + (clues << _CLUES_AT) - clues
+        position.unknown_cells -= view[cell] >= 0
+    for cell in range(first, last):
+        _wake_new_clue(position, cell, view[cell] >= 0)

@@ -12,7 +12,7 @@ from minesweep_engine.kernels.position import cell_at, close_board, neighbour, r
 from minesweep_engine.kernels.safest import safest_cell
 from minesweep_engine.kernels.struct import Floats, Int8s, Int32s, Struct
 
-_MINED = 9  # a number of this or more stands for a mine
+MINED = 9  # a number of this or more stands for a mine
 
 
 class Referee(Struct):
@@ -52,7 +52,7 @@ def _number_cells(referee: Referee) -> None:
         for col in range(position.cols):
             mined[cell_at(position, row, col)] = has_mine(field, row, col)
     for cell in range(cell_at(position, 0, 0), cell_at(position, position.rows, 0)):
-        number = _MINED * mined[cell]
+        number = MINED * mined[cell]
         for direction in range(8):
             number += mined[neighbour(position, cell, direction)]
         referee.numbers[cell] = number
@@ -60,7 +60,7 @@ def _number_cells(referee: Referee) -> None:
 
 @inline
 def _click(referee: Referee, cell: int) -> None:
-    referee.lost = referee.numbers[cell] >= _MINED
+    referee.lost = referee.numbers[cell] >= MINED
     if not referee.lost:
         settle(referee.count.position, cell, False)
 
@@ -86,7 +86,7 @@ def needs_guess(referee: Referee) -> bool:
     while not referee.lost:
         for place in range(referee.opened, position.safe_count):
             cell = position.safe[place]
-            if referee.numbers[cell] >= _MINED:
+            if referee.numbers[cell] >= MINED:
                 referee.unsound = True
                 return False
             reveal(position, cell, referee.numbers[cell])

@@ -32,6 +32,7 @@ Int8s = NDArray[np.int8]
 Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]
 Floats = NDArray[np.float64]
+Float32s = NDArray[np.float32]
 
 _WORD = ir.IntType(64)
 _SLOTS_PER_FIELD = 2  # a buffer keeps its address and its length
@@ -183,7 +184,7 @@ def _set_field(context: Any, builder: Any, signature: Any, args: Any, field: str
     _apart(builder, builder.store(value, place), f"{struct}.{field}")
 
 
-def _item(context: Any, builder: Any, buffer: _BufferType, slot: Any, index: Any) -> Any:
+def item_pointer(context: Any, builder: Any, buffer: _BufferType, slot: Any, index: Any) -> Any:
     if config.BOUNDSCHECK:
         length = builder.load(builder.gep(slot, [_WORD(1)]))
         with cgutils.if_unlikely(builder, builder.icmp_unsigned(">=", index, length)):
@@ -194,7 +195,7 @@ def _item(context: Any, builder: Any, buffer: _BufferType, slot: Any, index: Any
 @lower_builtin(operator.getitem, _BufferType, types.int64)  # type: ignore[untyped-decorator]
 def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     buffer = signature.args[0]
-    value = _apart(builder, builder.load(_item(context, builder, buffer, *args)), str(buffer))
+    value = _apart(builder, builder.load(item_pointer(context, builder, buffer, *args)), str(buffer))
     return context.cast(builder, value, buffer.stored, buffer.read)
 
 
@@ -202,4 +203,4 @@ def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> None:
     buffer = signature.args[0]
     value = context.cast(builder, args[2], buffer.read, buffer.stored)
-    _apart(builder, builder.store(value, _item(context, builder, buffer, *args[:2])), str(buffer))
+    _apart(builder, builder.store(value, item_pointer(context, builder, buffer, *args[:2])), str(buffer))

@@ -9,27 +9,31 @@ from minesweep_engine.kernels.jit import entry
 from minesweep_engine.kernels.position import MINE, SAFE, UNKNOWN, Position, cell_at, load_view
 from minesweep_engine.kernels.struct import Floats, Int8s, Struct
 
+_LEVELS = tuple(Level)  # Python passes a plain integer: Numba is slow to recognise an enum
+
 
 class Survey(Struct):
     count: Count
     beliefs: Beliefs
-    shown: Int8s  # these two are in reading order, without a margin
-    risks: Floats
+    shown: Int8s  # per cell
+    risks: Floats  # in reading order, without the margin
 
     def __init__(self, rows: int, cols: int, budget: int) -> None:
         super().__init__()
         self.count = Count(Position(rows, cols, 0), budget)
-        self.beliefs = Beliefs(self.count.position.size)
-        self.shown, self.risks = np.zeros(rows * cols, np.int8), np.zeros(rows * cols)
+        position = self.count.position
+        self.beliefs = Beliefs(position.size)
+        self.shown, self.risks = np.full(position.size, -1, np.int8), np.zeros(rows * cols)
+        self.shown_grid, self.risk_grid = position.grid(self.shown), self.risks.reshape(rows, cols)
 
 
 @entry
-def survey_view(survey: Survey, mines: int, level: Level) -> bool:
+def survey_view(survey: Survey, mines: int, depth: int) -> bool:
     """Returns whether any layout fits. A revealed cell's risk is NaN."""
     count, position = survey.count, survey.count.position
     position.mines = mines
     load_view(position, survey.shown)
-    while deduce(count, level):
+    while deduce(count, _LEVELS[depth]):
         pass
     if position.contradicted:
         return False

@@ -23,29 +23,35 @@ from minesweep_engine.kernels.position import (
     unknown_around,
     window_cell,
 )
-from minesweep_engine.kernels.struct import Floats, Int32s, Struct
+from minesweep_engine.kernels.struct import Float32s, Int32s, Struct
+
+_ZERO, _HALF, _ONE = np.array([0, 0.5, 1], np.float32)  # plain constants would halve the vectors
 
 
 class Terrain(Struct):
     first: int  # all unknown cells lie from `first` up to `last`
     last: int
-    frontier_cells: Int32s
-    frontier_size: int
+    # The frontier
+    safe_cells: Int32s
+    safe_size: int
+    doubtful_cells: Int32s
+    doubtful_size: int
+    proven_mines: int
     # One entry per cell
-    blind: Floats  # the chance that it never shows a number: 1 for mines and beyond the edge
-    clear: Floats  # the chance that it adds no new mine to a neighbour's number
-    split: Floats  # the root of the chance that it and a twin beside it hold one mine between them
+    blind: Float32s  # the chance that it never shows a number: 1 for mines and beyond the edge
+    clear: Float32s  # the chance that it adds no new mine to a neighbour's number
+    split: Float32s  # the root of the chance that it and a twin beside it hold one mine between them
     doubts: Int32s  # its neighbours that are neither proven safe nor proven mines
-    opens: Floats  # for the interior: the chance that no neighbour holds a new mine
-    across: Floats  # the chance of a 50/50 with the next cell in its row
-    down: Floats  # or in its column
-    box: Floats  # or in the 2x2 block that it starts
+    opens: Float32s  # for the interior: the chance that no neighbour holds a new mine
+    across: Float32s  # the chance of a 50/50 with the next cell in its row
+    down: Float32s  # or in its column
+    box: Float32s  # or in the 2x2 block that it starts
 
     def __init__(self, size: int) -> None:
         super().__init__()
-        self.frontier_cells, self.doubts = np.zeros((2, size), np.int32)
-        self.blind, self.clear, self.split, self.opens = np.zeros((4, size))
-        self.across, self.down, self.box = np.zeros((3, size))
+        self.safe_cells, self.doubtful_cells, self.doubts = np.zeros((3, size), np.int32)
+        self.blind, self.clear, self.split, self.opens = np.zeros((4, size), np.float32)
+        self.across, self.down, self.box = np.zeros((3, size), np.float32)
 
 
 @kernel
@@ -80,15 +86,17 @@ def _fill(terrain: Terrain, count: Count) -> None:
         terrain.clear[cell] = clear if word & UNKNOWN else 1.0
         terrain.split[cell] = split if word & UNKNOWN else 0.0
         terrain.doubts[cell] = unknown_around(word)
-    terrain.frontier_size = 0
+    terrain.safe_size = terrain.doubtful_size = terrain.proven_mines = 0
     for group in range(frontier.groups):
         members, risk = frontier.members[group], count.sweep.risk[group]
         split = _split_of(risk, popcount(members))
         while members:
             cell = window_cell(position, frontier.first_cell[group], 2, members)
             members &= members - 1
-            terrain.frontier_cells[terrain.frontier_size] = cell
-            terrain.frontier_size += 1
+            terrain.safe_cells[terrain.safe_size] = terrain.doubtful_cells[terrain.doubtful_size] = cell
+            terrain.safe_size += risk == 0
+            terrain.doubtful_size += (risk > 0) & (risk < 1)
+            terrain.proven_mines += risk == 1
             terrain.blind[cell], terrain.clear[cell], terrain.split[cell] = (
                 risk,
                 1 - risk + (risk == 1),
@@ -114,16 +122,16 @@ def _find_traps(terrain: Terrain, stride: int) -> None:
     for cell in range(terrain.first, terrain.last):
         above = blind[cell - stride - 1] * blind[cell - stride + 2] * split[cell] * split[cell + 1]
         below = blind[cell + 2 * stride - 1] * blind[cell + 2 * stride + 2] * split[cell + stride]
-        terrain.box[cell] = 0.5 * above * below * split[cell + stride + 1]
+        terrain.box[cell] = _HALF * above * below * split[cell + stride + 1]
 
 
 @kernel
 def _find_openings(terrain: Terrain, position: Position) -> None:
     for cell in range(terrain.first, terrain.last):
-        opens = 1.0
+        opens = _ONE
         for direction in range(8):
             opens *= terrain.clear[neighbour(position, cell, direction)]
-        terrain.opens[cell] = opens if is_interior(position.words[cell]) & (opens < 1) else 0.0
+        terrain.opens[cell] = opens if is_interior(position.words[cell]) & (opens < _ONE) else _ZERO
 
 
 @kernel
@@ -131,6 +139,14 @@ def survey_terrain(terrain: Terrain, count: Count) -> None:
     _fill(terrain, count)
     _find_traps(terrain, count.position.stride)
     _find_openings(terrain, count.position)
+
+
+@inline
+def traps_at(terrain: Terrain, position: Position, cell: int) -> float:
+    """The chance that a cell is one of a pair in a 50/50."""
+    left, above = cell - 1, cell - position.stride
+    before = terrain.across[left] * (left >= terrain.first) + terrain.down[above] * (above >= terrain.first)
+    return float(before + terrain.across[cell] + terrain.down[cell])
 
 
 @kernel

@@ -81,7 +81,7 @@ def to_float(number: Wide, least: float) -> float:
 
 @inline
 def log2(number: Wide) -> float:
-    """The logarithm of a positive number to within 0.01. Unlike the library's, it is the same on every machine."""
+    """The logarithm to within 0.01. Unlike the library's, it is the same on every machine."""
     bits = float_bits(number[0])
     fraction = (bits & (1 << 52) - 1) / (1 << 52)
     return (bits >> 52) - 1023 + fraction * (1.3466 - 0.3466 * fraction) + _UNIT_BITS * number[1]
