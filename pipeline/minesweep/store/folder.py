@@ -1,6 +1,5 @@
 """Reading a run folder. Nothing here changes a file."""
 
-import heapq
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +12,7 @@ from minesweep.goals import Request
 from minesweep.kinds import KINDS
 from minesweep.points import Point
 from minesweep.store.manifest import Manifest, Pack, StoredFile
-from minesweep.store.packs import ShardWithRows, in_order, unpack
+from minesweep.store.packs import ShardWithRows, unpack
 from minesweep.store.requests import read_requests
 from minesweep.tallies import Shard, Totals
 
@@ -63,7 +62,7 @@ class RunFolder:
         points = {point_id: request.point for point_id, request in self.requests.items()}
         totals = {point_id: Totals() for point_id in points}
         for pack in self.sound_packs():
-            for shard, _ in self._unpack(pack, with_rows=False):
+            for shard, _ in unpack(pack.kind, [(pack.shards.locate(self.path), None)]):
                 points.setdefault(shard.point.id, shard.point)
                 totals.setdefault(shard.point.id, Totals()).add(shard)
         ordered = sorted(points.values(), key=lambda point: point.order)
@@ -90,13 +89,13 @@ class RunFolder:
 
     def shards(self, kind: str) -> Iterator[Shard]:
         """By point id, then trial."""
-        streams = (self._unpack(pack, with_rows=False) for pack in self.sound_packs(kind))
-        return (shard for shard, _ in heapq.merge(*streams, key=in_order))
+        sources = ((pack.shards.locate(self.path), None) for pack in self.sound_packs(kind))
+        return (shard for shard, _ in unpack(kind, sources))
 
     def shards_with_rows(self, kind: str) -> Iterator[ShardWithRows]:
         """By point id, then trial. The rows have the kind's `trial_columns` only."""
-        streams = (self._unpack(pack, with_rows=True) for pack in self.sound_packs(kind))
-        return iter(heapq.merge(*streams, key=in_order))
+        packs, root = self.sound_packs(kind), self.path
+        return unpack(kind, [(p.shards.locate(root), p.rows.locate(root) if p.rows else None) for p in packs])
 
     def row_files(self, kind: str) -> list[Path]:
         return [pack.rows.locate(self.path) for pack in self.sound_packs(kind) if pack.rows]
@@ -110,7 +109,3 @@ class RunFolder:
             raise unknown("table", name, self.summary_names)
         with pq.ParquetFile(self.path / SUMMARY / f"{name}.parquet") as file:
             return file.read()
-
-    def _unpack(self, pack: Pack, with_rows: bool) -> Iterator[ShardWithRows]:
-        rows = pack.rows.locate(self.path) if with_rows and pack.rows else None
-        return unpack(pack.kind, pack.shards.locate(self.path), rows)

@@ -7,8 +7,9 @@ per-trial rows. Each shard's record says how many rows are its own.
 import heapq
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +21,7 @@ from minesweep.store.manifest import Content
 from minesweep.tables import FLOAT, INT, TEXT
 from minesweep.tallies import Shard, TrialError
 
+Source: TypeAlias = Path | pa.Buffer
 ShardWithRows = tuple[Shard, pa.Table | None]
 
 _SHARD_SCHEMA = pa.schema(
@@ -47,7 +49,7 @@ class Packed(NamedTuple):
     rows: Content | None
 
 
-def in_order(item: ShardWithRows) -> tuple[str, int]:
+def in_order(item: tuple[Shard, object]) -> tuple[str, int]:
     return item[0].point.id, item[0].start
 
 
@@ -71,14 +73,20 @@ def pack(kind: str, items: Iterable[ShardWithRows]) -> Packed:
 
 def merge(packs: Sequence[Packed]) -> Packed:
     """Raises if a pack is damaged: merging it would give the damage a sound checksum."""
-    streams = [unpack(p.kind, p.shards.checked(), p.rows.checked() if p.rows else None) for p in packs]
-    return pack(packs[0].kind, heapq.merge(*streams, key=in_order))
+    sources = [(each.shards.checked(), each.rows.checked() if each.rows else None) for each in packs]
+    return pack(packs[0].kind, unpack(packs[0].kind, sources))
 
 
-def unpack(kind: str, shards: Path | pa.Buffer, rows: Path | pa.Buffer | None) -> Iterator[ShardWithRows]:
-    """Without `rows`, every shard comes with None."""
-    reader = _RowReader(kind, rows) if rows is not None else None
-    for shard in _read_shards(shards):
+def unpack(kind: str, sources: Iterable[tuple[Source, Source | None]]) -> Iterator[ShardWithRows]:
+    """The shards of several packs, `in_order`. A pack that is given without its rows file gives None.
+
+    Only the records are merged. Rows are read as their shard comes up, so that packs which wait hold few.
+    """
+    streams = [
+        zip(_read_shards(shards), repeat(None if rows is None else _RowReader(kind, rows)))
+        for shards, rows in sources
+    ]
+    for shard, reader in heapq.merge(*streams, key=in_order):
         yield shard, reader.take(shard.rows) if reader and shard.rows else None
 
 
@@ -110,7 +118,7 @@ def _record(shard: Shard) -> dict[str, object]:
     }
 
 
-def _read_shards(source: Path | pa.Buffer) -> Iterator[Shard]:
+def _read_shards(source: Source) -> Iterator[Shard]:
     text = None
     for batch in _batches(source, size=64):
         for at in batch.to_pylist():
@@ -153,9 +161,10 @@ def _rows_writer(out: pa.BufferOutputStream, schema: pa.Schema) -> pq.ParquetWri
 class _RowReader:
     """Hands out a file's rows in order, a shard's worth at a time."""
 
-    def __init__(self, kind: str, source: Path | pa.Buffer) -> None:
+    def __init__(self, kind: str, source: Source) -> None:
         self._schema = pa.schema([(column.name, column.type) for column in KINDS[kind].trial_columns])
-        self._batches = _batches(source, size=8192, columns=self._schema.names)
+        wide = any(pa.types.is_list(type_) for type_ in self._schema.types)  # a position is kilobytes
+        self._batches = _batches(source, size=256 if wide else 8192, columns=self._schema.names)
         self._left = self._schema.empty_table()
 
     def take(self, count: int) -> pa.Table:
@@ -168,9 +177,7 @@ class _RowReader:
         return rows.slice(0, count)
 
 
-def _batches(
-    source: Path | pa.Buffer, size: int, columns: list[str] | None = None
-) -> Iterator[pa.RecordBatch]:
+def _batches(source: Source, size: int, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
     with pq.ParquetFile(source if isinstance(source, Path) else pa.BufferReader(source)) as file:
         for group in range(file.num_row_groups):  # one at a time, or Arrow reads ahead through them all
             yield from file.iter_batches(size, [group], columns, use_threads=False)
