@@ -156,6 +156,10 @@ def trials_of(deal: Deal, values: Mapping[str, Any]) -> int:
     return layouts
 
 
+def mines_at(density: Decimal, cells: int) -> int:
+    return int((density * cells).to_integral_value(ROUND_HALF_UP))
+
+
 def _board(values: Mapping[str, Any]) -> Board:
     rows, cols, mines = values["board"]
     if values["mines"] is not None and values["density"] is not None:
@@ -163,7 +167,7 @@ def _board(values: Mapping[str, Any]) -> Board:
     if values["mines"] is not None:
         mines = values["mines"]
     elif values["density"] is not None:
-        mines = int((values["density"] * rows * cols).to_integral_value(ROUND_HALF_UP))
+        mines = mines_at(values["density"], rows * cols)
     elif mines is None:
         raise InputError(
             f"board={cols}x{rows} has no mine count. Write {cols}x{rows}/MINES, or give mines or density."

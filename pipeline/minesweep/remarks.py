@@ -10,7 +10,7 @@ from minesweep.kinds import KINDS
 from minesweep.plan.config import Config
 from minesweep.store import RunFolder
 from minesweep.tallies import Totals
-from minesweep.terminal import printable
+from minesweep.wording import plural, printable
 
 _MOST_LISTED = 5
 
@@ -27,12 +27,15 @@ def remarks(folder: RunFolder, asked: Sequence[Request]) -> Iterator[str]:
     if len(erring) > _MOST_LISTED:
         yield f"{len(erring) - _MOST_LISTED:,} more points have errors: see `errors` in the games table."
     if capped := sum(bool(r.precision) and r.is_done(t) and not r.is_precise(t) for r, t in held):
-        yield f"{_points(capped)} reached the cap on trials before the precision. Raise trials to go on."
+        yield (
+            f"{plural(capped, 'point')} reached the cap on trials before the precision. "
+            "Raise trials to go on."
+        )
     with_rows = ((r, t) for r, t in held if r.keep_rows and KINDS[r.point.kind].trial_columns)
     if rowless := sum(totals.trials_with_rows < totals.trials for _, totals in with_rows):
         yield (
-            f"{_points(rowless)} ran earlier with keep_rows=false, and those games have no rows under "
-            "trials/. For all rows, use a new out=."
+            f"{plural(rowless, 'point')} ran earlier with keep_rows=false, and those games have no rows "
+            "under trials/. For all rows, use a new out=."
         )
 
 
@@ -57,7 +60,7 @@ def problems(
     if hopeless := [request for request, totals in held if request.has_given_up(totals)]:
         solvers = ", ".join(dict.fromkeys(request.point.columns["solver"] for request in hopeless))
         yield printable(
-            f"{solvers} failed every game in {_points(len(hopeless))}, and plays no more than "
+            f"{solvers} failed every game in {plural(len(hopeless), 'point')}, and plays no more than "
             f"{GIVE_UP_AFTER} there. Mend the solver: an edited one is a new point."
         )
     for fault in folder.damage:
@@ -68,7 +71,3 @@ def _held(folder: RunFolder, asked: Sequence[Request]) -> list[tuple[Request, To
     stored = (folder.requests.get(request.point.id, request) for request in asked)
     pairs = ((request, folder.totals.get(request.point.id, Totals())) for request in stored)
     return [(request, totals) for request, totals in pairs if totals.trials]
-
-
-def _points(count: int) -> str:
-    return f"{count:,} point{'s' * (count != 1)}"

@@ -25,6 +25,7 @@ from minesweep.remarks import problems, remarks
 from minesweep.store import RunFolder
 from minesweep.store.manifest import RunRecord
 from minesweep.store.writer import Writer, existing_folder, open_for_writing
+from minesweep.wording import plural
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -94,7 +95,7 @@ def _compute(
     scheduler = Scheduler(writer.begin(asked, _record(config, stored_config), stored_config))
     to_compute = {point.id for point in scheduler.points}
     stored = sum(request.point.id not in to_compute for request in asked)
-    points = f"{len(asked):,} point{'s' * (len(asked) != 1)}"
+    points = plural(len(asked), "point")
     _say(f"{config.experiment}: {points}, {len(asked) - stored:,} to compute, into {config.out}")
     execute(scheduler, writer, address, config.workers, stop)
     if scheduler.done and not scheduler.failures:

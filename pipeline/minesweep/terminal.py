@@ -19,17 +19,13 @@ from minesweep.store.folder import SUMMARY
 from minesweep.store.writer import carry_over
 from minesweep.tables import DEAL_COLUMNS, POINT_ID, SOLVER_COLUMNS, Table
 from minesweep.tallies import Totals
+from minesweep.wording import p_value_text, plural, printable
 
 _MOST_ROWS = 60
 _DEAL = ("board", "convention", "click", "seed")
 _SOLVER = ("solver", "solver_version", "solver_params", "logic")
 _TOO_LONG_TO_SHOW = ("opening_sizes",)
 Cells = dict[str, str]
-
-
-def printable(text: str) -> str:
-    """Users' text, with anything that a terminal would act on spelled out."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 def print_results(folder: RunFolder, asked: Sequence[Request]) -> None:
@@ -50,7 +46,7 @@ def print_results(folder: RunFolder, asked: Sequence[Request]) -> None:
             Console(highlight=False).print(render_reproduction(rows))
             print()
     if others := len(folder.points.keys() - set(ids.to_pylist())):
-        print(f"The files also hold {others:,} point{'s' * (others != 1)} from earlier runs.")
+        print(f"The files also hold {plural(others, 'point')} from earlier runs.")
     places = {"Tables": f"{SUMMARY}/", "Trials": "trials/", "Report": "report.html"}
     for label, place in places.items():
         if (folder.path / place).exists():
@@ -72,7 +68,7 @@ def print_plan(asked: Sequence[Request], folder: RunFolder | None) -> None:
             lines.append(_plan_labels(request.point) | counts | {"to compute": f"{up_to}{left:,}"})
         if lines:
             print(kind.name, *_aligned(lines, left=len(lines[0]) - 3), "", sep="\n")
-    print(f"{len(asked):,} point{'s' * (len(asked) != 1)}, {unfinished:,} to compute.")
+    print(f"{plural(len(asked), 'point')}, {unfinished:,} to compute.")
 
 
 def _plan_labels(point: Point) -> Cells:
@@ -206,7 +202,7 @@ def _games(row: Row) -> Cells:
 def _comparison(row: Row) -> Cells:
     cells = {"games": f"{row['trials']:,}", "a - b": f"{row['difference']:+.2%}"}
     cells |= _interval(row, "difference", sign="+")
-    return cells | ({} if row["p_value"] is None else {"p": f"{row['p_value']:.2g}"})
+    return cells | ({} if row["p_value"] is None else {"p": p_value_text(row["p_value"])})
 
 
 def _plain_figures(table: Table) -> Callable[[Row], Cells]:

@@ -184,3 +184,11 @@ def test_the_python_function_gives_the_tables(no_report):
     assert result.tables["games"].trials.tolist() == [20]
     with pytest.raises(minesweep.InputError, match="trials=-1"):
         minesweep.run("trials=-1")
+
+
+def test_a_p_value_that_underflows_is_not_shown_as_zero(cli, no_report, monkeypatch):
+    of_a_long_run = comparisons.paired_p_value(20_000, 40_000)
+    assert of_a_long_run == 0
+    monkeypatch.setattr(comparisons, "paired_p_value", lambda *counts: of_a_long_run)
+    _, out, _ = cli("run", "experiment=games", "board=4x4/3", "logic=single,exact", "trials=5", "workers=0")
+    assert "< 0.0001" in out

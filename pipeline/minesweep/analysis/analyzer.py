@@ -12,13 +12,13 @@ from minesweep.analysis.proofs import prove
 from minesweep.analysis.result import Analysis
 from minesweep.errors import InputError
 from minesweep.formats.position import Position, read_position
+from minesweep.wording import COMPILING
 from minesweep_engine.rules import Cell, ContradictionError, Logic
 from minesweep_engine.solvers import NODE_BUDGET, Solver
 
 # One position is worth more work than a move in a sweep. The larger budget is only paid for when needed.
 _NODE_BUDGETS = (NODE_BUDGET, 5_000_000)
 _SUSPICIOUS = 0.1  # an estimate this near to 0 or 1 is worth a search for a proof
-_COMPILING = "Compiling the engine. This happens once on each machine, and can take a minute."
 
 
 def analyze(
@@ -95,7 +95,7 @@ def _count(ledger: Ledger, position: Position) -> tuple[NDArray[np.float64], int
         from minesweep_engine.signature import is_compiled
 
         if not is_compiled("positions"):
-            print(_COMPILING, file=sys.stderr)
+            print(COMPILING.format("positions"), file=sys.stderr)
         try:
             for budget in _NODE_BUDGETS:
                 assessment = assess(view, mines, budget)

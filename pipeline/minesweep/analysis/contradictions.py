@@ -8,7 +8,7 @@ from minesweep.analysis.ledger import Ledger
 from minesweep.analysis.sweep import Budget, Clue, OutOfBudgetError, Web, shrink, totals, widen
 from minesweep.analysis.words import listed, name
 from minesweep.errors import InputError
-from minesweep.formats.grid import plural
+from minesweep.wording import plural
 from minesweep_engine.rules import Cell
 
 # In states. Explaining a refusal may take a few seconds; looking for a reason to refuse may not.

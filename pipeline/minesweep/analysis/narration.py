@@ -11,7 +11,7 @@ from minesweep.analysis.faces import mask_of
 from minesweep.analysis.ledger import Proof
 from minesweep.analysis.result import Analysis
 from minesweep.analysis.words import listed, name, percent
-from minesweep.formats.grid import plural
+from minesweep.wording import plural
 from minesweep_engine.rules import Cell
 
 _REASONS = {

@@ -29,8 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from minesweep.terminal import printable
     from minesweep.verify import verify
+    from minesweep.wording import plural, printable
 
     seed = secrets.randbelow(10**9) if args.seed is None else args.seed
     print(f"Verifying, with --seed {seed}. The engine compiles first if it has to.", file=sys.stderr)
@@ -38,7 +38,7 @@ def execute(args: argparse.Namespace) -> int:
     for what, count in findings.checked.items():
         print(f"{count:>15,}  {what}")
     for reason, points in findings.skipped.items():
-        print(f"Skipped {len(points):,} point{'s' * (len(points) != 1)}, {reason}.")
+        print(f"Skipped {plural(len(points), 'point')}, {reason}.")
     for problem in findings.problems:
         print(f"FAILED  {printable(problem)}")
     if findings.unlisted:

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from minesweep.errors import MinesweepError
 from minesweep.execute.tasks import prove, uncompiled
-
-COMPILING = "Compiling the engine ({}). This happens once on each machine, and can take a minute."
+from minesweep.wording import COMPILING
 
 
 class Done(NamedTuple):

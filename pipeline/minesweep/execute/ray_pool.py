@@ -15,9 +15,10 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 
 from minesweep.errors import MinesweepError
-from minesweep.execute.pool import COMPILING, Done
+from minesweep.execute.pool import Done
 from minesweep.execute.tasks import prove, uncompiled
 from minesweep.execute.worker import Worker
+from minesweep.wording import COMPILING
 
 _WAIT_SECONDS = 0.2
 _CENSUS_SECONDS = 2.0

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from minesweep.errors import InputError
 from minesweep.formats.symbols import canonical
+from minesweep.wording import plural
 from minesweep_engine.rules import MAX_SIDE, Cell
 
 
@@ -117,7 +118,3 @@ def check_sides(rows: int, cols: int) -> None:
             f"the board is {cols} wide and {rows} high, past the limit of {MAX_SIDE}x{MAX_SIDE}. "
             "Give a smaller one."
         )
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

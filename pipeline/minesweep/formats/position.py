@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from minesweep.errors import InputError
 from minesweep.formats import decoding
 from minesweep.formats.freeform import text_grids
-from minesweep.formats.grid import Dialect, Grid, plural
+from minesweep.formats.grid import Dialect, Grid
 from minesweep.formats.layouts import layout_of, may_be_layout, parse_click, view_after
 from minesweep.formats.readings import Meaning, Reading, around, option_for, readings
 from minesweep.formats.records import structured_grid, value_grid
 from minesweep.formats.symbols import BLANK, HIDDEN_OR_ZERO, canonical, tidy
 from minesweep.labels import STANDARD_BOARDS
+from minesweep.wording import plural
 from minesweep_engine.rules import HIDDEN, Cell, ContradictionError
 
 _USUAL_COUNTS = {(board.rows, board.cols): board.mines for board in STANDARD_BOARDS.values()}

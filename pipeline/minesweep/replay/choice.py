@@ -6,10 +6,9 @@ A user's solver runs only if the command line names it: a folder from someone el
 import json
 import shlex
 from collections.abc import Mapping
-from decimal import ROUND_HALF_UP
 from typing import Any
 
-from minesweep.axes import ALL, Size
+from minesweep.axes import ALL, Size, mines_at
 from minesweep.errors import InputError, MinesweepError, unknown
 from minesweep.kinds import KINDS
 from minesweep.labels import named_clicks
@@ -102,7 +101,7 @@ def _has(point: Point, key: str, value: Any) -> bool:
         case "board":
             return value in (Size(board.rows, board.cols, board.mines), Size(board.rows, board.cols, None))
         case "density":
-            return bool((value * board.cells).to_integral_value(ROUND_HALF_UP) == board.mines)
+            return mines_at(value, board.cells) == board.mines
         case "click":
             return bool(value == ALL or named_clicks(board).get(value, value) == point.deal.click)
         case "trials":

@@ -11,6 +11,7 @@ from minesweep.errors import InputError
 from minesweep.players import Player
 from minesweep.points import Point
 from minesweep.store import RunFolder
+from minesweep.wording import plural
 from minesweep_engine.dealing import layout
 from minesweep_engine.games import Game, Move
 
@@ -27,7 +28,7 @@ class Outcome(NamedTuple):
     error: str | None = None
 
     def __str__(self) -> str:
-        guesses = "" if self.guesses is None else f" with {self.guesses} guess{'es' * (self.guesses != 1)}"
+        guesses = "" if self.guesses is None else f" with {plural(self.guesses, 'guess')}"
         if self.error:
             return f"ended by an error{guesses} made: {self.error}"
         return f"{'won' if self.won else 'lost'}{guesses}"

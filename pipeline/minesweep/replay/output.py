@@ -11,6 +11,7 @@ from minesweep.analysis.drawing import draw_board
 from minesweep.files import write_atomically
 from minesweep.formats.writers import mbf_bytes, mine_text
 from minesweep.replay.game import Replay, Step
+from minesweep.wording import plural
 from minesweep_engine.positions import assess
 
 
@@ -76,4 +77,4 @@ def _cell(step: Step) -> str:
 
 
 def _effect(step: Step) -> str:
-    return f"opens {step.opened} cell{'s' * (step.opened > 1)}" if step.opened else "hits a mine"
+    return f"opens {plural(step.opened, 'cell')}" if step.opened else "hits a mine"

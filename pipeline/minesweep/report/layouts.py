@@ -11,9 +11,10 @@ from minesweep.aggregate import TABLES
 from minesweep.positions import STAGES
 from minesweep.report import labels
 from minesweep.report.results import Results
-from minesweep.reproduction.terminal import like_published
+from minesweep.reproduction.terminal import findings_in, like_published
 from minesweep.reproduction.verdicts import Verdict
 from minesweep.statistics import Z95
+from minesweep.wording import p_value_text
 
 Row = Mapping[str, Any]
 
@@ -62,13 +63,11 @@ def _lay_out(name: str, table: pd.DataFrame, most_rows: int) -> Layout:
 
 def _with_verdicts(layout: Layout, table: pd.DataFrame) -> Layout:
     counts = ", ".join(f"{verdict}: {count}" for verdict, count in Counter(table["verdict"]).most_common())
-    noted = table[table["note"].notna()]
-    sentences: dict[str, dict[str, None]] = {}
-    for source, claim, text, note in noted[["source", "claim", "published_text", "note"]].to_numpy():
-        what, _, setting = claim.partition(": ")
-        figure = f"{source}, {setting.split()[0]} {what}, {text}"
-        sentences.setdefault(figure, {}).update(dict.fromkeys(note.rstrip(".").split(". ")))
-    findings = [f"{figure}: {'. '.join(said)}." for figure, said in sentences.items()]
+    noted = [
+        {str(key): value for key, value in row.items()}
+        for row in table.dropna(subset="note").to_dict("records")
+    ]
+    findings = [f"{source}, {figure}: {text}" for source, figure, text in findings_in(noted)]
     return replace(layout, about=f"{layout.about} Verdicts: {counts}.", findings=findings)
 
 
@@ -118,9 +117,7 @@ def _minus(text: str) -> str:
 
 
 def _p_value(row: Row) -> str:
-    if row["p_value"] is None:
-        return ""
-    return "< 0.0001" if row["p_value"] < 1e-4 else f"{row['p_value']:.2g}"
+    return "" if row["p_value"] is None else p_value_text(row["p_value"])
 
 
 _SEED = _words("layouts", "_seed")

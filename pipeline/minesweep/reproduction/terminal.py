@@ -16,13 +16,13 @@ _COLOURS = {Verdict.DIFFERS: "yellow", Verdict.IMPOSSIBLE: "bold yellow", Verdic
 def render(table: list[Row]) -> RenderableType:
     blocks: list[RenderableType] = []
     for source in dict.fromkeys(row["source"] for row in table):
-        rows = [_with_setting(row) for row in table if row["source"] == source]
+        rows = [row for row in table if row["source"] == source]
         tally = Counter(row["verdict"] for row in rows)
         counts = ", ".join(f"{verdict}: {count}" for verdict, count in tally.most_common())
         blocks += [
             Text(f"Reproduction of {source} ({counts})", "bold"),
-            _table(rows),
-            *_findings(rows),
+            _table([_with_setting(row) for row in rows]),
+            *(Text.assemble((f"{figure}: ", "bold"), text) for _, figure, text in findings_in(rows)),
             Text(),
         ]
     return Group(*blocks)
@@ -60,13 +60,10 @@ def like_published(row: Row) -> str:
     return f"{value:.1%}" if text.endswith("%") else f"{value:.{decimals}f}"
 
 
-def _findings(rows: list[Row]) -> list[Text]:
-    """Each figure's notes once, without the sentences that its rows share."""
-    sentences: dict[str, dict[str, None]] = {}
-    for row in rows:
-        if row["note"]:
-            figure = f"{row['setting'].split()[0]} {row['claim']}, {row['published_text']}"
-            sentences.setdefault(figure, {}).update(dict.fromkeys(row["note"].rstrip(".").split(". ")))
-    return [
-        Text.assemble((f"{figure}: ", "bold"), ". ".join(said) + ".") for figure, said in sentences.items()
-    ]
+def findings_in(rows: list[Row]) -> list[tuple[str, str, str]]:
+    """The source, figure and notes of each figure that has any, without repeating what its rows share."""
+    sentences: dict[tuple[str, str], dict[str, None]] = {}
+    for row in (_with_setting(row) for row in rows if row["note"]):
+        figure = row["source"], f"{row['setting'].split()[0]} {row['claim']}, {row['published_text']}"
+        sentences.setdefault(figure, {}).update(dict.fromkeys(row["note"].rstrip(".").split(". ")))
+    return [(*figure, ". ".join(said) + ".") for figure, said in sentences.items()]

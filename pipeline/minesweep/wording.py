@@ -1,0 +1,17 @@
+"""Words that several commands print."""
+
+COMPILING = "Compiling the engine ({}). This happens once on each machine, and can take a minute."
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def printable(text: str) -> str:
+    """Users' text, with anything that a terminal would act on spelled out."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def p_value_text(p_value: float) -> str:
+    """A long run's p-value underflows to 0, which no test can claim."""
+    return "< 0.0001" if p_value < 1e-4 else f"{p_value:.2g}"
