@@ -1,4 +1,5 @@
 import re
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -50,7 +51,7 @@ def test_every_move_is_listed_once_and_drawn_on_request(cli, run):
     assert list((run / "replays").glob("*-trial-0.mbf"))
 
 
-def test_a_run_without_rows_replays_with_its_own_overrides(cli, tmp_path):
+def test_a_run_without_rows_replays_with_its_own_overrides(cli, tmp_path, no_report):
     overrides = (
         *GAMES,
         "board=beginner",
@@ -82,3 +83,14 @@ def test_a_game_that_is_not_singled_out_is_bad_input(cli, run, arguments, messag
     status, out, err = cli("replay", run, *arguments)
     assert (status, out) == (2, "")
     assert message in err
+
+
+def test_each_listed_point_can_be_pasted_back(cli, tmp_path, no_report):
+    sweep = (*GAMES, "board=3x3/1", "solver=safest,fast", "solver.safest.node_budget=500,600")
+    for trials in ("trials=2", "trials=all"):
+        minesweep.run(*sweep, trials, f"out={tmp_path}/run")
+    _, *listed = cli("replay", tmp_path / "run", "--trial", 0)[2].splitlines()
+    assert [line.partition("# ")[2] for line in listed] == ["node_budget=500", "node_budget=600", ""] * 2
+    for line in listed:
+        status, out, _ = cli("replay", tmp_path / "run", "--trial", 0, *shlex.split(line, comments=True))
+        assert (status, re.search(r"point_id=(\w+)", line)[1] in out) == (0, True)

@@ -1,6 +1,5 @@
 """Summary tables, and the plan of a dry run, for a person at a terminal."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
@@ -12,6 +11,7 @@ from rich.console import Console
 from minesweep.goals import Request
 from minesweep.kinds import KINDS
 from minesweep.kinds.base import Row
+from minesweep.namesakes import distinctions
 from minesweep.points import Point
 from minesweep.reproduction.terminal import render as render_reproduction
 from minesweep.store import RunFolder
@@ -58,23 +58,24 @@ def print_plan(asked: Sequence[Request], folder: RunFolder | None) -> None:
     for kind in KINDS.values():
         requests = [request for request in asked if request.point.kind == kind.name]
         lines = []
-        for request in requests:
+        for request, labels in zip(requests, _plan_labels([each.point for each in requests]), strict=True):
             totals = (folder and folder.totals.get(request.point.id)) or Totals()
             carried = carry_over(request, folder) if folder else request
             left = 0 if carried.is_done(totals) else max(carried.trials, carried.floor) - totals.trials
             unfinished += left > 0
             up_to = "up to " if request.precision and left else ""
             counts = {"trials": f"{request.trials:,}", "stored": f"{totals.trials:,}"}
-            lines.append(_plan_labels(request.point) | counts | {"to compute": f"{up_to}{left:,}"})
+            lines.append(labels | counts | {"to compute": f"{up_to}{left:,}"})
         if lines:
             print(kind.name, *_aligned(lines, left=len(lines[0]) - 3), "", sep="\n")
     print(f"{plural(len(asked), 'point')}, {unfinished:,} to compute.")
 
 
-def _plan_labels(point: Point) -> Cells:
-    names = ("point_id", *_DEAL, *_SOLVER) if "board" in point.columns else ("point_id", "unknown", "mines")
-    row = point.row
-    return {name: _label(row[name]) for name in names if name in row}
+def _plan_labels(points: Sequence[Point]) -> list[Cells]:
+    rows = [point.row for point in points]
+    if rows and "board" in rows[0]:
+        return [{"point_id": row["point_id"]} | label for row, label in zip(rows, _labels(rows), strict=True)]
+    return [{name: _label(row[name]) for name in ("point_id", "unknown", "mines")} for row in rows]
 
 
 def _print_table(name: str, table: pa.Table, figures: Callable[[Row], Cells]) -> None:
@@ -111,22 +112,8 @@ def _labels(rows: Sequence[Row]) -> list[Cells]:
 
 def _solver_names(rows: Sequence[Row], with_logic: bool = False) -> list[str]:
     """Each solver's name, with whatever tells it from others of that name."""
-    settings = [
-        {
-            "version": row["solver_version"],
-            "logic": with_logic and row["logic"],
-            **json.loads(row["solver_params"]),
-        }
-        for row in rows
-    ]
-    names = []
-    for row, own in zip(rows, settings, strict=True):
-        namesakes = [
-            other for each, other in zip(rows, settings, strict=True) if each["solver"] == row["solver"]
-        ]
-        telling = [key for key in own if any(other.get(key) != own[key] for other in namesakes)]
-        names.append(printable(" ".join([row["solver"], *(f"{key}={own[key]}" for key in telling)])))
-    return names
+    told = distinctions(rows, with_logic)
+    return [printable(" ".join([row["solver"], *own])) for row, own in zip(rows, told, strict=True)]
 
 
 def _label(value: Any) -> str:

@@ -290,3 +290,10 @@ def test_help_and_refusals_load_nothing_slow(arguments, status, unwanted):
     assert result.returncode == status
     assert "minesweep.cli" in loaded
     assert not loaded & unwanted
+
+
+def test_a_dry_run_names_only_the_parameters_that_differ(cli):
+    sweep = ("experiment=games", "board=expert", "solver=fast,best", "solver.best.node_budget=5,6")
+    _, out, _ = cli("run", *sweep, "--dry-run")
+    assert ["node_budget=5" in line for line in out.splitlines()[3:6]] == [False, True, False]
+    assert max(map(len, out.splitlines())) <= 120

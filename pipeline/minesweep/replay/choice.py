@@ -12,6 +12,7 @@ from minesweep.axes import ALL, Size, mines_at
 from minesweep.errors import InputError, MinesweepError, unknown
 from minesweep.kinds import KINDS
 from minesweep.labels import named_clicks
+from minesweep.namesakes import distinctions
 from minesweep.plan.compose import ConfigFiles
 from minesweep.plan.config import Settings, is_parameter
 from minesweep.plan.expand import find_players
@@ -20,10 +21,11 @@ from minesweep.plan.sweeps import split, split_typed
 from minesweep.players import Player, stored_player
 from minesweep.points import Point
 from minesweep.store import RunFolder
+from minesweep.wording import printable
 from minesweep_engine.solvers import BUILT_IN
 
 _AXES = KINDS["games"].axes
-_SHOWN = ("board", "convention", "click", "seed", "solver", "logic", "solver_params", "solver_version")
+_SHOWN = ("board", "convention", "click", "seed", "solver", "logic")
 _MOST_LISTED = 12
 
 
@@ -135,13 +137,15 @@ def _listing(points: list[Point]) -> str:
     """Each point by the columns in which they differ."""
     keys = [key for key in _SHOWN if len({point.columns[key] for point in points}) > 1] or _SHOWN[:5]
     lines = []
-    for point in points[:_MOST_LISTED]:
-        words = [f"{key}={point.columns[key]}" for key in keys if not key.startswith("solver_")]
-        remarks = [
-            f"{key.removeprefix('solver_')} {point.columns[key]}" for key in keys if key.startswith("solver_")
+    for point, told in zip(
+        points[:_MOST_LISTED], distinctions([each.columns for each in points]), strict=False
+    ):
+        words = [
+            "trials=all" if key == "seed" and point.exhaustive else f"{key}={point.columns[key]}"
+            for key in keys
         ]
         line = shlex.join([*words, f"point_id={point.id}"])
-        lines.append(f"  {line}" + (f"  # {', '.join(remarks)}" if remarks else ""))
+        lines.append(printable(f"  {line}" + (f"  # {', '.join(told)}" if told else "")))
     if len(points) > _MOST_LISTED:
         lines.append(f"  and {len(points) - _MOST_LISTED:,} more, all in summary/games.csv")
     return "\n".join(lines)

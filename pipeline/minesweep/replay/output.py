@@ -17,7 +17,7 @@ from minesweep_engine.positions import assess
 
 def show(replay: Replay, console: Console) -> None:
     width = console.width if console.is_terminal else None
-    console.print(Text(f"Trial {replay.trial} of {replay.point}\n", "bold"))
+    console.print(Text(f"Trial {replay.trial} of {replay.point}\n", "bold"), soft_wrap=True)
     first, *later = replay.steps
     console.print(Text(f"Move 0: first click at {_cell(first)}, {_effect(first)}."))
     for drawn, group in groupby(enumerate(later, 1), key=lambda numbered: numbered[1].before is not None):
