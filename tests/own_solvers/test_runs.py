@@ -3,6 +3,8 @@
 import sys
 
 import pandas as pd
+import pytest
+import yaml
 
 RUN = ("run", "experiment=games", "board=beginner", "convention=safe", "click=corner")
 PROGRAM = f"exec:{sys.executable} one_clue.py --key=hunter2"
@@ -26,7 +28,7 @@ def test_the_examples_play_the_same_games_on_ray_as_without(cli, desk):
     assert not any(b"hunter2" in file.read_bytes() for file in (desk / "ray").rglob("*") if file.is_file())
 
 
-def test_an_edited_solver_is_a_new_point_and_the_old_one_is_skipped(cli, desk):
+def test_an_edited_solver_is_a_new_point_and_the_old_one_is_skipped(cli, desk, no_report):
     arguments = (*RUN, "solver=careful:Careful", "trials=3", "workers=0", "out=run")
     cli(*arguments)
     old = games_in("run")["point_id"][0]
@@ -56,7 +58,7 @@ def test_a_solver_that_always_fails_stops_early_and_its_error_replays(cli, write
     assert (status, "KeyError: 'oops'" in out) == (0, True)
 
 
-def test_replay_says_when_a_solver_does_not_repeat_itself(cli, write, desk):
+def test_replay_says_when_a_solver_does_not_repeat_itself(cli, write, desk, no_report):
     write(
         "moody.sh",
         "echo hello moody 1; while read w r; do case $w in view) cat mood;; end) echo ok;; esac; done",
@@ -67,3 +69,13 @@ def test_replay_says_when_a_solver_does_not_repeat_itself(cli, write, desk):
     status, _, err = cli("replay", "run", "--trial", 0, "solver=exec:sh moody.sh")
     assert status == 1
     assert "not the stored game" in err
+
+
+@pytest.mark.parametrize("parts", [["{0} --a,{0} --b"], ["{0} --a", "{0} --b"]])
+def test_two_commands_with_one_greeting_are_refused(cli, write, parts):
+    written = {
+        f"part{at}": {"kind": "games", "solver": text.format(PROGRAM)} for at, text in enumerate(parts)
+    }
+    write("two.yaml", yaml.safe_dump({"parts": written}))
+    status, _, err = cli("run", "experiment=two.yaml", "--dry-run")
+    assert (status, "both greet with 'hello one-clue 1'" in err) == (2, True)

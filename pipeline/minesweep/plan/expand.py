@@ -13,7 +13,7 @@ from minesweep.kinds.base import Kind
 from minesweep.plan.compose import ConfigFiles
 from minesweep.plan.config import Config, Settings, is_parameter
 from minesweep.plan.sweeps import MOST_POINTS, split, split_typed
-from minesweep.players import Player, find_player
+from minesweep.players import Own, Player, find_player
 from minesweep_engine.solvers import BUILT_IN
 
 Axes = dict[str, list[Any]]
@@ -24,11 +24,12 @@ def expand(config: Config) -> list[Request]:
     written = [(part.kind, part.merged(case)) for part in config.parts.values() for case in part.cases]
     _check_parameters_have_solvers([settings for _, settings in written])
     sweeps = [(kind, _read_axes(kind, settings, config.files)) for kind, settings in written]
+    players: dict[tuple[str, ...], Player] = {}
+    for player in (player for _, axes in sweeps for player in axes.get("solver", ())):
+        _enter(players, player)
     _check_size(sum(_size(axes) for _, axes in sweeps))
-    for (
-        kind,
-        axes,
-    ) in sweeps:  # a fault is most often at the end of an axis: find it without the long way there
+    # A fault is most often at the end of an axis: find it without the long way there.
+    for kind, axes in sweeps:
         deque(_requests(kind, _extremes(axes)), maxlen=0)
     requests: dict[str, Request] = {}
     for kind, axes in sweeps:
@@ -45,7 +46,7 @@ def find_players(settings: Settings, files: ConfigFiles) -> list[Player]:
     }
     if len(axes["move_seconds"]) > 1:
         raise InputError("move_seconds takes one value: it is a limit, not a part of a point's identity.")
-    players = {}
+    players: dict[tuple[str, ...], Player] = {}
     for typed in axes["solver"]:
         name, fixed = files.solver(typed) or (typed.lower() if typed.lower() in BUILT_IN else typed, {})
         swept = {
@@ -59,9 +60,22 @@ def find_players(settings: Settings, files: ConfigFiles) -> list[Player]:
         _check_size(prod(map(len, swept.values())))
         for logic, *values in product(axes["logic"], *swept.values()):
             params = fixed | dict(zip(swept, values, strict=True))
-            player = find_player(name, logic, params, axes["move_seconds"][0])
-            players[tuple(player.columns.values())] = player
+            _enter(players, find_player(name, logic, params, axes["move_seconds"][0]))
     return list(players.values())
+
+
+def _enter(players: dict[tuple[str, ...], Player], other: Player) -> None:
+    """Programs are known by their greeting alone, so of two that share one, only one would ever play."""
+    one = players.setdefault(tuple(other.columns.values()), other)
+    if (
+        isinstance(one, Own)
+        and isinstance(other, Own)
+        and one.solver.launch.command != other.solver.launch.command
+    ):
+        raise InputError(
+            f"solver: two commands both greet with 'hello {one.solver.name} {one.solver.version}', so their "
+            "games would be stored as one solver's. Give each a name or version of its own."
+        )
 
 
 def _read_axes(kind: Kind, settings: Settings, files: ConfigFiles) -> Axes:
