@@ -55,8 +55,14 @@ class Request:
 
     def _on_probation(self, totals: Totals) -> bool:
         """A user's solver plays only its first few games until one of them ends without an error."""
-        all_failed = totals.errors == totals.trials
-        return self.point.has_own_solver and totals.stored.stop <= GIVE_UP_AFTER and all_failed
+        if not self.point.has_own_solver or totals.stored.stop > GIVE_UP_AFTER:
+            return False
+        # With no win and no guess, every game ended in an error or on an unprotected first click.
+        never_played = not totals.tally.get("wins") and not totals.tally.get("guesses")
+        undecided = totals.trials < min(GIVE_UP_AFTER, max(self.trials, self.floor))
+        return totals.errors == totals.trials or (
+            never_played and (undecided or 2 * totals.errors >= totals.trials)
+        )
 
     def _look_at_or_after(self, trials: int) -> int:
         if self.floor and trials <= self.floor:

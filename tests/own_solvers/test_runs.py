@@ -79,3 +79,15 @@ def test_two_commands_with_one_greeting_are_refused(cli, write, parts):
     write("two.yaml", yaml.safe_dump({"parts": written}))
     status, _, err = cli("run", "experiment=two.yaml", "--dry-run")
     assert (status, "both greet with 'hello one-clue 1'" in err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("board", "solver", "stops"), [("beginner", "broken:Broken", True), ("9x9/80", "careful:Careful", False)]
+)
+def test_a_mine_under_the_first_click_says_nothing_of_a_solver(cli, write, no_report, board, solver, stops):
+    write("broken.py", "class Broken:\n def choose(self, position): raise KeyError('oops')")
+    sweep = (f"board={board}", "convention=unprotected", f"solver={solver}", "trials=40")
+    status, _, _ = cli(*RUN, *sweep, "workers=0", "out=run")
+    games = games_in("run")
+    assert (games["first_opened"][:20] == 0).any()
+    assert (status, len(games)) == ((1, 20) if stops else (0, 40))
