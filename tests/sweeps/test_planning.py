@@ -297,3 +297,10 @@ def test_a_dry_run_names_only_the_parameters_that_differ(cli):
     _, out, _ = cli("run", *sweep, "--dry-run")
     assert ["node_budget=5" in line for line in out.splitlines()[3:6]] == [False, True, False]
     assert max(map(len, out.splitlines())) <= 120
+
+
+def test_the_resolved_config_holds_what_a_built_in_solvers_file_set(cli):
+    save("node_budget: [123, 456]\n", "conf/solver/safest.yaml")
+    sweep = "--config-dir=conf", "experiment=games", "board=expert"
+    Path("resolved.yaml").write_text(cli("run", *sweep, "--cfg")[1])
+    assert plan("experiment=resolved.yaml") == plan(*sweep[1:], "solver.safest.node_budget=123,456")

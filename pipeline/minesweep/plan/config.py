@@ -19,6 +19,7 @@ from minesweep.kinds.base import Kind
 from minesweep.plan.compose import ConfigFiles
 from minesweep.plan.overrides import PLACE_KEYS, Overrides, canonical_key, without_programs
 from minesweep.plan.sweeps import Setting, split
+from minesweep_engine.solvers import BUILT_IN
 
 Settings = dict[str, Setting]
 
@@ -90,6 +91,8 @@ def resolve(overrides: Overrides) -> Config:
     parts = _parts(top, path)
     for key, text in sorted(given.items(), key=lambda item: item[0].startswith("parts.")):
         _apply(parts, key, text, given, path.stem)
+    for part in parts.values():
+        part.settings = _parameters_from_files(part, files) | part.settings
     return Config(
         path.stem,
         parts,
@@ -99,6 +102,17 @@ def resolve(overrides: Overrides) -> Config:
         overrides,
         files,
     )
+
+
+def _parameters_from_files(part: Part, files: ConfigFiles) -> Settings:
+    """A built-in solver's file becomes settings, so that the resolved config makes the same points alone."""
+    sweeps = (part.merged(case).get("solver") for case in part.cases)
+    playing = {name.lower() for sweep in sweeps if sweep for name in split("solver", sweep)}
+    found: Settings = {}
+    for name in BUILT_IN:
+        if name in playing and (file := files.solver(name)) and "_target_" not in file[1]:
+            found |= {f"solver.{name}.{key.lower()}": str(value) for key, value in file[1].items()}
+    return found
 
 
 def _parts(top: dict[str, Any], path: Path) -> dict[str, Part]:

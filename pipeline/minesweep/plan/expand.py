@@ -54,9 +54,8 @@ def find_players(settings: Settings, files: ConfigFiles) -> list[Player]:
             for key, (owner, param) in _parameters(settings).items()
             if owner.lower() == typed.lower()
         }
-        if name in BUILT_IN and "_target_" not in fixed:  # all its parameters are numbers, quoted or not
-            written = {key.lower(): split_typed(f"solver.{name}.{key}", str(fixed[key])) for key in fixed}
-            fixed, swept = {}, written | swept
+        if name in BUILT_IN and "_target_" not in fixed:
+            fixed = {}  # they are among the settings already
         _check_size(prod(map(len, swept.values())))
         for logic, *values in product(axes["logic"], *swept.values()):
             params = fixed | dict(zip(swept, values, strict=True))
