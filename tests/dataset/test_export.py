@@ -215,3 +215,15 @@ def test_load_says_what_there_is(cli, small, tmp_path):
     for source in (tmp_path, tmp_path / "missing", "hf://lab/mines"):
         with pytest.raises(minesweep.InputError, match="Name a run folder"):
             minesweep.load(source, "games")
+
+
+def test_points_that_differ_only_in_a_folder_still_verify(cli, tmp_path, monkeypatch, no_report):
+    monkeypatch.chdir(tmp_path)
+    Path("reader_bot.py").write_text(SOLVER)
+    solver = "solver.reader_bot:Reader"
+    sweep = ("solver=reader_bot:Reader", f"{solver}.weights=/one/w.pt,/two/w.pt", f"{solver}.api_key=k")
+    minesweep.run("experiment=games", "board=beginner", *sweep, "trials=10", "workers=0", "out=run")
+    assert cli("publish", "run", "--to", "dataset")[0] == 0
+    assert minesweep.load("dataset", "games")["solver_params"].nunique() == 1
+    status, out, _ = cli("verify", "dataset")
+    assert status == 0, out

@@ -141,20 +141,24 @@ class _Audit:
 
     def _check_rows(self, name: str, summary: pa.Table) -> None:
         kind = KINDS[KIND_OF[name]]
-        promised = {kind.point_of(row).id: row for row in summary.to_pylist()}
+        promised = {_key(kind.point_of(row), row["point_id"]): row for row in summary.to_pylist()}
         totals: defaultdict[str, Totals] = defaultdict(Totals)
         counts: Counter[str] = Counter()
+        passed: Counter[str] = Counter()
         for point, rows in self._pieces(name):
-            trials, first = rows["trial"].to_numpy(), counts[point.id]
+            stored_id = rows["point_id"][0].as_py()
+            key = _key(point, stored_id)
+            trials, first = rows["trial"].to_numpy(), passed[key]
+            passed[key] += len(rows)
             counts[point.id] += len(rows)
             self._findings.checked["rows added up"] += len(rows)
-            if point.id not in promised:
+            if key not in promised:
                 self._findings.fail(
                     f"{self._path(name)}, {point}, trial {trials[0]}: no summary has this point"
                 )
                 continue
-            row = promised[point.id]
-            labels = point.row | {"point_id": rows["point_id"][0].as_py()}
+            row = promised[key]
+            labels = point.row | {"point_id": stored_id}
             self._findings.compare(f"{self._path(name)}, {point}, trial {trials[0]}", labels, row)
             if row["point_id"] in self._partial:
                 continue
@@ -226,6 +230,11 @@ class _Audit:
                             piece = pa.table(batch.slice(start, stop - start))
                             point = kind.point_of(piece.select(labels).slice(0, 1).to_pylist()[0])
                             yield point, piece
+
+
+def _key(point: Point, stored_id: str) -> str:
+    """Scrubbing can make two points of a user's solver alike in all but their stored ids."""
+    return stored_id if point.has_own_solver else point.id
 
 
 def _edges(batch: pa.RecordBatch, columns: list[str]) -> list[int]:
