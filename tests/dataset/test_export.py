@@ -17,11 +17,11 @@ from minesweep.store import RunFolder, lock
 SOLVER = """
 class Reader:
     def __init__(self, weights, api_key):
-        self.weights = weights
+        self.weights, self.api_key = weights, api_key
 
     def choose(self, position):
         if position.rng.random() < 0.3:
-            raise OSError(f"=<b>alice</b> on lab-box-7 cannot open {self.weights!r}")
+            raise OSError(f"=<b>alice</b> on lab-box-7 cannot open {self.weights!r} with {self.api_key}")
         return divmod(int((position.view == -1).argmax()), position.view.shape[1])
 """
 
@@ -70,6 +70,7 @@ def test_nothing_private_is_published_and_no_named_solver_is_run(cli, alice, tmp
     settings = {"_target_": "reader_bot.Reader", "weights": str(tmp_path / "w.pt"), "api_key": "opensesame"}
     Path("conf/solver/reader.yaml").write_text(yaml.safe_dump(settings))
     sweep = ("experiment=games", "board=beginner", "convention=safe", "click=corner", "solver=safest,reader")
+    sweep += ("solver.reader.api_key=opensesame",)
     minesweep.run("--config-dir", f"{tmp_path}/conf", *sweep, "trials=30", "workers=0", f"out={tmp_path}/run")
     Path("reader_bot.py").write_text("open('imported', 'w')")
 

@@ -11,7 +11,7 @@ import yaml
 
 from minesweep.dataset.contents import TABLES
 from minesweep.dataset.index import Split
-from minesweep.dataset.privacy import scrub
+from minesweep.dataset.privacy import scrub, secrets_in
 from minesweep.report import versions
 from minesweep.report.figures.style import Plot
 from minesweep.report.layouts import Layout, lay_out
@@ -171,7 +171,8 @@ def _type_name(arrow: pa.DataType) -> str:
 
 def _rebuild(folder: RunFolder) -> str:
     # An indented block has no fence that a user's text could close.
-    lines = [line for command in folder.commands for line in scrub(command).splitlines()]
+    secrets = secrets_in(folder.points.values())
+    lines = [line for command in folder.commands for line in scrub(command, secrets).splitlines()]
     block = "\n".join(f"    {line}" for line in lines)
     if len(folder.commands) > 1:
         block += "\n\nGive all of them the same `out=`."

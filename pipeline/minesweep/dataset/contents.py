@@ -1,6 +1,6 @@
 """What a run holds as a dataset. Exporting and `load` both read it from here, so they cannot differ."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from minesweep import aggregate
-from minesweep.dataset.privacy import scrub, scrub_json
+from minesweep.dataset.privacy import scrub, scrub_json, secrets_in
 from minesweep.errors import MinesweepError
 from minesweep.kinds import KINDS
 from minesweep.points import Point
@@ -64,7 +64,7 @@ def trial_rows(folder: RunFolder, name: str, most_rows: int = 65_536) -> Iterato
     for point, rows in _stored_rows(folder, name):
         labels = {column: _public_text(column, value) for column, value in point.row.items()}
         for start in range(0, len(rows), most_rows):
-            piece = public(rows.slice(start, most_rows))
+            piece = public(rows.slice(start, most_rows), secrets_in([point]))
             columns = [
                 pa.repeat(pa.scalar(labels[at.name], at.type), len(piece))
                 if at.name in labels
@@ -79,22 +79,22 @@ def trial_rows(folder: RunFolder, name: str, most_rows: int = 65_536) -> Iterato
                 yield split, piece.filter(pc.equal(piece["split"], split))
 
 
-def public(table: pa.Table) -> pa.Table:
+def public(table: pa.Table, secrets: Collection[str] = ()) -> pa.Table:
     """`table` with the text that came from users' solvers scrubbed."""
     for place, name in enumerate(table.column_names):
         column = name.removesuffix("_a").removesuffix("_b")
         if column in _USERS_TEXT:
             texts = pc.unique(table[name])
-            clean = pa.array([_public_text(column, text) for text in texts.to_pylist()], TEXT)
+            clean = pa.array([_public_text(column, text, secrets) for text in texts.to_pylist()], TEXT)
             if not clean.equals(texts):
                 table = table.set_column(place, name, clean.take(pc.index_in(table[name], texts)))
     return table
 
 
-def _public_text(column: str, value: object) -> object:
+def _public_text(column: str, value: object, secrets: Collection[str] = ()) -> object:
     if column not in _USERS_TEXT or not isinstance(value, str) or value in BUILT_IN:
         return value
-    return scrub_json(value) if column == "solver_params" else scrub(value)
+    return scrub_json(value) if column == "solver_params" else scrub(value, secrets)
 
 
 def _stored_rows(folder: RunFolder, name: str) -> Iterator[tuple[Point, pa.Table]]:

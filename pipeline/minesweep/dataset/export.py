@@ -16,7 +16,7 @@ from minesweep.aggregate import summaries
 from minesweep.dataset import card
 from minesweep.dataset.contents import KIND_OF, ONLY_SPLIT, TABLES, public, trial_rows, trial_tables
 from minesweep.dataset.index import Index, Split, checksum
-from minesweep.dataset.privacy import scrub
+from minesweep.dataset.privacy import scrub, secrets_in
 from minesweep.kinds import KINDS
 from minesweep.positions.layouts import SPLITS
 from minesweep.report import FIGURES
@@ -47,7 +47,8 @@ def export(folder: RunFolder, target: Path, licence: str, repo: str | None) -> I
     facts = card.Facts(folder, tables, results, list(_write_figures(target, results)), licence, repo)
     (target / card.CARD).write_text(card.render(facts), encoding="utf-8", newline="\n")
     if card.needs_config(folder):
-        config = scrub((folder.path / "config.yaml").read_text(encoding="utf-8-sig"))
+        config = (folder.path / "config.yaml").read_text(encoding="utf-8-sig")
+        config = scrub(config, secrets_in(folder.points.values()))
         (target / card.CONFIG).parent.mkdir(parents=True)
         (target / card.CONFIG).write_text(f"# @package _global_\n{config}", encoding="utf-8", newline="\n")
 

@@ -9,9 +9,12 @@ import json
 import os
 import re
 import socket
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+
+from minesweep.points import Point
 
 _TOKEN = re.compile(r"\bhf_[A-Za-z0-9_]{16,}")
 _CREDENTIALS_IN_URL = re.compile(r"(?<=://)[^/\s@]+@")
@@ -24,11 +27,29 @@ _QUOTED_PATH = re.compile(rf"""(?<=(['"])){_ROOT}(?:[/\\]+[^/\\'"\n]+)+[/\\]+(?=
 _BARE_PATH = re.compile(rf"(?<![\w/\\.])(?<!<path>)(?<!<host>)(?!(?<=:)//){_ROOT}(?:[/\\]+{_PART})+[/\\]+")
 
 
-def scrub(text: str) -> str:
-    """`text` without tokens, folders, or this machine's user and host. A path keeps its last part."""
+def scrub(text: str, secrets: Iterable[str] = ()) -> str:
+    """`text` without secrets, folders, or this machine's user and host. A path keeps its last part."""
+    for secret in sorted(filter(None, secrets), key=len, reverse=True):
+        edge = r"(?:(?<!\w)|(?!\w))" if len(secret) < _SHORTEST_SECRET else ""  # or it would cut into words
+        text = re.sub(edge + re.escape(secret) + edge, "<secret>", text)
     for pattern, stand_in in _replacements():
         text = pattern.sub(stand_in, text)
     return text
+
+
+def secrets_in(points: Iterable[Point]) -> set[str]:
+    """The parameters that are named as secrets. Commands, configs and error messages quote them too."""
+    found: set[str] = set()
+
+    def note(mapping: dict[str, object]) -> None:
+        found.update(
+            item for key, item in mapping.items() if isinstance(item, str) and _SECRET_NAME.search(key)
+        )
+
+    for point in points:
+        if point.has_own_solver:
+            json.loads(point.columns["solver_params"], object_hook=note)
+    return found
 
 
 def scrub_json(text: str) -> str:

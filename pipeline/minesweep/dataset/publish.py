@@ -11,7 +11,7 @@ from minesweep.dataset.card import CARD
 from minesweep.dataset.changes import Changes, changes
 from minesweep.dataset.contents import held_still, refuse_damage
 from minesweep.dataset.export import export
-from minesweep.dataset.privacy import scrub
+from minesweep.dataset.privacy import scrub, secrets_in
 from minesweep.dataset.sources import Folder
 from minesweep.errors import InputError
 from minesweep.store import RunFolder, is_run_folder
@@ -71,7 +71,8 @@ def _finished(run: Path) -> Iterator[RunFolder]:
     with held_still(run) as folder:
         refuse_damage(folder)
         if folder.unfinished:
-            raise InputError(scrub(folder.unfinished.replace(str(folder.path), "The run", 1)))
+            message = folder.unfinished.replace(str(folder.path), "The run", 1)
+            raise InputError(scrub(message, secrets_in(folder.points.values())))
         yield folder
 
 
