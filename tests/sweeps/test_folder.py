@@ -4,11 +4,13 @@ import errno
 import json
 import os
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+import minesweep
 from minesweep import MinesweepError
 from minesweep.execute import scheduler
 from minesweep.kinds.games import Games
@@ -321,3 +323,21 @@ def test_the_manifest_says_what_made_the_results(run, tmp_path):
     assert record["machines"][0]["cores"] == os.cpu_count()
     assert str(tmp_path) not in text + (tmp_path / "out" / "config.yaml").read_text()
     assert_same_results("out", run("experiment=out/config.yaml", "out=again"))
+
+
+@pytest.mark.parametrize("good", [0, 10])
+def test_load_and_verify_say_that_a_run_is_unfinished(cli, monkeypatch, good):
+    compute = Games.compute
+
+    def failing(self, point, start, stop):
+        if stop > good:
+            raise RuntimeError("no further")
+        return compute(self, point, start, stop)
+
+    monkeypatch.setattr(Games, "compute", failing)
+    assert cli(*RUN, "logic=exact", "trials=20")[0] == 1
+    status, out, _ = cli("verify", "out")
+    assert (status, "out is unfinished" in out) == (0, True)
+    refusal = nullcontext() if good else pytest.raises(minesweep.InputError, match="no tables yet")
+    with pytest.warns(UserWarning, match="out is unfinished"), refusal:
+        assert set(minesweep.load("out", "games")["trials"]) == {good}

@@ -43,6 +43,8 @@ def execute(args: argparse.Namespace) -> int:
         print(f"FAILED  {printable(problem)}")
     if findings.unlisted:
         print(f"... and {findings.unlisted:,} more.")
+    if findings.unfinished:
+        print(printable(findings.unfinished))
     print("Verification failed." if findings.problems else "Verified.")
     return 1 if findings.problems else 0
 

@@ -1,6 +1,7 @@
 """`minesweep.load`."""
 
 import os
+import warnings
 
 import pandas as pd
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow.parquet as pq
 
 from minesweep.dataset import contents
 from minesweep.dataset.sources import Dataset, open_source
-from minesweep.errors import unknown
+from minesweep.errors import InputError, unknown
 from minesweep.positions.layouts import SPLITS
 from minesweep.store import RunFolder
 
@@ -20,18 +21,27 @@ def load(source: str | os.PathLike[str], table: str, revision: str | None = None
     tag, branch or commit on the hub. Nothing that the data names is imported or run.
 
     Raises `InputError` for an unknown source, table or revision, and `MinesweepError` for a damaged file or
-    a hub that cannot be reached.
+    a hub that cannot be reached. An unfinished run gives what it has so far, with a warning.
     """
     opened = open_source(source, revision)
+    if isinstance(opened, RunFolder) and _was_cut_short(opened):
+        warnings.warn(str(opened.unfinished), stacklevel=2)
     rows = _from_run(opened, table) if isinstance(opened, RunFolder) else _from_dataset(opened, table)
     frame: pd.DataFrame = rows.to_pandas()
     return frame
+
+
+def _was_cut_short(folder: RunFolder) -> bool:
+    """The manifest is asked first, as `unfinished` reads every stored file."""
+    return not all(run.finished for run in folder.manifest.runs) and folder.unfinished is not None
 
 
 def _from_run(folder: RunFolder, table: str) -> pa.Table:
     if table in folder.summary_names:
         return contents.public(folder.summary(table))
     known = [*folder.summary_names, *contents.trial_tables(folder)]
+    if not known:
+        raise InputError(f"{folder.path} has no tables yet. Run its experiment to the end.")
     if table not in known:
         raise unknown("table", table, sorted(known))
     contents.refuse_damage(folder)

@@ -22,6 +22,7 @@ class Findings:
     skipped: dict[str, set[str]] = field(default_factory=dict)  # point ids, by reason
     problems: list[str] = field(default_factory=list)
     unlisted: int = 0
+    unfinished: str | None = None  # what a run still lacks, which is no fault in what it holds
 
     def fail(self, problem: str) -> None:
         if len(self.problems) < MOST_LISTED:

@@ -22,6 +22,8 @@ from minesweep.verify.replaying import Replayer
 
 def check_run(folder: RunFolder, replayer: Replayer, findings: Findings) -> None:
     findings.checked["checksums"] += len(folder.manifest.files)
+    if not folder.damage:
+        findings.unfinished = folder.unfinished
     for fault in folder.damage:
         findings.fail(fault)
     # Read a changed file all the same, to tell what in it was changed.
