@@ -17,6 +17,8 @@ _MOST_LISTED = 5
 
 def remarks(folder: RunFolder, asked: Sequence[Request]) -> Iterator[str]:
     """Things worth knowing that do not fail the run."""
+    if folder.caveat:
+        yield folder.caveat
     held = _held(folder, asked)
     erring = [(request, totals) for request, totals in held if totals.first_error]
     for request, totals in erring[:_MOST_LISTED]:

@@ -8,6 +8,7 @@ import pytest
 
 import minesweep
 from minesweep import report
+from minesweep.kinds.games import Games
 from minesweep.report import labels, page
 from minesweep.report.figures import plots, style
 from minesweep.report.layouts import lay_out
@@ -171,3 +172,21 @@ def test_solvers_are_named_by_what_tells_them_apart():
     )
     described = labels.describe(points.assign(rows=9, cols=9, seed=0))
     assert list(described["_player"]) == ["safest", "best depth=2", "best depth=3", "bot va", "bot vb"]
+
+
+def test_part_of_an_exhaustive_count_comes_with_a_warning(cli, tmp_path, monkeypatch):
+    compute = Games.compute
+
+    def failing(self, point, start, stop):
+        if stop > 10:
+            raise RuntimeError("no further")
+        return compute(self, point, start, stop)
+
+    command = ("run", "experiment=games", "board=4x4/2", "trials=all", "workers=0", f"out={tmp_path}")
+    with monkeypatch.context() as patch:
+        patch.setattr(Games, "compute", failing)
+        _, _, err = cli(*command)
+    assert "may be far off" in err
+    assert "may be far off" in (tmp_path / "report.html").read_text("utf-8")
+    _, _, err = cli(*command)
+    assert "may be far off" not in err + (tmp_path / "report.html").read_text("utf-8")

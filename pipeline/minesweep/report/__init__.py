@@ -55,6 +55,8 @@ def _heading(folder: RunFolder) -> page.Heading:
     warnings = [f"{fault}; its trials are left out." for fault in folder.damage]
     if folder.unfinished:
         warnings.append("This run is unfinished: some points have fewer trials than were asked for, or none.")
+    if folder.caveat:
+        warnings.append(folder.caveat)
     if errors := sum(totals.errors for totals in folder.totals.values()):
         warnings.append(f"Games that a solver ended with an error: {errors:,}. They count as lost.")
     return page.Heading(f"Minesweeper experiment: {folder.path.resolve().name}", facts, warnings)

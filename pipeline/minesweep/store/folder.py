@@ -15,6 +15,7 @@ from minesweep.store.manifest import Manifest, Pack, StoredFile
 from minesweep.store.packs import ShardWithRows, unpack
 from minesweep.store.requests import read_requests
 from minesweep.tallies import Shard, Totals
+from minesweep.wording import plural
 
 SUMMARY = "summary"
 
@@ -85,6 +86,17 @@ class RunFolder:
         return (
             f"{self.path} is unfinished: {len(short):,} of its {len(self.points):,} points lack trials. "
             f"Finish it with this folder as out=, and: {'; '.join(commands)}"
+        )
+
+    @property
+    def caveat(self) -> str | None:
+        """What a reader must know of exhaustive counts that stopped part of the way, if there are any."""
+        dealt = (point for point in self.points.values() if point.exhaustive and "board" in point.columns)
+        if not (cut := sum(0 < self.totals[point.id].trials < point.deal.layouts for point in dealt)):
+            return None
+        return (
+            f"trials=all is unfinished in {plural(cut, 'point')}. Layouts are dealt in order, so the figures "
+            "so far are no estimate of the true ones, and may be far off."
         )
 
     def shards(self, kind: str) -> Iterator[Shard]:
