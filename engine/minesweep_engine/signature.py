@@ -29,8 +29,8 @@ EXPECTED: Mapping[str, str] = {
     "fifty_fifty": "26ed1fcb8c1913dc",
     "positions": "fbbfc7f6441db1b9",
     "safest": "42af784bdb7ff30d",
-    "fast": "d7c1de569474e863",
-    "best": "cf59ffd6e863b21c",
+    "fast": "38dce26e0752f337",
+    "best": "fed2d33895fc3260",
 }
 
 _OUTERMOST: Mapping[str, Callable[..., object]] = {

@@ -46,7 +46,7 @@ def _planning(
 BUILT_IN: Mapping[str, Design] = {
     "safest": Design("1", {"node_budget": _NODE_BUDGET}),
     "fast": Design("1", _planning(candidates=6, effort=0, endgame_layouts=300, endgame_budget=200_000)),
-    "best": Design("1", _planning(candidates=10, effort=250, endgame_layouts=5000, endgame_budget=2_000_000)),
+    "best": Design("1", _planning(candidates=10, effort=200, endgame_layouts=5000, endgame_budget=2_000_000)),
 }
 
 

@@ -17,6 +17,8 @@ Layers = list[np.ndarray]
 
 _GUESSES_PER_BATCH = 32
 _BATCHES_PER_STEP = 6  # from different boards and games
+_RATE, _DECAY = 5e-3, 0.01
+_LEVEL_WEIGHT = 0.03  # on held-out guesses, more than this made the differences worse
 
 
 def untrained() -> Layers:
@@ -38,18 +40,18 @@ def batches(lessons: Lessons) -> Iterator[Lessons]:
         yield Lessons(*(column[spans[place // 2]] for place, column in enumerate(lessons)))
 
 
-def joined(parts: list[Lessons]) -> Lessons:
+def _joined(parts: list[Lessons]) -> Lessons:
     return Lessons(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def forward(layers: Layers, inputs: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
+def _forward(layers: Layers, inputs: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
     signals = [inputs]
     for layer in layers[:-1]:
         signals.append(np.maximum(signals[-1] @ layer[:-1] + layer[-1], 0))
     return signals, 1 / (1 + np.exp(-(signals[-1] @ layers[-1][:-1] + layers[-1][-1])[:, 0]))
 
 
-def score_errors(batch: Lessons, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _score_errors(batch: Lessons, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each rival's error about the mean of its guess, and the rival of each outcome."""
     owner = np.repeat(np.arange(batch.estimates.size), batch.outcome_counts.ravel())
     scores = np.bincount(owner, batch.chances * values, batch.estimates.size).reshape(-1, RIVALS)
@@ -57,13 +59,13 @@ def score_errors(batch: Lessons, values: np.ndarray) -> tuple[np.ndarray, np.nda
     return (errors - errors.mean(axis=1, where=present, keepdims=True)) * present, owner
 
 
-def _gradients(layers: Layers, batch: Lessons, centre: np.ndarray, level_weight: float) -> Layers:
+def _gradients(layers: Layers, batch: Lessons, centre: np.ndarray) -> Layers:
     inputs = np.concatenate([batch.outcomes, batch.visited]) * np.float32(1 / SCALE) - centre
-    signals, values = forward(layers, inputs)
+    signals, values = _forward(layers, inputs)
     of_outcomes, of_visited = np.split(values, [len(batch.outcomes)])
-    errors, owner = score_errors(batch, of_outcomes)
+    errors, owner = _score_errors(batch, of_outcomes)
     by_choice = errors.ravel()[owner] * batch.chances * of_outcomes * (1 - of_outcomes)
-    slope = np.concatenate([by_choice, level_weight * (of_visited - batch.returns)], dtype=np.float32)[
+    slope = np.concatenate([by_choice, _LEVEL_WEIGHT * (of_visited - batch.returns)], dtype=np.float32)[
         :, None
     ]
     gradients = []
@@ -74,29 +76,22 @@ def _gradients(layers: Layers, batch: Lessons, centre: np.ndarray, level_weight:
     return gradients
 
 
-def fit(
-    layers: Layers,
-    pool: list[Lessons],
-    epochs: float,
-    rate: float = 3e-3,
-    level_weight: float = 0.05,
-    decay: float = 0.01,
-) -> Layers:
-    rng, steps = np.random.default_rng(len(pool)), int(epochs * len(pool) / _BATCHES_PER_STEP)
-    centre = joined(pool[:: len(pool) // 200 + 1]).visited.mean(axis=0, dtype=np.float32) / SCALE
+def fit(layers: Layers, pool: list[Lessons], epochs: int) -> Layers:
+    rng, steps = np.random.default_rng(len(pool)), epochs * len(pool) // _BATCHES_PER_STEP
+    centre = _joined(pool[:: len(pool) // 200 + 1]).visited.mean(axis=0, dtype=np.float32) / SCALE
     layers = [layer.astype(np.float32) for layer in layers]
     layers[0][-1] += centre @ layers[0][:-1]
     means, squares = [0 * layer for layer in layers], [0 * layer for layer in layers]
-    order = np.concatenate([rng.permutation(len(pool)) for _ in range(int(epochs) + 1)])
+    order = np.concatenate([rng.permutation(len(pool)) for _ in range(epochs)])
     for step in range(1, steps + 1):
-        batch = joined(
+        batch = _joined(
             [pool[index] for index in order[(step - 1) * _BATCHES_PER_STEP : step * _BATCHES_PER_STEP]]
         )
-        size = rate * min(step / 200, 1) * (1 - step / (steps + 1))
-        gradients = _gradients(layers, batch, centre, level_weight)
+        size = _RATE * min(step / 200, 1) * (1 - step / (steps + 1))
+        gradients = _gradients(layers, batch, centre)
         for layer, gradient, mean, square in zip(layers, gradients, means, squares, strict=True):
             mean += 0.1 * (gradient - mean)
             square += max(0.002, 1 / step) * (gradient**2 - square)
-            layer -= size * (mean / (np.sqrt(square) + 1e-8) + decay * layer)
+            layer -= size * (mean / (np.sqrt(square) + 1e-8) + _DECAY * layer)
     layers[0][-1] -= centre @ layers[0][:-1]
     return [layer.astype(float) for layer in layers]

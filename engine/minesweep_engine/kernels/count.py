@@ -15,7 +15,7 @@ from minesweep_engine.kernels.bits import popcount
 from minesweep_engine.kernels.frontier import Frontier, add_component
 from minesweep_engine.kernels.jit import inline, kernel
 from minesweep_engine.kernels.position import Position, clues_around, unknown_around
-from minesweep_engine.kernels.struct import Floats, Int32s, Struct
+from minesweep_engine.kernels.struct import Floats, Int32s, Struct, reserve
 from minesweep_engine.kernels.sweep import (
     SMALLEST_WEIGHT,
     Sweep,
@@ -61,7 +61,7 @@ class Count(Struct):
         self.factorials = wide.factorials(position.rows * position.cols)
         self.first_group, self.root, self.end, self.fewest, self.first_term = np.zeros((5, size), np.int32)
         self.term_room = _TERMS_PER_CELL * size
-        self.before, self.after = np.zeros((2, 2 * self.term_room))
+        self.before, self.after = reserve(2 * self.term_room, float), reserve(2 * self.term_room, float)
 
 
 @inline

@@ -18,7 +18,7 @@ from minesweep_engine.kernels.jit import inline, kernel
 from minesweep_engine.kernels.listing import MOST_CELLS, Listing
 from minesweep_engine.kernels.position import Position
 from minesweep_engine.kernels.stream import random_word
-from minesweep_engine.kernels.struct import Int32s, Int64s, Struct
+from minesweep_engine.kernels.struct import Int32s, Int64s, Struct, reserve
 
 # A layout's record: its mines, the four binary digits of every cell's number, and a random key.
 _RECORD, _KEY = 6, 5
@@ -43,10 +43,10 @@ class Endgame(Struct):
     def __init__(self, most_layouts: int) -> None:
         super().__init__()
         self.listing, self.around = Listing(most_layouts), np.zeros(MOST_CELLS, np.int64)
-        self.records = np.zeros(_RECORD * most_layouts, np.int64)
-        self.sets = np.zeros(_DEPTH * (most_layouts + 1), np.int32)
+        self.records = reserve(_RECORD * most_layouts, np.int64)
+        self.sets = reserve(_DEPTH * (most_layouts + 1), np.int32)
         self.bounds, self.mine_counts = np.zeros((2, 64 * _DEPTH), np.int32)
-        self.memory = np.zeros(2 << _MEMORY_BITS, np.int64)
+        self.memory = reserve(2 << _MEMORY_BITS, np.int64)
 
 
 @kernel

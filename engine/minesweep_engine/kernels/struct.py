@@ -8,6 +8,7 @@ read as int64, so that signedness never changes under the compiler.
 `NUMBA_BOUNDSCHECK=1` checks every index.
 """
 
+import mmap
 import operator
 from enum import IntEnum
 from typing import Any, ClassVar, get_args, get_origin, get_type_hints
@@ -26,7 +27,7 @@ from numba.extending import (
     register_model,
     unbox,
 )
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Int8s = NDArray[np.int8]
 Int32s = NDArray[np.int32]
@@ -36,6 +37,13 @@ Float32s = NDArray[np.float32]
 
 _WORD = ir.IntType(64)
 _SLOTS_PER_FIELD = 2  # a buffer keeps its address and its length
+
+
+def reserve(size: int, dtype: DTypeLike) -> NDArray[Any]:
+    """Zeros that cost nothing until they are touched, for buffers sized by the worst case."""
+    return np.frombuffer(
+        mmap.mmap(-1, max(size, 1) * np.dtype(dtype).itemsize, access=mmap.ACCESS_COPY), dtype
+    )
 
 
 class _BufferType(types.Type):  # type: ignore[misc]

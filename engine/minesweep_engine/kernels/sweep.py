@@ -17,7 +17,7 @@ from minesweep_engine.kernels.bits import bit_length, popcount, shift_down, wrap
 from minesweep_engine.kernels.frontier import SLOTS, USED_AT, Frontier
 from minesweep_engine.kernels.jit import entry, inline, kernel
 from minesweep_engine.kernels.stream import GOLDEN
-from minesweep_engine.kernels.struct import Floats, Int8s, Int32s, Int64s, Struct
+from minesweep_engine.kernels.struct import Floats, Int8s, Int32s, Int64s, Struct, reserve
 
 _GUARDS = sum(8 << 4 * slot for slot in range(SLOTS))
 _CHOOSE = np.array([comb(size, mines) for size in range(9) for mines in range(9)], np.float64)
@@ -47,12 +47,12 @@ class Sweep(Struct):
         super().__init__()
         edges = _EDGES_PER_NODE * budget + 16
         self.budget, self.epoch = budget, 1
-        self.state, self.reached = np.zeros((2, edges + 2), np.int64)
-        self.ways, self.weight = np.zeros((2, edges + 2))
-        self.source, self.target = np.zeros((2, edges), np.int32)
-        self.mines = np.zeros(edges, np.int8)
+        self.state, self.reached = reserve(edges + 2, np.int64), reserve(edges, np.int64)
+        self.ways, self.weight = reserve(edges + 2, float), reserve(edges + 2, float)
+        self.source, self.target = reserve(edges, np.int32), reserve(edges, np.int32)
+        self.mines = reserve(edges, np.int8)
         self.first_edge, self.risk = np.zeros(size + 1, np.int32), np.zeros(size)
-        self.table = np.zeros(1 << max(10, edges.bit_length() + 1), np.int64)
+        self.table = reserve(1 << max(10, edges.bit_length() + 1), np.int64)
 
 
 @inline

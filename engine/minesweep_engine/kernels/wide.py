@@ -4,6 +4,8 @@ A number is a pair (mantissa, exponent) worth mantissa * UNIT**exponent, with a 
 to UNIT. The unit is so large that on the standard boards the exponent stays 0 and these are plain floats.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from minesweep_engine.kernels.bits import float_bits
@@ -19,6 +21,7 @@ ZERO = (0.0, _NO_EXPONENT)
 ONE = (1.0, 0.0)
 
 
+@lru_cache(maxsize=8)
 def factorials(up_to: int) -> Floats:
     table = np.zeros(2 * (up_to + 1))
     mantissa, exponent = ONE
