@@ -17,7 +17,7 @@ from minesweep_engine.rules import Cell
 _REASONS = {
     "safe": "It is proven safe.",
     "safest": "No cell is safer.",
-    "lookahead": "Looking ahead at each number that it could show, it has the best estimated chance of winning.",
+    "lookahead": "Over the numbers that it could show, it has the best estimated chance of winning.",
     "fifty_fifty": "It is part of a 50/50 that no other click can resolve, so it is best taken now.",
     "sealed_region": "No click outside its region can tell more about it, and it is that region's best move.",
     "endgame": "A search of the whole endgame finds no move that wins more often.",
