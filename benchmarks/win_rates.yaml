@@ -7,7 +7,7 @@ parts:
     board: expert
     convention: safe
     click: corner
-    trials: 1e6
+    trials: 2e6
   others:
     kind: games
     trials: 3e5
