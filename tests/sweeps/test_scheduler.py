@@ -89,6 +89,21 @@ def test_one_slow_point_leaves_no_worker_idle():
     assert sum(durations) / (32 * end) > 0.95
 
 
+def test_time_left_ignores_one_slow_shard_but_follows_a_lasting_change():
+    scheduler = Scheduler([(request(0, 10**7), Totals())])
+    meter = scheduler.meters["games"]
+
+    def seconds_a_trial_after(tasks, cost):
+        for _ in range(tasks):
+            task = scheduler.next_task(1)
+            scheduler.record(task, work_through(task, lambda point: cost)[0])
+        return meter.seconds_left / meter.left
+
+    assert seconds_a_trial_after(50, 0.001) == pytest.approx(0.001)
+    assert seconds_a_trial_after(1, 0.002) == pytest.approx(0.001, rel=0.1)
+    assert seconds_a_trial_after(100, 0.002) == pytest.approx(0.002, rel=0.1)
+
+
 def test_where_precision_stops_does_not_depend_on_scheduling():
     stops = set()
     for workers, cost, loss in [(1, 1e-6, 0), (3, 1e-2, 0.05), (200, 0.3, 0.02)]:

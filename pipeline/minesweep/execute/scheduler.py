@@ -19,6 +19,7 @@ TASK_SECONDS = 1.0  # a task costs the driver milliseconds, and is what a lost w
 _SHORTEST_SECONDS = 0.05
 _SLACK = 1.5  # a task may overrun this much, so that a fair estimate leaves no remainder
 _MOST_OFFERS = 512
+_MEMORY = 0.95  # of earlier shards in a point's cost; a few slow games would make the time left jump
 ATTEMPTS = 3
 LOSSES = 6  # machines are lost for reasons of their own, so a shard is blamed for that more slowly
 
@@ -50,9 +51,15 @@ class _Job:
     todo: Ranges = field(default_factory=Ranges)  # below the goal, and neither stored nor on offer
     offers: int = 0
     cost: float | None = None  # seconds a trial
+    evidence: float = 0.0  # the trials behind that, the older ones discounted
     left: int = 0
     queued: bool = False
     failed: bool = False
+
+    def measure(self, trials: int, seconds: float) -> None:
+        earlier = self.evidence * _MEMORY
+        self.evidence = earlier + trials
+        self.cost = max((earlier * (self.cost or 0) + seconds) / self.evidence, 1e-12)
 
 
 class Scheduler:
@@ -103,7 +110,7 @@ class Scheduler:
             if shard:
                 reached = shard.stop
                 job.totals.add(shard)
-                job.cost = max(seconds / (shard.stop - shard.start), 1e-12)
+                job.measure(shard.stop - shard.start, seconds)
                 self.meters[task.kind].done += shard.stop - shard.start
                 self.meters[task.kind].seconds += seconds
             self._count(job, +1)
