@@ -38,12 +38,6 @@ def _saturated(amount: float) -> float:
 
 
 @inline
-def _whole(scaled: float) -> int:
-    """For amounts up to 2, times `_FIXED_POINT`. Without AVX-512, only 32 bits convert in a vector."""
-    return int(np.uint32(scaled))
-
-
-@inline
 def _ranked(leaders: Leaders, merit: float, cell: int) -> Leaders:
     new = int(merit * _FIXED_POINT) << _CELL_BITS | cell if merit > 0 else 0
     return max(leaders[0], new), max(leaders[1], min(leaders[0], new))
@@ -86,11 +80,12 @@ def _describe_grids(out: Float32s, terrain: Terrain) -> int:
     pairs = sure_pairs = boxes = nooks = best_opening = 0
     for cell in range(terrain.first, terrain.last):
         across, down, opens = terrain.across[cell], terrain.down[cell], terrain.opens[cell]
-        pairs += _whole(_FIXED_POINT * (across + down))
-        sure_pairs += _whole(_FIXED_POINT * (across * across + down * down))
-        boxes += _whole(_FIXED_POINT * terrain.box[cell])
-        nooks += _whole(_FIXED_POINT * (opens * opens * (opens * opens)))
-        best_opening = max(best_opening, _whole(_FIXED_POINT * opens) << _CELL_BITS | cell)
+        # AVX2 converts vectors only to int32, which holds the largest amount here, 2, only when negated.
+        pairs -= int(np.int32(-_FIXED_POINT * (across + down)))
+        sure_pairs -= int(np.int32(-_FIXED_POINT * (across * across + down * down)))
+        boxes += int(np.int32(_FIXED_POINT * terrain.box[cell]))
+        nooks += int(np.int32(_FIXED_POINT * (opens * opens * (opens * opens))))
+        best_opening = max(best_opening, int(np.int32(_FIXED_POINT * opens)) << _CELL_BITS | cell)
     out[_TRAPS] = 2 * pairs / _FIXED_POINT
     out[_TRAPS + 1] = 2 * sure_pairs / _FIXED_POINT
     out[_TRAPS + 2] = 5 * boxes / _FIXED_POINT
