@@ -50,7 +50,7 @@ class StoredFile:
         return cls(f"{folder}/{name or content.sha256[:16]}.parquet", content.sha256, len(content.data))
 
     def staged(self, root: Path) -> Path:
-        return root / STAGING / self.path.replace("/", "-")
+        return root.joinpath(STAGING, self.path.replace("/", "-"))
 
     def locate(self, root: Path) -> Path:
         """Where the file is. It is still in staging if the driver died just after committing it."""
@@ -58,7 +58,7 @@ class StoredFile:
         return staged if staged.exists() else root / self.path
 
     def read(self, root: Path) -> Content:
-        with pa.OSFile(str(self.locate(root))) as file:
+        with pa.memory_map(str(self.locate(root))) as file:  # spares the driver a copy
             return Content(file.read_buffer(), self.sha256)
 
     def fault(self, root: Path) -> str | None:

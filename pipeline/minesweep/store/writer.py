@@ -9,7 +9,7 @@ starts with it.
 import errno
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -101,6 +101,7 @@ class Writer:
         self._staged: list[StoredFile] = []
         self._record: RunRecord | None = None
         _settle(self.root, self.manifest)
+        (self.root / STAGING).mkdir(exist_ok=True)
         self.damage = folder.damage
 
     def begin(self, asked: Sequence[Request], record: RunRecord, config: str) -> list[tuple[Request, Totals]]:
@@ -202,12 +203,13 @@ class Writer:
             self.manifest.retired += [old.path] if old else []
 
     def _stage(self, file: StoredFile, content: Content, durable: bool) -> None:
-        (self.root / STAGING).mkdir(exist_ok=True)
         with file.staged(self.root).open("wb") as out:
             out.write(content.data)
             if durable:
                 out.flush()
                 os.fsync(out.fileno())
+                if hasattr(os, "posix_fadvise"):  # it is not read again soon, so free its pages
+                    os.posix_fadvise(out.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def _settle(root: Path, manifest: Manifest) -> None:
@@ -217,12 +219,13 @@ def _settle(root: Path, manifest: Manifest) -> None:
     shutil.rmtree(root / STAGING, ignore_errors=True)  # what is left there was never committed
 
 
-def _move_into_place(root: Path, retired: Sequence[str], staged: Iterable[StoredFile]) -> None:
+def _move_into_place(root: Path, retired: Sequence[str], staged: Sequence[StoredFile]) -> None:
     for path in retired:
         (root / path).unlink(missing_ok=True)
+    for folder in {file.path.rpartition("/")[0] for file in staged}:
+        (root / folder).mkdir(parents=True, exist_ok=True)
     for file in staged:
         if file.path in retired:  # merged away before it was ever in place
             file.staged(root).unlink()
         else:
-            (root / file.path).parent.mkdir(parents=True, exist_ok=True)
             file.staged(root).replace(root / file.path)
