@@ -11,7 +11,7 @@ from rich.console import Console
 from minesweep.goals import Request
 from minesweep.kinds import KINDS
 from minesweep.kinds.base import Row
-from minesweep.namesakes import distinctions
+from minesweep.namesakes import abridged, distinctions
 from minesweep.points import Point
 from minesweep.reproduction.terminal import render as render_reproduction
 from minesweep.store import RunFolder
@@ -112,7 +112,7 @@ def _labels(rows: Sequence[Row]) -> list[Cells]:
 
 def _solver_names(rows: Sequence[Row], with_logic: bool = False) -> list[str]:
     """Each solver's name, with whatever tells it from others of that name."""
-    told = distinctions(rows, with_logic)
+    told = abridged([row["solver"] for row in rows], distinctions(rows, with_logic))
     return [printable(" ".join([row["solver"], *own])) for row, own in zip(rows, told, strict=True)]
 
 

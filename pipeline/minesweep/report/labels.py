@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from minesweep.namesakes import abridged
+
 # What a reader needs to know of a point, in the order it is told. `_` marks a column that `describe` adds.
 SETTING = ["board", "convention", "click", "_player", "_seed"]
 PARAMETER = "_parameter."
@@ -41,13 +43,17 @@ def players(points: pd.DataFrame, without: str = "") -> list[str]:
     several_logics = points.groupby("solver")["logic"].transform("nunique") > 1
     say_logic = several_logics | (points["logic"] != "exact")
     names = names.where(~say_logic, names + " (" + points["logic"].astype(str) + ")")
-    for column in parameters(points):
-        if column != without:
-            key = column.removeprefix(PARAMETER)
-            names += points[column].map(
-                lambda value, key=key: "" if pd.isna(value) else f" {key}={_tidy(value)}"
-            )
-    return list(names)
+    swept = {
+        column.removeprefix(PARAMETER): list(points[column])
+        for column in parameters(points)
+        if column != without
+    }
+    settings = [
+        [f"{key}={_tidy(values[row])}" for key, values in swept.items() if not pd.isna(values[row])]
+        for row in range(len(points))
+    ]
+    told = abridged(list(points["solver"]), settings)
+    return [" ".join([name, *own]) for name, own in zip(names, told, strict=True)]
 
 
 def varying(points: pd.DataFrame, columns: Sequence[str]) -> list[str]:
