@@ -27,7 +27,7 @@ from minesweep_engine.solvers import Solver
 
 EXPERT = Board(16, 30, 99)
 CLASSIC = Deal(EXPERT, Convention.SAFE, (0, 0))
-ROUNDS = 3  # each side's rate is its best round
+ROUNDS = 7  # taken in turns. Each side's rate is its best, since a shared machine only ever slows it
 
 Rate = Callable[[], float]
 
@@ -124,16 +124,16 @@ def main() -> None:
             "MineSweeperProb `P`",
             30,
             our_games("safest", 100_000),
-            peer_games(args.prob_p, 3000),
+            peer_games(args.prob_p, 2500),
         ),
         (
             "`fast` games",
             "MineSweeperProb `PSEQ`",
             3,
-            our_games("fast", 15_000),
-            peer_games(args.prob_pseq, 3000),
+            our_games("fast", 6000),
+            peer_games(args.prob_pseq, 2000),
         ),
-        ("`best` games", "Hill's Java solver", 2, our_games("best", 5000), peer_games(args.hill, 1500)),
+        ("`best` games", "Hill's Java solver", 2, our_games("best", 3000), peer_games(args.hill, 800)),
         ("mid-game probabilities", "ms_toollib `cal_probability_enum`", 15, *probabilities()),
         ("first-click trials", "ms_toollib `laymine` alone", 50, *first_clicks()),
         ("exhaustive placements", "an `itertools` loop", 200, *placements()),
