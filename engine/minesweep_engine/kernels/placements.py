@@ -5,6 +5,7 @@ A placement is a *head* and a *tail*, its last few mines. All tails are listed o
 that can follow a head are the end of that list: a long loop, which the compiler vectorizes.
 """
 
+from functools import lru_cache
 from itertools import chain, combinations
 from math import comb
 
@@ -39,12 +40,18 @@ class Placements(Struct):
         size = 1
         while size < min(len(first), 8) and comb(cells, size + 1) <= _MOST_TAILS:
             size += 1
-        tails = np.fromiter(chain.from_iterable(combinations(range(cells), size)), int).reshape(-1, size)
+        listed, self.tails = _list_tails(cells, size)
         self.cells, self.head_size, self.tail_size = cells, len(first) - size, size
-        self.head = np.array(first[:-size], np.int32)
-        self.tails, self.tail_count = np.bitwise_or.reduce(1 << tails.clip(max=_WATCHED), axis=1), len(tails)
-        self.first_tail = np.searchsorted(tails[:, 0], np.arange(cells)).astype(np.int32)
-        self.tail = int((tails == first[-size:]).all(axis=1).argmax())
+        self.head, self.tail_count = np.array(first[:-size], np.int32), len(listed)
+        self.first_tail = np.searchsorted(listed[:, 0], np.arange(cells)).astype(np.int32)
+        self.tail = int((listed == first[-size:]).all(axis=1).argmax())
+
+
+@lru_cache(maxsize=4)  # a shard comes in several calls, and listing takes as long as ten million visits
+def _list_tails(cells: int, size: int) -> tuple[Int64s, Int64s]:
+    """Every tail, as its cells and as its bits."""
+    listed = np.fromiter(chain.from_iterable(combinations(range(cells), size)), np.int64).reshape(-1, size)
+    return listed, np.bitwise_or.reduce(1 << listed.clip(max=_WATCHED), axis=1)
 
 
 @entry
