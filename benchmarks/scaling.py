@@ -16,7 +16,7 @@ from minesweep_engine.rules import Board, Convention, Deal
 from minesweep_engine.solvers import BUILT_IN, Solver
 
 SECONDS_PER_FIGURE = 1.5
-BLOCK = 50
+BLOCK = 10  # games; few enough that most blocks take less time than the slowest game
 
 
 def cpu_seconds(deal: Deal, solver: Solver, start: int, stop: int) -> float:
