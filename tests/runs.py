@@ -13,9 +13,21 @@ import pandas as pd
 
 import minesweep
 import minesweep_engine
+from minesweep.kinds.games import Games
 
 MINESWEEP = [sys.executable, "-P", "-m", "minesweep"]
 SOURCES = [str(Path(package.__path__[0]).parent) for package in (minesweep, minesweep_engine)]
+
+
+def raising(error, when):
+    compute = Games.compute
+
+    def faulty(self, point, start, stop):
+        if when(point, start, stop):
+            raise error
+        return compute(self, point, start, stop)
+
+    return faulty
 
 
 def summary(out, name):

@@ -13,6 +13,7 @@ from minesweep.report import labels, page
 from minesweep.report.figures import plots, style
 from minesweep.report.layouts import lay_out
 from minesweep.report.results import Results
+from runs import raising
 
 MARKUP = '_<script>alert("$x^{$")</script> & 日本'
 
@@ -175,13 +176,7 @@ def test_solvers_are_named_by_what_tells_them_apart():
 
 
 def test_part_of_an_exhaustive_count_comes_with_a_warning(cli, tmp_path, monkeypatch):
-    compute = Games.compute
-
-    def failing(self, point, start, stop):
-        if stop > 10:
-            raise RuntimeError("no further")
-        return compute(self, point, start, stop)
-
+    failing = raising(RuntimeError("no further"), lambda point, start, stop: stop > 10)
     command = ("run", "experiment=games", "board=4x4/2", "trials=all", "workers=0", f"out={tmp_path}")
     with monkeypatch.context() as patch:
         patch.setattr(Games, "compute", failing)

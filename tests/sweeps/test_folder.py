@@ -17,7 +17,7 @@ from minesweep.kinds.games import Games
 from minesweep.store import RunFolder, compaction, lock, writer
 from minesweep_engine import solvers
 from minesweep_engine.rules import UnsoundError
-from runs import assert_same_results, contents, game_rows, summary
+from runs import assert_same_results, contents, game_rows, raising, summary
 
 SWEEP = "experiment=games", "board=5x5/4", "logic=single,exact", "trials=120"
 RUN = "run", *SWEEP, "workers=0", "out=out"
@@ -195,17 +195,6 @@ def test_damage_during_a_run_is_not_merged_into_a_sound_file(cli, small_shards, 
     assert len(game_rows("out")) == 240
 
 
-def raising(error, when):
-    compute = Games.compute
-
-    def faulty(self, point, start, stop):
-        if when(point, start, stop):
-            raise error
-        return compute(self, point, start, stop)
-
-    return faulty
-
-
 def test_a_shard_that_keeps_raising_fails_its_point_and_the_others_finish(cli, run, monkeypatch):
     def at_trial_77(point, start, stop):
         return point.columns["logic"] == "single" and start <= 77 < stop
@@ -327,13 +316,7 @@ def test_the_manifest_says_what_made_the_results(run, tmp_path):
 
 @pytest.mark.parametrize("good", [0, 10])
 def test_load_and_verify_say_that_a_run_is_unfinished(cli, monkeypatch, good):
-    compute = Games.compute
-
-    def failing(self, point, start, stop):
-        if stop > good:
-            raise RuntimeError("no further")
-        return compute(self, point, start, stop)
-
+    failing = raising(RuntimeError("no further"), lambda point, start, stop: stop > good)
     monkeypatch.setattr(Games, "compute", failing)
     assert cli(*RUN, "logic=exact", "trials=20")[0] == 1
     status, out, _ = cli("verify", "out")

@@ -63,8 +63,9 @@ def trial_rows(folder: RunFolder, name: str, most_rows: int = 65_536) -> Iterato
     schema = TABLES[name].schema
     for point, rows in _stored_rows(folder, name):
         labels = {column: _public_text(column, value) for column, value in point.row.items()}
+        secrets = secrets_in([point])
         for start in range(0, len(rows), most_rows):
-            piece = public(rows.slice(start, most_rows), secrets_in([point]))
+            piece = public(rows.slice(start, most_rows), secrets)
             columns = [
                 pa.repeat(pa.scalar(labels[at.name], at.type), len(piece))
                 if at.name in labels
