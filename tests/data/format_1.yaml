@@ -1,7 +1,8 @@
-# What format_1/ was made from. That folder stands for those that users keep, so it is never made again
+# What format_1/ and dataset_1/ were made from. They stand for what users keep, so neither is made again
 # once its format has been released: a new format gets a new folder beside it.
 #
 #   minesweep run experiment=tests/data/format_1.yaml out=tests/data/format_1 workers=0
+#   minesweep publish tests/data/format_1 --to tests/data/dataset_1
 board: 6x5/5
 parts:
   openings: {kind: first_click, convention: [safe, relocate], trials: 200}

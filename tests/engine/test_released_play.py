@@ -1,0 +1,35 @@
+"""Released solver versions play move for move as they did, so that published games can be replayed.
+
+The hashes were taken from the release itself. Never change one: a solver that plays otherwise is a new
+version.
+"""
+
+import hashlib
+
+import numpy as np
+import pytest
+
+from minesweep_engine.games import play_games, trace_game
+from minesweep_engine.rules import Board, Convention, Deal
+from minesweep_engine.solvers import Solver
+
+EXPERT = Board(16, 30, 99)
+GAMES = {Deal(EXPERT, Convention.SAFE, (0, 0)): 3000, Deal(EXPERT, Convention.OPENING, (3, 3)): 1000}
+TRACED = 100
+RELEASED = {"safest": "15abc29252ebab38", "fast": "94c5ba1f9972e992", "best": "5f178ba5ec183f03"}
+
+
+def hash_of_play(solver):
+    digest = hashlib.sha256()
+    for deal, count in GAMES.items():
+        games = play_games(deal, solver, 0, count)
+        for column in (games.won, games.guesses, games.first_opened, games.three_bv, games.inexact):
+            digest.update(np.asarray(column, "<i8").tobytes())
+        for trial in range(TRACED):
+            digest.update(np.array([move.cell for move in trace_game(deal, solver, trial)], "<i8").tobytes())
+    return digest.hexdigest()[:16]
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_version_1_plays_as_it_was_released(name):
+    assert hash_of_play(Solver(name)) == RELEASED[name]
