@@ -22,16 +22,16 @@ from unittest.mock import patch
 from stand_in_worker import hand_in_again, join
 
 import minesweep
-from minesweep.execute.driver import execute
-from minesweep.execute.interrupts import Interrupts
-from minesweep.execute.scheduler import Scheduler
-from minesweep.plan.config import resolve
-from minesweep.plan.expand import expand
-from minesweep.plan.overrides import Overrides
-from minesweep.store.manifest import Pack
-from minesweep.store.packs import Packed
-from minesweep.store.writer import Writer, open_for_writing
-from minesweep.tallies import Totals
+from minesweep.model.tally import Totals
+from minesweep.runs.execute.driver import execute
+from minesweep.runs.execute.interrupts import Interrupts
+from minesweep.runs.execute.scheduler import Scheduler
+from minesweep.runs.plan.config import resolve
+from minesweep.runs.plan.expand import expand
+from minesweep.runs.plan.overrides import Overrides
+from minesweep.runs.store.manifest import Pack
+from minesweep.runs.store.packs import Packed
+from minesweep.runs.store.writer import Writer, open_for_writing
 
 MOST_MEGABYTES = 500
 FEWEST_WORKERS_FED = 200
@@ -107,8 +107,8 @@ def _cost_per_shard(games: int, *overrides: str) -> float:
         open_for_writing(Path(out)) as writer,
         patch.dict(os.environ, PYTHONPATH=os.pathsep.join(paths)),
         patch.object(Writer, "add", marking),
-        patch("minesweep.execute.driver.compute", partial(hand_in_again, games)),
-        patch("minesweep.execute.driver.merge", join),
+        patch("minesweep.runs.execute.driver.compute", partial(hand_in_again, games)),
+        patch("minesweep.runs.execute.driver.merge", join),
     ):
         scheduler = Scheduler((request, Totals()) for request in requests)
         execute(scheduler, writer, "local", workers=2, stop=Interrupts())
@@ -133,7 +133,7 @@ def _in_a_new_process(*overrides: str) -> str:
 
 def _one_run(overrides: list[str]) -> None:
     """Runs the command, then prints this process's peak resident memory in MB."""
-    from minesweep.cli import main
+    from minesweep.cli.main import main
 
     if status := main(["run", *overrides]):
         sys.exit(status)

@@ -17,13 +17,13 @@ from itertools import combinations
 import ms_toollib
 import numpy as np
 
-from minesweep_engine import fifty_fifty
-from minesweep_engine.dealing import layout
-from minesweep_engine.first_click import count_openings
-from minesweep_engine.games import Game, play_games, trace_game
-from minesweep_engine.positions import assess
-from minesweep_engine.rules import Board, Convention, Deal
-from minesweep_engine.solvers import Solver
+from minesweep_engine.census import fifty_fifty
+from minesweep_engine.census.first_click import count_openings
+from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.rules import Board, Convention, Deal
+from minesweep_engine.inference.assessment import assess
+from minesweep_engine.play.games import Game, play_games, trace_game
+from minesweep_engine.solvers.registry import Solver
 
 EXPERT = Board(16, 30, 99)
 CLASSIC = Deal(EXPERT, Convention.SAFE, (0, 0))

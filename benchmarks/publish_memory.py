@@ -27,8 +27,8 @@ def repeat_real_trials(kind):
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from minesweep.kinds.base import Computed
-    from minesweep.positions.layouts import split_of
+    from minesweep.boards.identity import split_of
+    from minesweep.model.kind import Computed
 
     points, compute = {}, kind.compute
     real = cache(lambda point_id: compute(points[point_id], 0, REAL_TRIALS).rows)
@@ -58,8 +58,8 @@ def build(out, scale):
     import yaml
 
     import minesweep
-    from minesweep.execute import scheduler
     from minesweep.kinds import KINDS
+    from minesweep.runs.execute import scheduler
 
     preset = yaml.safe_load((ROOT / "conf/experiment/benchmark.yaml").read_text(encoding="utf-8"))
     scheduler.TASK_SECONDS /= SPEED_UP

@@ -10,10 +10,10 @@ import time
 
 import numpy as np
 
-from minesweep_engine.dealing import layout
-from minesweep_engine.games import Game, play_games, trace_game
-from minesweep_engine.rules import Board, Convention, Deal
-from minesweep_engine.solvers import BUILT_IN, Solver
+from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.rules import Board, Convention, Deal
+from minesweep_engine.play.games import Game, play_games, trace_game
+from minesweep_engine.solvers.registry import BUILT_IN, Solver
 
 SECONDS_PER_FIGURE = 1.5
 BLOCK = 10  # games; few enough that most blocks take less time than the slowest game

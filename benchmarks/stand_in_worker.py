@@ -8,10 +8,10 @@ from functools import cache
 
 import pyarrow as pa
 
-from minesweep.execute.tasks import Offer, Outcome, Progress, Task, compute
-from minesweep.points import Point
-from minesweep.store.manifest import Content
-from minesweep.store.packs import Packed
+from minesweep.model.point import Point
+from minesweep.runs.execute.tasks import Offer, Outcome, Progress, Task, compute
+from minesweep.runs.store.manifest import Content
+from minesweep.runs.store.packs import Packed
 
 
 def hand_in_again(games: int, task: Task) -> Outcome:

@@ -1,6 +1,6 @@
 import pytest
 
-from minesweep.cli import main
+from minesweep.cli.main import main
 
 
 @pytest.fixture
@@ -21,4 +21,4 @@ def cli(capsys):
 @pytest.fixture
 def no_report(monkeypatch):
     """Figures take longer than most tests' runs, and have tests of their own."""
-    monkeypatch.setattr("minesweep.runner._write_report", lambda folder: None)
+    monkeypatch.setattr("minesweep.runs.runner._write_report", lambda folder: None)

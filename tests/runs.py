@@ -13,7 +13,7 @@ import pandas as pd
 
 import minesweep
 import minesweep_engine
-from minesweep.kinds.games import Games
+from minesweep.kinds.games.kind import Games
 
 MINESWEEP = [sys.executable, "-P", "-m", "minesweep"]
 SOURCES = [str(Path(package.__path__[0]).parent) for package in (minesweep, minesweep_engine)]

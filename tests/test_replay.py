@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import minesweep
-from minesweep_engine.dealing import layout
-from minesweep_engine.rules import Board, Convention, Deal
+from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.rules import Board, Convention, Deal
 
 GAMES = ("experiment=games", "solver=safest", "convention=safe", "trials=30", "workers=0")
 SWEEP = ("board=10x8/16,beginner", "click=corner,centre")

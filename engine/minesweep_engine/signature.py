@@ -10,19 +10,19 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from minesweep_engine import fifty_fifty
-from minesweep_engine.dealing import layout
-from minesweep_engine.first_click import count_openings
-from minesweep_engine.games import Game, play_games, trace_game
-from minesweep_engine.kernels.dealer import tally_openings
-from minesweep_engine.kernels.jit import is_cached
-from minesweep_engine.kernels.placements import visit_placements
-from minesweep_engine.kernels.planner import play_planned
-from minesweep_engine.kernels.referee import play_safest
-from minesweep_engine.kernels.survey import survey_view
-from minesweep_engine.positions import assess, deduce
-from minesweep_engine.rules import Board, Convention, Deal, Logic
-from minesweep_engine.solvers import Solver
+from minesweep_engine.census import fifty_fifty
+from minesweep_engine.census.first_click import count_openings
+from minesweep_engine.census.placements import visit_placements
+from minesweep_engine.game.dealer import tally_openings
+from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.rules import Board, Convention, Deal, Logic
+from minesweep_engine.inference.assessment import assess, deduce
+from minesweep_engine.inference.survey import survey_view
+from minesweep_engine.play.games import Game, play_games, trace_game
+from minesweep_engine.play.referee import play_safest
+from minesweep_engine.runtime.jit import is_cached
+from minesweep_engine.solvers.planner import play_planned
+from minesweep_engine.solvers.registry import Solver
 
 EXPECTED: Mapping[str, str] = {
     "first_click": "6a8efa9f641b81e4",

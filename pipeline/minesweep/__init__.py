@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from minesweep.errors import InputError, MinesweepError
+from minesweep.base.errors import InputError, MinesweepError
 
 __version__ = "0.1.0"
 
@@ -13,8 +13,8 @@ _EXPORTS = {
     "Proof": "minesweep.analysis.ledger",
     "analyze": "minesweep.analysis.analyzer",
     "load": "minesweep.dataset.loading",
-    "Run": "minesweep.runner",
-    "run": "minesweep.runner",
+    "Run": "minesweep.runs.runner",
+    "run": "minesweep.runs.runner",
 }
 
 __all__ = ["InputError", "MinesweepError", *_EXPORTS]

@@ -1,5 +1,5 @@
 import sys
 
-from minesweep.cli import main
+from minesweep.cli.main import main
 
 sys.exit(main())

@@ -5,7 +5,7 @@ import json
 import numpy as np
 from hypothesis import strategies as st
 
-from minesweep.formats.writers import mine_text
+from minesweep.boards.writers import mine_text
 
 
 def neighbours(cell, shape):

@@ -19,8 +19,8 @@ from minesweep import analyze
 from minesweep.analysis import analyzer
 from minesweep.analysis.drawing import draw_board
 from minesweep.analysis.faces import MINE_COLOUR, SAFE_COLOUR
-from minesweep.cli import main
-from minesweep_engine.positions import Reason
+from minesweep.cli.main import main
+from minesweep_engine.inference.assessment import Reason
 
 DATA = Path(__file__).parents[1] / "data"
 SAMPLE = DATA / "formats/jsminesweeper.mine"
@@ -163,7 +163,7 @@ def test_refusals_exit_with_status_2_and_one_line(command, tmp_path):
 
 
 def test_the_command_loads_nothing_heavy_and_prints_on_any_terminal():
-    script = "import sys; from minesweep.cli import main; main(sys.argv[1:]); print(*sys.modules)"
+    script = "import sys; from minesweep.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
     arguments = [sys.executable, "-c", script, "analyze", DATA / "formats/toollib-emoji.board"]
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     out = subprocess.run(arguments, capture_output=True, text=True, check=True, env=environment).stdout

@@ -9,9 +9,9 @@ import pytest
 from analysis.spellings import neighbours, played
 from minesweep import InputError, analyze
 from minesweep.analysis import analyzer, ledger, proofs
-from minesweep.formats.writers import mine_text
-from minesweep_engine.positions import deduce
-from minesweep_engine.rules import Logic
+from minesweep.boards.writers import mine_text
+from minesweep_engine.game.rules import Logic
+from minesweep_engine.inference.assessment import deduce
 
 HARD = Path(__file__).parents[1] / "data/hard"
 

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from minesweep import InputError, analyze
-from minesweep.formats.position import read_position
-from minesweep.formats.writers import mbf_bytes
-from minesweep.grid_text import view_rows
+from minesweep.boards.reading.position import read_position
+from minesweep.boards.text import view_rows
+from minesweep.boards.writers import mbf_bytes
 
 ROWS = ["001H", "112H", "HHHH", "HHHH"]
 BOARD = "\n".join(ROWS) + "\n"

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from analysis.spellings import EXPLICIT, FREE, opened, positions
 from minesweep import InputError, analyze
-from minesweep.formats.position import read_position
-from minesweep.formats.writers import mbf_bytes
-from minesweep.grid_text import layout_rows
+from minesweep.boards.reading.position import read_position
+from minesweep.boards.text import layout_rows
+from minesweep.boards.writers import mbf_bytes
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 SAMPLES = [path.read_bytes() for path in sorted((Path(__file__).parents[1] / "data/formats").glob("[!.]*"))]

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 
 import minesweep
-from minesweep.store import RunFolder
+from minesweep.runs.store import RunFolder
 from runs import MINESWEEP, assert_same_results, committed_packs, started, summary, wait_until
 
 SWEEP = ["experiment=games", "board=5x5/3,beginner", "solver=safest,dawdler:Dawdler", "trials=1500"]

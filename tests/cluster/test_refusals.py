@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from minesweep.errors import MinesweepError
-from minesweep.execute import ray_probe
+from minesweep.base.errors import MinesweepError
+from minesweep.runs.execute import ray_probe
 from minesweep_engine import signature
 
 

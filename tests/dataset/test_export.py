@@ -12,7 +12,7 @@ from pandas.testing import assert_frame_equal
 
 import minesweep
 from minesweep.dataset import card, contents, export, privacy
-from minesweep.store import RunFolder, lock
+from minesweep.runs.store import RunFolder, lock
 
 SOLVER = """
 class Reader:

@@ -15,7 +15,7 @@ from pandas.testing import assert_frame_equal
 import minesweep
 from minesweep.dataset import contents
 from minesweep.kinds import KINDS
-from minesweep.tables import INT, Column
+from minesweep.model.table import INT, Column
 from stand_in_hub import Fault
 
 REPO = "lab/mines"

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from minesweep.cli import main
+from minesweep.cli.main import main
 from minesweep.dataset.index import checksum
 
 ROW = 1

@@ -4,7 +4,7 @@ import csv
 import json
 from pathlib import Path
 
-from minesweep_engine.rules import Board, Convention, Deal
+from minesweep_engine.game.rules import Board, Convention, Deal
 
 BOARDS = {"beginner": Board(9, 9, 10), "intermediate": Board(16, 16, 40), "expert": Board(16, 30, 99)}
 

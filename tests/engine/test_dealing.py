@@ -6,8 +6,8 @@ import pytest
 from scipy.stats import chisquare, norm
 
 from engine import naive
-from minesweep_engine.dealing import layout
-from minesweep_engine.rules import Board, Convention, Deal, most_mines
+from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.rules import Board, Convention, Deal, most_mines
 
 
 def random_deal(rng, longest):

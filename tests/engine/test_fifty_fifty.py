@@ -4,7 +4,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from minesweep_engine.fifty_fifty import count_placements, odds, placements
+from minesweep_engine.census.fifty_fifty import count_placements, odds, placements
 
 
 def naive_tally(chosen):

@@ -3,12 +3,12 @@ import pytest
 
 from engine import naive
 from engine.reference import BOARDS, label, reference_deal, reference_rows
-from minesweep_engine import games
-from minesweep_engine.dealing import layout
-from minesweep_engine.games import Game, play_games, trace_game
-from minesweep_engine.positions import assess
-from minesweep_engine.rules import Board, Convention, Deal, Logic, UnsoundError
-from minesweep_engine.solvers import BUILT_IN, Solver
+from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.rules import Board, Convention, Deal, Logic, UnsoundError
+from minesweep_engine.inference.assessment import assess
+from minesweep_engine.play import games
+from minesweep_engine.play.games import Game, play_games, trace_game
+from minesweep_engine.solvers.registry import BUILT_IN, Solver
 
 CLASSIC = Deal(BOARDS["expert"], Convention.SAFE, (0, 0))
 every_solver = pytest.mark.parametrize("solver", [Solver(name) for name in BUILT_IN], ids=list(BUILT_IN))

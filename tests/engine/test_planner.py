@@ -5,10 +5,10 @@ import pytest
 
 from engine import naive
 from engine.reference import BOARDS, label, reference_rows
-from minesweep_engine.games import play_games
-from minesweep_engine.positions import Reason, choose
-from minesweep_engine.rules import Board, Convention, Deal
-from minesweep_engine.solvers import Solver
+from minesweep_engine.game.rules import Board, Convention, Deal
+from minesweep_engine.inference.assessment import Reason, choose
+from minesweep_engine.play.games import play_games
+from minesweep_engine.solvers.registry import Solver
 
 BEST = Solver("best")
 

@@ -8,8 +8,8 @@ import pytest
 
 from engine import naive
 from engine.reference import label, reference_rows
-from minesweep_engine.positions import assess, count_layouts, deduce
-from minesweep_engine.rules import ContradictionError, Logic
+from minesweep_engine.game.rules import ContradictionError, Logic
+from minesweep_engine.inference.assessment import assess, count_layouts, deduce
 
 
 def lattice(side, seed):

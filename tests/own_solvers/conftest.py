@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from minesweep.own_solvers import pool
-from minesweep.players import find_player
-from minesweep_engine.rules import Logic
+from minesweep.players.own import pool
+from minesweep.players.player import find_player
+from minesweep_engine.game.rules import Logic
 
 
 @pytest.fixture

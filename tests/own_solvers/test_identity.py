@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from minesweep.errors import InputError
-from minesweep_engine.rules import Board, Convention, Deal
+from minesweep.base.errors import InputError
+from minesweep_engine.game.rules import Board, Convention, Deal
 
 DEAL = Deal(Board(5, 5, 4), Convention.SAFE, (0, 0))
 SOLVER = """

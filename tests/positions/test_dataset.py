@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 
 import minesweep
-from minesweep.errors import InputError
-from minesweep.positions.dataset import distinct_positions
-from minesweep.store import RunFolder
-from minesweep_engine.dealing import layout
+from minesweep.base.errors import InputError
+from minesweep.kinds.positions.distinct import distinct_positions
+from minesweep.runs.store import RunFolder
+from minesweep_engine.game.dealing import layout
 
 # So small a board that equal layouts and views come up all the time, within points and across them.
 CROWDED = """\

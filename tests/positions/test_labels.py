@@ -6,15 +6,15 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from minesweep.boards.identity import layout_id
 from minesweep.kinds import KINDS
-from minesweep.players import BuiltIn
-from minesweep.points import Point
-from minesweep.positions import sampling
-from minesweep.positions.layouts import layout_id
-from minesweep_engine.dealing import layout
-from minesweep_engine.games import Game, trace_game
-from minesweep_engine.rules import Board, Convention, Deal
-from minesweep_engine.solvers import Solver
+from minesweep.kinds.positions import sampling
+from minesweep.model.point import Point
+from minesweep.players.player import BuiltIn
+from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.rules import Board, Convention, Deal
+from minesweep_engine.play.games import Game, trace_game
+from minesweep_engine.solvers.registry import Solver
 
 BOARD = Board(4, 5, 4)
 DEAL = Deal(BOARD, Convention.SAFE, (0, 0))

@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 
 import minesweep
-from minesweep import report
-from minesweep.kinds.games import Games
-from minesweep.report import labels, page
-from minesweep.report.figures import plots, style
-from minesweep.report.layouts import lay_out
-from minesweep.report.results import Results
+from minesweep.kinds.games.kind import Games
+from minesweep.present import captions, style
+from minesweep.present.results import Results
+from minesweep.runs import report
+from minesweep.runs.report import page
+from minesweep.runs.report.figures import plots
+from minesweep.runs.report.layouts import lay_out
 from runs import raising
 
 MARKUP = '_<script>alert("$x^{$")</script> & 日本'
@@ -171,7 +172,7 @@ def test_solvers_are_named_by_what_tells_them_apart():
         ],
         columns=["solver", "solver_version", "solver_params", "logic"],
     )
-    described = labels.describe(points.assign(rows=9, cols=9, seed=0))
+    described = captions.describe(points.assign(rows=9, cols=9, seed=0))
     assert list(described["_player"]) == ["safest", "best depth=2", "best depth=3", "bot va", "bot vb"]
 
 

@@ -2,9 +2,9 @@ import pytest
 from rich.console import Console
 
 import minesweep
-from minesweep.reproduction import published, reproduce
-from minesweep.reproduction.terminal import render
-from minesweep.store import RunFolder
+from minesweep.kinds.reproduction import published, reproduce
+from minesweep.kinds.reproduction.terminal import render
+from minesweep.runs.store import RunFolder
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from minesweep.reproduction import published
-from minesweep.reproduction.verdicts import Check
+from minesweep.kinds.reproduction import published
+from minesweep.kinds.reproduction.verdicts import Check
 
 
 def check(text, measured, **more):

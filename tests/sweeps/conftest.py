@@ -1,8 +1,8 @@
 import pytest
 
 import minesweep
-from minesweep.execute import driver, tasks
-from minesweep.kinds.games import Games
+from minesweep.kinds.games.kind import Games
+from minesweep.runs.execute import driver, tasks
 
 
 @pytest.fixture(autouse=True)

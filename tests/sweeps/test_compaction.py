@@ -1,7 +1,7 @@
 import pytest
 
-from minesweep.store.compaction import FULL_BYTES, next_merge
-from minesweep.store.manifest import Pack, StoredFile
+from minesweep.runs.store.compaction import FULL_BYTES, next_merge
+from minesweep.runs.store.manifest import Pack, StoredFile
 
 
 def sized(size):

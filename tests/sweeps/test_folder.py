@@ -12,11 +12,11 @@ import pytest
 
 import minesweep
 from minesweep import MinesweepError
-from minesweep.execute import scheduler
-from minesweep.kinds.games import Games
-from minesweep.store import RunFolder, compaction, lock, writer
-from minesweep_engine import solvers
-from minesweep_engine.rules import UnsoundError
+from minesweep.kinds.games.kind import Games
+from minesweep.runs.execute import scheduler
+from minesweep.runs.store import RunFolder, compaction, lock, writer
+from minesweep_engine.game.rules import UnsoundError
+from minesweep_engine.solvers import registry as solvers
 from runs import assert_same_results, contents, game_rows, raising, summary
 
 SWEEP = "experiment=games", "board=5x5/4", "logic=single,exact", "trials=120"

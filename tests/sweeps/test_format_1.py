@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from minesweep.aggregate import write_summaries
-from minesweep.store import RunFolder
+from minesweep.runs.aggregate import write_summaries
+from minesweep.runs.store import RunFolder
 from runs import game_rows, summary
 
 KEPT = Path(__file__).parents[1] / "data" / "format_1"

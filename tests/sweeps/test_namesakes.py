@@ -1,4 +1,4 @@
-from minesweep.namesakes import abridged
+from minesweep.players.naming import abridged
 
 
 def test_settings_changed_in_turn_are_named_by_the_change():

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from minesweep.plan.compose import BUILT_IN_CONF
-from minesweep.plan.config import resolve
-from minesweep.plan.expand import expand
-from minesweep.plan.overrides import Overrides
-from minesweep.plan.sweeps import split
+from minesweep.runs.plan.compose import BUILT_IN_CONF
+from minesweep.runs.plan.config import resolve
+from minesweep.runs.plan.expand import expand
+from minesweep.runs.plan.overrides import Overrides
+from minesweep.runs.plan.sweeps import split
 from runs import MINESWEEP
 
 MINE = """\
@@ -288,7 +288,7 @@ def test_help_and_refusals_load_nothing_slow(arguments, status, unwanted):
     result = subprocess.run(command, capture_output=True, text=True)
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert result.returncode == status
-    assert "minesweep.cli" in loaded
+    assert "minesweep.cli.main" in loaded
     assert not loaded & unwanted
 
 

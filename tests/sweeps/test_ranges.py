@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from minesweep.ranges import Ranges
+from minesweep.base.ranges import Ranges
 
 edits = st.lists(st.tuples(st.booleans(), st.integers(0, 20), st.integers(0, 20)), max_size=8)
 

@@ -11,11 +11,11 @@ import pytest
 from scipy import stats
 
 import minesweep
-from minesweep.aggregate import comparisons
-from minesweep.aggregate.csv_text import write_csv
-from minesweep_engine.games import play_games
-from minesweep_engine.rules import Board, Convention, Deal
-from minesweep_engine.solvers import Solver
+from minesweep.base.csv_text import write_csv
+from minesweep.kinds.games import comparisons
+from minesweep_engine.game.rules import Board, Convention, Deal
+from minesweep_engine.play.games import play_games
+from minesweep_engine.solvers.registry import Solver
 from runs import assert_same_results, game_rows, summary
 
 DATA = Path(__file__).parents[1] / "data"

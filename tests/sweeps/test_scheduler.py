@@ -7,12 +7,12 @@ from itertools import count
 
 import pytest
 
-from minesweep.execute.scheduler import Scheduler
-from minesweep.execute.tasks import Progress
-from minesweep.goals import Request
-from minesweep.points import Point
-from minesweep.tallies import Shard, Totals
-from minesweep_engine.rules import Board, Convention, Deal
+from minesweep.model.point import Point
+from minesweep.model.request import Request
+from minesweep.model.tally import Shard, Totals
+from minesweep.runs.execute.scheduler import Scheduler
+from minesweep.runs.execute.tasks import Progress
+from minesweep_engine.game.rules import Board, Convention, Deal
 
 
 def request(seed, trials, precision=None):

@@ -3,7 +3,7 @@ import pytest
 from scipy import optimize, stats
 from scipy.special import xlogy
 
-from minesweep.statistics import Z95, mean_se, paired_interval, paired_p_value, wilson
+from minesweep.base.statistics import Z95, mean_se, paired_interval, paired_p_value, wilson
 
 
 @pytest.mark.parametrize(("hits", "trials"), [(0, 1), (1, 1), (0, 50), (3, 10), (50, 50), (411_300, 10**6)])

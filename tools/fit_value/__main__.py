@@ -14,8 +14,8 @@ import json
 from learning import batches, fit, untrained
 from selfplay import play_lessons
 
-from minesweep_engine.planning import WEIGHTS_FILE, fitted_layers
-from minesweep_engine.rules import Board, Convention, Deal
+from minesweep_engine.game.rules import Board, Convention, Deal
+from minesweep_engine.solvers.planning import WEIGHTS_FILE, fitted_layers
 
 CLASSIC, MODERN = (Convention.SAFE, (0, 0)), (Convention.OPENING, (3, 3))
 SHARES = [

@@ -11,20 +11,20 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from minesweep_engine.dealing import dealer_for
-from minesweep_engine.kernels.bits import popcount
-from minesweep_engine.kernels.count import Count, layouts
-from minesweep_engine.kernels.deduction import Level
-from minesweep_engine.kernels.features import FEATURES
-from minesweep_engine.kernels.lookahead import count_supposed, judge_supposed, score
-from minesweep_engine.kernels.planner import Planner, Step, plan
-from minesweep_engine.kernels.position import Position, owed, suppose, unknown_around
-from minesweep_engine.kernels.referee import MINED, Referee, guess, needs_guess, start_game
-from minesweep_engine.kernels.stream import random_word
-from minesweep_engine.kernels.struct import Floats
-from minesweep_engine.kernels.value import Network
-from minesweep_engine.rules import Deal
-from minesweep_engine.solvers import NODE_BUDGET, Solver
+from minesweep_engine.game.dealing import dealer_for
+from minesweep_engine.game.rules import Deal
+from minesweep_engine.inference.count import Count, layouts
+from minesweep_engine.inference.deduction import Level
+from minesweep_engine.inference.position import Position, owed, suppose, unknown_around
+from minesweep_engine.play.referee import MINED, Referee, guess, needs_guess, start_game
+from minesweep_engine.runtime.bits import popcount
+from minesweep_engine.runtime.stream import random_word
+from minesweep_engine.runtime.struct import Floats
+from minesweep_engine.solvers.features import FEATURES
+from minesweep_engine.solvers.lookahead import count_supposed, judge_supposed, score
+from minesweep_engine.solvers.planner import Planner, Step, plan
+from minesweep_engine.solvers.registry import NODE_BUDGET, Solver
+from minesweep_engine.solvers.value import Network
 
 RIVALS = 4
 SCALE = 1024  # features are stored as whole multiples of 1 / SCALE

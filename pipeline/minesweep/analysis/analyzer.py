@@ -10,11 +10,11 @@ from minesweep.analysis.faces import mask_of
 from minesweep.analysis.ledger import ConflictError, Ledger, cells_of
 from minesweep.analysis.proofs import prove
 from minesweep.analysis.result import Analysis
-from minesweep.errors import InputError
-from minesweep.formats.position import Position, read_position
-from minesweep.wording import COMPILING
-from minesweep_engine.rules import Cell, ContradictionError, Logic
-from minesweep_engine.solvers import NODE_BUDGET, Solver
+from minesweep.base.errors import InputError
+from minesweep.base.wording import COMPILING
+from minesweep.boards.reading.position import Position, read_position
+from minesweep_engine.game.rules import Cell, ContradictionError, Logic
+from minesweep_engine.solvers.registry import NODE_BUDGET, Solver
 
 # One position is worth more work than a move in a sweep. The larger budget is only paid for when needed.
 _NODE_BUDGETS = (NODE_BUDGET, 5_000_000)
@@ -91,7 +91,7 @@ def _count(ledger: Ledger, position: Position) -> tuple[NDArray[np.float64], int
     """The probabilities, and the number of layouts if they are exact."""
     view, mines = position.view, position.mines
     if 0 <= mines <= len(ledger.hidden):
-        from minesweep_engine.positions import assess, count_layouts
+        from minesweep_engine.inference.assessment import assess, count_layouts
         from minesweep_engine.signature import is_compiled
 
         if not is_compiled("positions"):
@@ -119,7 +119,7 @@ def _verdicts(ledger: Ledger, probability: NDArray[np.float64], margin: float) -
 def _move(
     position: Position, probability: NDArray[np.float64], exact: bool
 ) -> tuple[Cell, str, float | None]:
-    from minesweep_engine.positions import Reason, choose
+    from minesweep_engine.inference.assessment import Reason, choose
 
     cell, reason, win_probability = choose(position.view, position.mines, Solver("best"))
     # The solver counts with a smaller budget, so it may have missed what is known here.

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from minesweep.analysis.ledger import Ledger
 from minesweep.analysis.sweep import Budget, Clue, OutOfBudgetError, Web, shrink, totals, widen
 from minesweep.analysis.words import listed, name
-from minesweep.errors import InputError
-from minesweep.wording import plural
-from minesweep_engine.rules import Cell
+from minesweep.base.errors import InputError
+from minesweep.base.wording import plural
+from minesweep_engine.game.rules import Cell
 
 # In states. Explaining a refusal may take a few seconds; looking for a reason to refuse may not.
 THOROUGH = 2_000_000

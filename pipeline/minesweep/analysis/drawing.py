@@ -8,7 +8,7 @@ from rich.style import Style
 from rich.text import Text
 
 from minesweep.analysis.faces import Face, Mask, faces
-from minesweep_engine.rules import Cell
+from minesweep_engine.game.rules import Cell
 
 _MEANINGS = {
     "S": "safe",

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from minesweep_engine.rules import HIDDEN, Cell
+from minesweep_engine.game.rules import HIDDEN, Cell
 
 Mask = NDArray[np.bool_]
 

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minesweep.analysis.sweep import Clue
-from minesweep.formats.readings import around
-from minesweep_engine.rules import HIDDEN, Cell, Logic
+from minesweep.boards.reading.readings import around
+from minesweep_engine.game.rules import HIDDEN, Cell, Logic
 
 # A proof with more clues than this is hard to follow, and long chains would make the answer quadratic.
 LONGEST_PROOF = 12

@@ -11,8 +11,8 @@ from minesweep.analysis.faces import mask_of
 from minesweep.analysis.ledger import Proof
 from minesweep.analysis.result import Analysis
 from minesweep.analysis.words import listed, name, percent
-from minesweep.wording import plural
-from minesweep_engine.rules import Cell
+from minesweep.base.wording import plural
+from minesweep_engine.game.rules import Cell
 
 _REASONS = {
     "safe": "It is proven safe.",

@@ -10,7 +10,7 @@ from itertools import islice
 
 from minesweep.analysis.ledger import LONGEST_PROOF, Ledger
 from minesweep.analysis.sweep import Budget, Clue, OutOfBudgetError, outward, shrink, totals
-from minesweep_engine.rules import Cell, Logic
+from minesweep_engine.game.rules import Cell, Logic
 
 # A state takes about a microsecond. Real positions use a small part of these budgets.
 _ALL_SEARCHES = 1_500_000

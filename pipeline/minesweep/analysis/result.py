@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from minesweep.analysis.ledger import Proof
 from minesweep.analysis.words import digits
-from minesweep.grid_text import view_rows
-from minesweep_engine.rules import HIDDEN, Cell
+from minesweep.boards.text import view_rows
+from minesweep_engine.game.rules import HIDDEN, Cell
 
 
 @dataclass(frozen=True, eq=False, repr=False)

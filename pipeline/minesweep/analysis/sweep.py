@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from minesweep_engine.rules import Cell
+from minesweep_engine.game.rules import Cell
 
 _BROKEN = 1  # the lowest bit of a state: a claim has been broken
 _SLOT_BITS = 4

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from minesweep_engine.rules import Cell
+from minesweep_engine.game.rules import Cell
 
 
 def name(cell: Cell) -> str:

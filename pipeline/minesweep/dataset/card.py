@@ -12,12 +12,12 @@ import yaml
 from minesweep.dataset.contents import TABLES
 from minesweep.dataset.index import Split
 from minesweep.dataset.privacy import scrub, secrets_in
-from minesweep.report import versions
-from minesweep.report.figures.style import Plot
-from minesweep.report.layouts import Layout, lay_out
-from minesweep.report.results import Results
-from minesweep.store import RunFolder
-from minesweep.tables import DEAL_COLUMNS, POINT_ID, SOLVER_COLUMNS, Column
+from minesweep.model.table import DEAL_COLUMNS, POINT_ID, SOLVER_COLUMNS, Column
+from minesweep.present.results import Results
+from minesweep.present.style import Plot
+from minesweep.runs.report import versions
+from minesweep.runs.report.layouts import Layout, lay_out
+from minesweep.runs.store import RunFolder
 
 CARD = "README.md"
 CONFIG = "conf/experiment/rebuild.yaml"

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+from minesweep.base.errors import InputError
 from minesweep.dataset.index import INDEX, Index
 from minesweep.dataset.sources import Files
-from minesweep.errors import InputError
 
 
 @dataclass(frozen=True)

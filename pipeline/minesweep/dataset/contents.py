@@ -8,16 +8,16 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from minesweep import aggregate
+from minesweep.base.errors import MinesweepError
+from minesweep.boards.identity import SPLITS
 from minesweep.dataset.privacy import scrub, scrub_json, secrets_in
-from minesweep.errors import MinesweepError
 from minesweep.kinds import KINDS
-from minesweep.points import Point
-from minesweep.positions.dataset import distinct_positions
-from minesweep.positions.layouts import SPLITS
-from minesweep.store import RunFolder, lock
-from minesweep.tables import TEXT, Table
-from minesweep_engine.solvers import BUILT_IN
+from minesweep.kinds.positions.distinct import distinct_positions
+from minesweep.model.point import Point
+from minesweep.model.table import TEXT, Table
+from minesweep.runs import aggregate
+from minesweep.runs.store import RunFolder, lock
+from minesweep_engine.solvers.registry import BUILT_IN
 
 ONLY_SPLIT = SPLITS[0]
 KIND_OF = {"game_results": "games", "boards": "boards", "positions": "positions"}  # by table of trial rows

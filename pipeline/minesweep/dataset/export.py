@@ -12,18 +12,18 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from minesweep.aggregate import summaries
+from minesweep.boards.identity import SPLITS
 from minesweep.dataset import card
 from minesweep.dataset.contents import KIND_OF, ONLY_SPLIT, TABLES, public, trial_rows, trial_tables
 from minesweep.dataset.index import Index, Split, checksum
 from minesweep.dataset.privacy import scrub, secrets_in
 from minesweep.kinds import KINDS
-from minesweep.positions.layouts import SPLITS
-from minesweep.report import FIGURES
-from minesweep.report.figures import plots
-from minesweep.report.figures.style import Plot, house_style
-from minesweep.report.results import Results
-from minesweep.store import RunFolder
+from minesweep.present.results import Results
+from minesweep.present.style import Plot, house_style
+from minesweep.runs.aggregate import summaries
+from minesweep.runs.report import FIGURES
+from minesweep.runs.report.figures import plots
+from minesweep.runs.store import RunFolder
 
 # The hub's viewer reads row groups of up to 100 MB. These sizes, of a row in memory, are on the high side.
 _GROUP_BYTES = 16 << 20

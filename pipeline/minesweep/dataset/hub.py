@@ -23,9 +23,9 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, Re
 from huggingface_hub.utils import parse_ratelimit_headers, validate_repo_id  # type: ignore[attr-defined]
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
+from minesweep.base.errors import InputError, MinesweepError
 from minesweep.dataset.index import checksum
 from minesweep.dataset.privacy import scrub
-from minesweep.errors import InputError, MinesweepError
 
 PAUSES = (0.5, 1.0, 2.0, 4.0, 8.0)  # seconds before each further attempt
 LONGEST_PAUSE = 330.0  # the hub's rate limits reset every five minutes; a longer wait is the user's call

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from minesweep.errors import InputError
+from minesweep.base.errors import InputError
 
 INDEX = "minesweep.json"
 FORMAT = 1

@@ -7,11 +7,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from minesweep.base.errors import InputError, unknown
+from minesweep.boards.identity import SPLITS
 from minesweep.dataset import contents
 from minesweep.dataset.sources import Dataset, open_source
-from minesweep.errors import InputError, unknown
-from minesweep.positions.layouts import SPLITS
-from minesweep.store import RunFolder
+from minesweep.runs.store import RunFolder
 
 
 def load(source: str | os.PathLike[str], table: str, revision: str | None = None) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from minesweep.points import Point
+from minesweep.model.point import Point
 
 _TOKEN = re.compile(r"\bhf_[A-Za-z0-9_]{16,}")
 _CREDENTIALS_IN_URL = re.compile(r"(?<=://)[^/\s@]+@")

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from minesweep.base.errors import InputError
 from minesweep.dataset import hub
 from minesweep.dataset.card import CARD
 from minesweep.dataset.changes import Changes, changes
@@ -13,8 +14,7 @@ from minesweep.dataset.contents import held_still, refuse_damage
 from minesweep.dataset.export import export
 from minesweep.dataset.privacy import scrub, secrets_in
 from minesweep.dataset.sources import Folder
-from minesweep.errors import InputError
-from minesweep.store import RunFolder, is_run_folder
+from minesweep.runs.store import RunFolder, is_run_folder
 
 MOST_COMMITS = 4  # attempts, when the branch keeps moving
 

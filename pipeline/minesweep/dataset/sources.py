@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Protocol
 from urllib.parse import unquote
 
+from minesweep.base.errors import InputError, MinesweepError
 from minesweep.dataset.index import INDEX, Index, checksum
-from minesweep.errors import InputError, MinesweepError
-from minesweep.store import RunFolder
-from minesweep.store.manifest import MANIFEST
+from minesweep.runs.store import RunFolder
+from minesweep.runs.store.manifest import MANIFEST
 
 _ON_THE_HUB = re.compile(r"(?:hf://|https://huggingface\.co/)datasets/([^@]*?)(?:@(.+?))?/?")
 _FORMS = "Name a run folder, an exported folder, or hf://datasets/USER/NAME."

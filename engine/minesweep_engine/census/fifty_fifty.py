@@ -1,0 +1,61 @@
+"""Three hidden cells in a row under two 1s: either the middle is a mine, or both ends are.
+
+The clues alone leave it even. With `unknown` other hidden cells and `mines` left in all, each reading
+weighs as much as the ways it leaves to place the other mines (Yamagishi, paper 924).
+"""
+
+from fractions import Fraction
+from math import comb
+from typing import NamedTuple
+
+from minesweep_engine.game.ranking import check_range, combination_of_rank
+
+
+class Odds(NamedTuple):
+    middle: Fraction
+    end: Fraction
+    rest: Fraction | None  # None if there is no other cell
+
+
+class Tally(NamedTuple):
+    """Placements visited, those that fit the clues, and among these the ones with a mine on a given cell."""
+
+    visited: int
+    consistent: int
+    middle: int
+    end: int
+    rest: int
+
+
+def odds(unknown: int, mines: int) -> Odds:
+    """The chance of a mine, by formula.
+
+    >>> odds(unknown=6, mines=2).middle
+    Fraction(6, 7)
+    """
+    _check(unknown, mines)
+    middle = Fraction(unknown - mines + 2, unknown + 1)  # C(U, M-1) / (C(U, M-1) + C(U, M-2))
+    elsewhere = middle * (mines - 1) + (1 - middle) * (mines - 2)
+    return Odds(middle, 1 - middle, elsewhere / unknown if unknown else None)
+
+
+def placements(unknown: int, mines: int) -> int:
+    return comb(unknown + 3, mines)
+
+
+def count_placements(unknown: int, mines: int, start: int, stop: int) -> Tally:
+    """Visit the placements of ranks `start` up to `stop`. The tallies of adjoining ranges add."""
+    from minesweep_engine.census.placements import Placements, visit_placements  # planning needs no Numba
+
+    _check(unknown, mines)
+    check_range(start, stop, placements(unknown, mines))
+    if start == stop:
+        return Tally(0, 0, 0, 0, 0)
+    tally = Placements(unknown + 3, combination_of_rank(start, unknown + 3, mines))
+    visit_placements(tally, stop - start)
+    return Tally(tally.visited, tally.consistent, tally.middle, tally.end, tally.rest)
+
+
+def _check(unknown: int, mines: int) -> None:
+    if unknown < 0 or not 1 <= mines <= unknown + 2:
+        raise ValueError(f"with {unknown} other cells, the clues need 1 to {unknown + 2} mines, not {mines}")

@@ -1,0 +1,1 @@
+"""The rules, the layout of every trial, and the minefield."""

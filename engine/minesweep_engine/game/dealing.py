@@ -1,0 +1,42 @@
+"""The layout of any trial."""
+
+import hashlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+from minesweep_engine.game.dealer import Dealer, deal_next
+from minesweep_engine.game.ranking import check_range, combination_of_rank
+from minesweep_engine.game.rules import Convention, Deal
+
+
+def layout(deal: Deal, trial: int) -> NDArray[np.bool_]:
+    dealer = dealer_for(deal, trial, trial + 1)
+    deal_next(dealer)
+    return dealer.field.layout()
+
+
+def dealer_for(deal: Deal, start: int, stop: int) -> Dealer:
+    """A dealer that is ready to deal the trials from `start` up to `stop`."""
+    board = deal.board
+    allowed = np.ones((board.rows, board.cols), bool)
+    for cell in deal.protected:
+        allowed[cell] = False
+    dealer = Dealer(allowed, board.mines)
+    dealer.click_row, dealer.click_col = deal.click
+    dealer.relocates = deal.convention == Convention.RELOCATE
+    if deal.seed is None:
+        check_range(start, stop, deal.layouts)
+        dealer.exhaustive = True
+        if start < stop:
+            dealer.chosen[:] = combination_of_rank(start, dealer.allowed_count, board.mines)
+    else:
+        check_range(start, stop)
+        dealer.key, dealer.trial = _key(deal), start
+    return dealer
+
+
+def _key(deal: Deal) -> int:
+    board, (row, col) = deal.board, deal.click
+    text = f"{board.rows} {board.cols} {board.mines} {deal.convention} {row} {col} {deal.seed}"
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], "big", signed=True)

@@ -1,0 +1,1 @@
+"""What a position proves, and the odds of each cell."""

@@ -1,0 +1,182 @@
+"""The frontier, cut into components and groups, and put in the order of the sweep.
+
+A *group* is the unknown cells that touch exactly the same clues: only how many mines it holds matters.
+A *component* is the groups that clues join together. A clue is *open* from its first group to its last,
+and owns a four-bit slot of the sweep's state meanwhile. The sweep's cost is exponential in the number of
+open clues, so the order always goes on with the open clue that is closest to done. A component that is
+still wide, such as a lattice, is also tried by rows and by columns.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+
+from minesweep_engine.inference.position import Position, clues_around, owed, unknown_around, window_cell
+from minesweep_engine.runtime.bits import lowest_bit, popcount
+from minesweep_engine.runtime.jit import inline, kernel
+from minesweep_engine.runtime.struct import Int32s, Int64s, Struct
+
+SLOTS = 13
+USED_AT = 4 * SLOTS  # above its slots, a state counts the mines used
+_MOST_CELLS = 2047  # which cannot then overflow
+_WIDE = 1 << 12  # an order's cost from which others are worth a try; a typical component costs about 200
+UNSWEEPABLE = 1 << 62
+
+
+class Order(IntEnum):
+    NEAREST_DONE = 0
+    BY_ROWS = 1
+    BY_COLUMNS = 2
+
+
+class Frontier(Struct):
+    groups: int
+    # One entry per group
+    first_cell: Int32s
+    members: Int64s  # a 5x5 window around `first_cell`
+    newly_owed: Int64s  # state to add for the clues that this group opens
+    per_mine: Int64s  # state to subtract for each mine in it
+    room: Int64s  # for each slot, the cells that its clue has left after this group
+    # One entry per cell
+    group_of: Int32s
+    visit_of: Int64s  # a clue's last visit
+    pending: Int32s  # its neighbours that are in no group yet
+    slot_of: Int32s
+    # The component under way
+    visit: int
+    open_clues: Int32s
+    open_count: int
+    free_slots: int
+    cells: int
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.members, self.newly_owed, self.per_mine, self.room, self.visit_of = np.zeros((5, size), np.int64)
+        self.first_cell, self.group_of, self.pending, self.slot_of = np.zeros((4, size), np.int32)
+        self.open_clues = np.zeros(size, np.int32)
+
+
+@inline
+def _open_clue(frontier: Frontier, position: Position, clue: int) -> None:
+    frontier.visit_of[clue] = frontier.visit
+    frontier.pending[clue] = unknown_around(position.words[clue])
+    frontier.slot_of[clue] = -1
+    frontier.open_clues[frontier.open_count] = clue
+    frontier.open_count += 1
+
+
+@inline
+def _find_members(frontier: Frontier, position: Position, cell: int) -> int:
+    """The group of a cell: the pending cells that touch all of its clues and no other."""
+    clues = clues_around(position.words[cell])
+    clue_count, shared = popcount(clues), -1
+    while clues:
+        clue = window_cell(position, cell, 1, clues)
+        if frontier.visit_of[clue] != frontier.visit:
+            _open_clue(frontier, position, clue)
+        shared &= frontier.pending[clue] << lowest_bit(clues)
+        clues &= clues - 1
+    members = 0
+    while shared:
+        other = window_cell(position, cell, 2, shared)
+        members |= (popcount(clues_around(position.words[other])) == clue_count) << lowest_bit(shared)
+        frontier.group_of[other] = frontier.groups  # if it is no member, its own group comes later
+        shared &= shared - 1
+    return members
+
+
+@inline
+def _add_group(frontier: Frontier, position: Position, cell: int, room: int) -> int:
+    """Add the group that starts at a cell. Returns the open clues' room after it."""
+    members = _find_members(frontier, position, cell)
+    clues = clues_around(position.words[cell])
+    newly_owed = per_mine = freed = 0
+    while clues:
+        clue = window_cell(position, cell, 1, clues)
+        is_new = frontier.slot_of[clue] < 0
+        slot = min(lowest_bit(frontier.free_slots), SLOTS) if is_new else frontier.slot_of[clue]
+        frontier.slot_of[clue] = slot
+        frontier.free_slots &= ~(1 << slot)
+        newly_owed += is_new * owed(position.words[clue]) << 4 * slot
+        room += is_new * popcount(frontier.pending[clue]) << 4 * slot
+        per_mine += 1 << 4 * slot
+        frontier.pending[clue] &= ~(members >> lowest_bit(clues))
+        freed |= (frontier.pending[clue] == 0) << slot
+        clues &= clues - 1
+    frontier.free_slots |= freed
+    room = room - popcount(members) * per_mine & (1 << USED_AT) - 1
+    group = frontier.groups
+    frontier.first_cell[group], frontier.members[group], frontier.room[group] = cell, members, room
+    frontier.newly_owed[group], frontier.per_mine[group] = newly_owed, per_mine - (1 << USED_AT)
+    frontier.groups += 1
+    frontier.cells += popcount(members)
+    return room if per_mine < 1 << USED_AT else -1
+
+
+@inline
+def _precedence(position: Position, clue: int, order: Order) -> int:
+    return clue if order == Order.BY_ROWS else clue % position.stride * position.size + clue
+
+
+@inline
+def _next_clue(frontier: Frontier, position: Position, order: Order) -> int:
+    """Drop the clues that are done, and pick among the others. Returns 0 when there are none."""
+    kept, best, lowest = 0, 0, UNSWEEPABLE
+    for place in range(frontier.open_count):
+        clue = frontier.open_clues[place]
+        pending = frontier.pending[clue]
+        frontier.open_clues[kept] = clue
+        kept += pending != 0
+        rank = popcount(pending) if order == Order.NEAREST_DONE else _precedence(position, clue, order)
+        better = (pending != 0) & (rank <= lowest)
+        best, lowest = clue if better else best, rank if better else lowest
+    frontier.open_count = kept
+    return best
+
+
+@kernel
+def _add_in_order(frontier: Frontier, position: Position, clue: int, order: Order) -> int:
+    """Add the groups of a clue's component. Returns a rough cost of sweeping them."""
+    frontier.visit += 1
+    frontier.open_count = frontier.cells = 0
+    frontier.free_slots = -1
+    _open_clue(frontier, position, clue)
+    cost = room = 0
+    fits = True
+    while clue:
+        while frontier.pending[clue]:
+            cell = window_cell(position, clue, 1, frontier.pending[clue])
+            room = _add_group(frontier, position, cell, room)
+            fits &= room >= 0
+            cost += 1 << popcount(~frontier.free_slots)
+        clue = _next_clue(frontier, position, order)
+    return cost if fits and frontier.cells <= _MOST_CELLS else UNSWEEPABLE
+
+
+@kernel
+def _first_clue(frontier: Frontier, position: Position, first_group: int, order: Order) -> int:
+    first = 0
+    for group in range(first_group, frontier.groups):
+        cell = frontier.first_cell[group]
+        clue = window_cell(position, cell, 1, clues_around(position.words[cell]))
+        if not first or _precedence(position, clue, order) < _precedence(position, first, order):
+            first = clue
+    return first
+
+
+@kernel
+def add_component(frontier: Frontier, position: Position, clue: int) -> bool:
+    """Add the groups of a clue's component in the best order found. Returns whether a state can hold it."""
+    first_group = frontier.groups
+    lowest = _add_in_order(frontier, position, clue, Order.NEAREST_DONE)
+    if lowest < _WIDE:
+        return True
+    best = Order.NEAREST_DONE
+    for order in (Order.BY_ROWS, Order.BY_COLUMNS):
+        start = _first_clue(frontier, position, first_group, order)
+        frontier.groups = first_group
+        cost = _add_in_order(frontier, position, start, order)
+        if cost < lowest:
+            lowest, best, clue = cost, order, start
+    frontier.groups = first_group
+    return _add_in_order(frontier, position, clue, best) < UNSWEEPABLE

@@ -1,0 +1,217 @@
+"""All that a solver may know: the clues, and the cells proven so far. It never holds the mines.
+
+The board sits inside a margin, so a neighbour is always one addition away. One word per cell holds its
+state, which neighbours are unknown, which are clues, and the mines that it is still owed. Settling a
+cell updates its eight neighbours and wakes the clues among them for another look.
+
+A set of cells near a given one is a *window*: bit `8 * row + col`, counted from the top left corner.
+A 3x3 window has its centre at bit 9, and shifting it by one of its own bits gives a 5x5 one.
+"""
+
+from typing import TypeVar
+
+import numpy as np
+
+from minesweep_engine.runtime.bits import lowest_bit
+from minesweep_engine.runtime.jit import inline, kernel
+from minesweep_engine.runtime.struct import Int8s, Int32s, Int64s, Struct
+
+Cells = TypeVar("Cells", Int8s, Int64s)
+
+MARGIN = 2
+CENTRE = 9
+RING = 0b111_00000101_00000111  # the eight neighbours in a 3x3 window
+_RING_BITS = np.array([0, 1, 2, 8, 10, 16, 17, 18])
+
+# A cell's word. Its low bits interleave two windows: the unknown neighbours and those that are clues.
+_CLUES_AT = 3
+_OWED_AT, _OWED_BIAS = 24, 8
+UNKNOWN, SAFE, CLUE, MINE = 1 << 32, 1 << 33, 1 << 34, 1 << 35  # SAFE: proven but not yet opened
+_ASLEEP_AT = 36
+ASLEEP = 1 << _ASLEEP_AT  # a clue that has not changed since it was last examined
+
+
+class Position(Struct):
+    rows: int
+    cols: int
+    mines: int
+    stride: int
+    size: int
+    offset: Int64s  # from a window's top left corner to each of its bits
+    closed: Int64s  # the words before the first click
+    words: Int64s
+    unknown_cells: int
+    mines_left: int
+    contradicted: bool
+    safe: Int32s  # every cell proven safe, in order
+    safe_count: int
+    awake: Int32s  # clues to examine, from `examined` on
+    awake_count: int
+    examined: int
+    stuck: Int32s  # clues that said nothing alone; pairs and counts each keep their place in it
+    stuck_count: int
+    paired: int
+    counted: int
+    paired_with: Int32s  # a clue's unknown neighbours when it was last paired
+    clues: Int32s  # every clue that has an unknown neighbour, and some that had
+    clue_count: int
+    interior_from: int  # no cell before this one is both unknown and away from all clues
+
+    def __init__(self, rows: int, cols: int, mines: int) -> None:
+        super().__init__()
+        self.rows, self.cols, self.mines, self.stride = rows, cols, mines, cols + MARGIN
+        self.size = (rows + 2 * MARGIN + 1) * self.stride
+        self.offset = (np.arange(64) >> 3) * self.stride + (np.arange(64) & 7)
+        on_board = np.zeros(self.size, np.int64)
+        self.grid(on_board)[:] = 1
+        self.closed = on_board * UNKNOWN + (_OWED_BIAS << _OWED_AT)
+        for bit in _RING_BITS:
+            self.closed |= np.roll(on_board, self.offset[CENTRE] - self.offset[bit]) << bit
+        self.words = self.closed.copy()
+        self.safe, self.clues, self.paired_with = np.zeros((3, self.size), np.int32)
+        self.awake, self.stuck = np.zeros((2, 9 * self.size), np.int32)  # a clue wakes once per neighbour
+
+    def grid(self, cells: Cells) -> Cells:
+        """One value per cell, without the margin."""
+        return cells.reshape(-1, self.stride)[MARGIN : MARGIN + self.rows, MARGIN:]
+
+    def coordinates(self, cell: int) -> tuple[int, int]:
+        row, col = divmod(int(cell), self.stride)
+        return row - MARGIN, col - MARGIN
+
+
+@inline
+def cell_at(position: Position, row: int, col: int) -> int:
+    return (row + MARGIN) * position.stride + col + MARGIN
+
+
+@inline
+def window_cell(position: Position, centre: int, radius: int, window: int) -> int:
+    """The first cell of a window that reaches `radius` cells from its centre."""
+    return int(centre - radius * (position.stride + 1) + position.offset[lowest_bit(window)])
+
+
+@inline
+def neighbour(position: Position, cell: int, direction: int) -> int:
+    """One of the eight neighbours, numbered in reading order."""
+    place = direction + (direction >= 4)
+    return cell + (place // 3 - 1) * position.stride + place % 3 - 1
+
+
+@inline
+def unknown_around(word: int) -> int:
+    return word & RING
+
+
+@inline
+def clues_around(word: int) -> int:
+    return word >> _CLUES_AT & RING
+
+
+@inline
+def owed(word: int) -> int:
+    """The mines among a clue's unknown neighbours. For any other cell, minus its known mines."""
+    return (word >> _OWED_AT & 31) - _OWED_BIAS
+
+
+@inline
+def is_interior(word: int) -> bool:
+    return word & (UNKNOWN | RING << _CLUES_AT) == UNKNOWN
+
+
+@kernel
+def close_board(position: Position) -> None:
+    for cell in range(position.size):
+        position.words[cell] = position.closed[cell]
+        position.paired_with[cell] = 0
+    position.unknown_cells, position.mines_left = position.rows * position.cols, position.mines
+    position.safe_count = position.clue_count = position.interior_from = 0
+    position.awake_count = position.examined = 0
+    position.stuck_count = position.paired = position.counted = 0
+    position.contradicted = False
+
+
+@inline
+def seen_from(direction: int) -> int:
+    """The bit that a cell takes in the window of its neighbour in that direction."""
+    return int(1 << _RING_BITS[7 - direction])
+
+
+@inline
+def settle(position: Position, cell: int, is_mine: bool) -> None:
+    """Record an unknown cell as a mine, or as safe to open."""
+    words, awake_count = position.words, position.awake_count
+    words[cell] ^= UNKNOWN | (MINE if is_mine else SAFE)
+    for direction in range(8):
+        other = neighbour(position, cell, direction)
+        word = words[other] - seen_from(direction) - (is_mine << _OWED_AT)
+        words[other] = word & ~ASLEEP
+        position.awake[awake_count] = other
+        awake_count += word >> _ASLEEP_AT
+    position.awake_count = awake_count
+    position.safe[position.safe_count] = cell
+    position.safe_count += not is_mine
+    position.mines_left -= is_mine
+    position.unknown_cells -= 1
+
+
+@kernel
+def settle_window(position: Position, centre: int, radius: int, window: int, are_mines: bool) -> None:
+    while window:
+        settle(position, window_cell(position, centre, radius, window), are_mines)
+        window &= window - 1
+
+
+@inline
+def _wake_new_clue(position: Position, cell: int, is_clue: bool) -> None:
+    word = position.words[cell]
+    matters = is_clue & ((unknown_around(word) != 0) | (owed(word) != 0))
+    position.awake[position.awake_count] = position.clues[position.clue_count] = cell
+    position.awake_count += matters
+    position.clue_count += matters
+
+
+@inline
+def reveal(position: Position, cell: int, number: int) -> None:
+    """Turn a safe cell into a clue."""
+    position.words[cell] += CLUE - SAFE + (number << _OWED_AT)
+    for direction in range(8):
+        position.words[neighbour(position, cell, direction)] |= seen_from(direction) << _CLUES_AT
+    _wake_new_clue(position, cell, True)
+
+
+@kernel
+def suppose(position: Position, cell: int, number: int, sign: int) -> None:
+    """With sign 1, treat an unknown cell as a clue with this number. Sign -1 takes it back."""
+    position.words[cell] += sign * (CLUE - UNKNOWN + (number << _OWED_AT))
+    for direction in range(8):
+        bit = seen_from(direction)
+        position.words[neighbour(position, cell, direction)] += sign * ((bit << _CLUES_AT) - bit)
+    position.unknown_cells -= sign
+    position.clues[position.clue_count] = cell
+    position.clue_count += sign
+
+
+@kernel
+def drop_finished_clues(position: Position) -> None:
+    kept = 0
+    for place in range(position.clue_count):
+        clue = position.clues[kept] = position.clues[place]
+        kept += unknown_around(position.words[clue]) != 0
+    position.clue_count = kept
+
+
+@kernel
+def load_view(position: Position, view: Int8s) -> None:
+    """Start from a view with one value per cell: a number where revealed, and anything negative elsewhere."""
+    close_board(position)
+    first, last = cell_at(position, 0, 0), cell_at(position, position.rows, 0)
+    for cell in range(first, last):
+        clues = 0
+        for direction in range(8):
+            clues |= (view[neighbour(position, cell, direction)] >= 0) * seen_from(7 - direction)
+        itself = CLUE - UNKNOWN + (min(view[cell], 9) << _OWED_AT) if view[cell] >= 0 else 0
+        position.words[cell] += itself + (clues << _CLUES_AT) - clues
+        position.unknown_cells -= view[cell] >= 0
+    for cell in range(first, last):
+        _wake_new_clue(position, cell, view[cell] >= 0)

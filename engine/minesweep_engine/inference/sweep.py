@@ -1,0 +1,179 @@
+"""Counting a component's layouts without listing them.
+
+Groups are decided one at a time. A *node* is all that the rest of the sweep needs to know: the mines
+that each open clue is still owed, and the mines used. Partial layouts that agree on it merge, and the
+node keeps their number. Each edge gives the next group a number of mines. One pass back over the edges
+then weighs every choice by all the ways to finish it. The cost is the number of edges.
+
+Counts going forward are at least 1, and weights going back are only ever added or multiplied by at
+least 1. So nothing underflows, and a risk of 0 or 1 is a proof.
+"""
+
+from math import comb
+
+import numpy as np
+
+from minesweep_engine.inference.frontier import SLOTS, USED_AT, Frontier
+from minesweep_engine.runtime.bits import bit_length, popcount, shift_down, wrapping_mul
+from minesweep_engine.runtime.jit import entry, inline, kernel
+from minesweep_engine.runtime.stream import GOLDEN
+from minesweep_engine.runtime.struct import Floats, Int8s, Int32s, Int64s, Struct, reserve
+
+_GUARDS = sum(8 << 4 * slot for slot in range(SLOTS))
+_CHOOSE = np.array([comb(size, mines) for size in range(9) for mines in range(9)], np.float64)
+_EDGES_PER_NODE = 3
+_MOST_WAYS = 1e250  # leaves a weight of SMALLEST_WEIGHT no say in any probability
+SMALLEST_WEIGHT = 1e-300
+_ALMOST_ONE = 1 - 2.0**-53
+
+
+class Sweep(Struct):
+    budget: int
+    nodes: int
+    state: Int64s
+    ways: Floats  # partial layouts that reach the node
+    weight: Floats  # of all the ways to go on from it
+    edges: int
+    source: Int32s
+    target: Int32s
+    mines: Int8s
+    reached: Int64s  # the states at the end of the newest group's edges
+    first_edge: Int32s  # per group
+    risk: Floats  # per group: the chance of a mine in each of its cells
+    table: Int64s  # from a hash of a state to its node, plus `epoch`
+    epoch: int  # grows so that old entries need no clearing
+
+    def __init__(self, size: int, budget: int) -> None:
+        super().__init__()
+        edges = _EDGES_PER_NODE * budget + 16
+        self.budget, self.epoch = budget, 1
+        self.state, self.reached = reserve(edges + 2, np.int64), reserve(edges, np.int64)
+        self.ways, self.weight = reserve(edges + 2, float), reserve(edges + 2, float)
+        self.source, self.target = reserve(edges, np.int32), reserve(edges, np.int32)
+        self.mines = reserve(edges, np.int8)
+        self.first_edge, self.risk = np.zeros(size + 1, np.int32), np.zeros(size)
+        self.table = reserve(1 << max(10, edges.bit_length() + 1), np.int64)
+
+
+@inline
+def mines_used(sweep: Sweep, node: int) -> int:
+    return int(sweep.state[node] >> USED_AT)
+
+
+@inline
+def ways_to_choose(size: int, mines: int) -> float:
+    return float(_CHOOSE[np.uint64(9 * size + mines)])
+
+
+@inline
+def risk_of(mined: float, clear: float) -> float:
+    """The share of `mined`: exactly 0 or 1 only if one side has no weight at all."""
+    if mined == 0 or clear == 0:
+        return 1.0 if mined else 0.0
+    return min(max(mined / (mined + clear), SMALLEST_WEIGHT), _ALMOST_ONE)
+
+
+@inline
+def _branch(sweep: Sweep, frontier: Frontier, group: int, layer: int, mines_left: int) -> int:
+    """Add an edge for each number of mines that each node of the layer can give the group."""
+    size, room = popcount(frontier.members[group]), frontier.room[group] | _GUARDS
+    first = edge = sweep.edges
+    for node in range(layer, sweep.nodes):
+        state = sweep.state[node] + frontier.newly_owed[group]
+        for mines in range(size + 1):
+            # A slot keeps its guard bit through both only if its clue is owed from 0 to its room.
+            fits = (state + _GUARDS) & (room - state) & _GUARDS == _GUARDS
+            sweep.source[edge], sweep.mines[edge], sweep.reached[edge - first] = node, mines, state
+            edge += fits & (state >> USED_AT <= mines_left)
+            state -= frontier.per_mine[group]
+    return edge
+
+
+@inline
+def _merge(sweep: Sweep, size: int, last_edge: int) -> None:
+    """Give the new edges their nodes: one for each distinct state."""
+    first, layer, epoch = sweep.edges, sweep.nodes, sweep.epoch
+    hash_bits = max(10, bit_length(last_edge - first) + 1)
+    nodes = layer
+    for edge in range(first, last_edge):
+        state = sweep.state[nodes] = sweep.reached[edge - first]
+        sweep.ways[nodes] = 0.0
+        place = shift_down(wrapping_mul(state, GOLDEN), 64 - hash_bits)
+        while True:
+            node = sweep.table[place] - epoch
+            node = node if node >= layer else nodes
+            if sweep.state[node] == state:
+                break
+            place = place + 1 & (1 << hash_bits) - 1
+        sweep.table[place] = node + epoch
+        nodes += node == nodes
+        sweep.target[edge] = node
+        sweep.ways[node] += sweep.ways[sweep.source[edge]] * ways_to_choose(size, sweep.mines[edge])
+    sweep.nodes, sweep.edges = nodes, last_edge
+
+
+@inline
+def rewind(sweep: Sweep, nodes: int, edges: int) -> None:
+    sweep.epoch += sweep.nodes
+    sweep.nodes, sweep.edges = nodes, edges
+
+
+@kernel
+def sweep_forward(sweep: Sweep, frontier: Frontier, first_group: int, mines_left: int) -> int:
+    """Sweep the newest component. Returns its first end node, or -1 if it is over the budget.
+
+    The end nodes run from there to `sweep.nodes`, one for each number of mines that it can hold.
+    """
+    layer = sweep.nodes
+    sweep.state[layer], sweep.ways[layer] = 0, 1.0
+    sweep.nodes += 1
+    for group in range(first_group, frontier.groups):
+        size, next_layer = popcount(frontier.members[group]), sweep.nodes
+        most_edges = sweep.edges + (next_layer - layer) * (size + 1)
+        if next_layer > sweep.budget or most_edges > _EDGES_PER_NODE * sweep.budget:
+            return -1
+        sweep.first_edge[group] = sweep.edges
+        _merge(sweep, size, _branch(sweep, frontier, group, layer, mines_left))
+        layer = next_layer
+    sweep.first_edge[frontier.groups] = sweep.edges
+    for node in range(layer, sweep.nodes):
+        if sweep.ways[node] > _MOST_WAYS:
+            return -1
+    return layer
+
+
+@kernel
+def sweep_back(
+    sweep: Sweep, frontier: Frontier, first_group: int, last_group: int, root: int, end: int
+) -> None:
+    """From the weights of a component's end nodes, find those of the others and each group's risk."""
+    for node in range(root, end):
+        sweep.weight[node] = 0.0
+    for group in range(last_group - 1, first_group - 1, -1):
+        size = popcount(frontier.members[group])
+        mined = clear = 0.0
+        for edge in range(sweep.first_edge[group], sweep.first_edge[group + 1]):
+            source, mines = sweep.source[edge], sweep.mines[edge]
+            onward = sweep.weight[sweep.target[edge]] * ways_to_choose(size, mines)
+            sweep.weight[source] += onward
+            through = sweep.ways[source] * onward
+            mined += through * mines
+            clear += through * (size - mines)
+        sweep.risk[group] = risk_of(mined, clear)
+
+
+class Residues(Struct):
+    modulus: int  # below 2**55
+    ways: Int64s  # per node
+
+
+@entry
+def count_modulo(
+    sweep: Sweep, frontier: Frontier, first_group: int, last_group: int, exact: Residues
+) -> None:
+    """Count a swept component's ways again, in whole numbers."""
+    for group in range(first_group, last_group):
+        size = popcount(frontier.members[group])
+        for edge in range(sweep.first_edge[group], sweep.first_edge[group + 1]):
+            arriving = exact.ways[sweep.source[edge]] * int(ways_to_choose(size, sweep.mines[edge]))
+            exact.ways[sweep.target[edge]] = (exact.ways[sweep.target[edge]] + arriving) % exact.modulus

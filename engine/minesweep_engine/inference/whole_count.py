@@ -1,0 +1,61 @@
+"""The number of layouts as a whole number of any size, from a finished count."""
+
+from collections.abc import Iterator
+from math import comb, gcd
+
+import numpy as np
+
+from minesweep_engine.inference.count import Count
+from minesweep_engine.inference.frontier import USED_AT
+from minesweep_engine.inference.sweep import Residues, count_modulo
+
+_EXACT_IN_A_FLOAT = 2**53
+
+
+def whole_layouts(count: Count) -> int:
+    mines_left = count.position.mines_left
+    fewest, product = 0, np.ones(1, object)
+    for component in range(count.components):
+        ways = _ways_by_mines(count, component)
+        fewest += min(ways)
+        terms = [ways.get(mines, 0) for mines in range(min(ways), max(ways) + 1)]
+        product = np.convolve(product, np.array(terms, object))[: mines_left - fewest + 1]
+    cells, total, interior_ways = count.interior_cells, 0, 0
+    for mines, frontier_ways in zip(range(mines_left - fewest, -1, -1), product, strict=False):
+        # Each binomial comes from the one before: on a large board they have thousands of digits.
+        interior_ways = (
+            interior_ways * (mines + 1) // (cells - mines) if interior_ways else comb(cells, mines)
+        )
+        total += frontier_ways * interior_ways
+    return total
+
+
+def _ways_by_mines(count: Count, component: int) -> dict[int, int]:
+    ends = slice(count.end[component], count.root[component + 1])
+    rounded = count.sweep.ways[ends]
+    small = rounded.max() < _EXACT_IN_A_FLOAT
+    ways = [int(number) for number in rounded] if small else _by_remainders(count, component, ends)
+    return dict(zip((count.sweep.state[ends] >> USED_AT).tolist(), ways, strict=True))
+
+
+def _by_remainders(count: Count, component: int, ends: slice) -> list[int]:
+    """Count modulo several numbers, and join the results by the Chinese remainder theorem."""
+    first, last = count.first_group[component : component + 2].tolist()
+    ways, known_modulo = np.zeros(ends.stop - ends.start, object), 1
+    for modulus in _coprime_moduli(above=2 * int(count.sweep.ways[ends].max())):
+        exact = Residues()
+        exact.modulus, exact.ways = modulus, np.zeros(ends.stop, np.int64)
+        exact.ways[count.root[component]] = 1
+        count_modulo(count.sweep, count.frontier, first, last, exact)
+        missing = (exact.ways[ends].astype(object) - ways) * pow(known_modulo, -1, modulus) % modulus
+        ways, known_modulo = ways + missing * known_modulo, known_modulo * modulus
+    return list(ways)
+
+
+def _coprime_moduli(above: int) -> Iterator[int]:
+    product, modulus = 1, 2**55
+    while product <= above:
+        modulus -= 1
+        if gcd(modulus, product) == 1:
+            product *= modulus
+            yield modulus

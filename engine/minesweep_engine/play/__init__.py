@@ -1,0 +1,1 @@
+"""Whole games: the referee, and the loops that play them."""

@@ -1,0 +1,121 @@
+"""Whole games. Only this module sees both the mines and the position; solvers get the position alone."""
+
+import numpy as np
+
+from minesweep_engine.game.dealer import Dealer, deal_next
+from minesweep_engine.game.minefield import first_click, has_mine, three_bv
+from minesweep_engine.inference.count import Count, risk_at
+from minesweep_engine.inference.deduction import Level, deduce
+from minesweep_engine.inference.estimate import Beliefs, estimate_skipped
+from minesweep_engine.inference.position import cell_at, close_board, neighbour, reveal, settle
+from minesweep_engine.runtime.jit import entry, inline, kernel
+from minesweep_engine.runtime.struct import Floats, Int8s, Int32s, Struct
+from minesweep_engine.solvers.safest import safest_cell
+
+MINED = 9  # a number of this or more stands for a mine
+
+
+class Referee(Struct):
+    dealer: Dealer
+    count: Count
+    beliefs: Beliefs
+    level: Level
+    mined: Int8s
+    numbers: Int8s
+    opened: int  # cells so far; they are the first of `position.safe`
+    lost: bool
+    unsound: bool  # a proof was wrong; play stops
+    guessed: Int32s  # this game's guesses
+    guess_risks: Floats
+    # One entry per game
+    game: int
+    won: Int8s
+    guesses: Int32s
+    first_opened: Int32s
+    three_bv: Int32s
+    inexact: Int8s
+
+    def __init__(self, dealer: Dealer, count: Count, level: Level, games: int) -> None:
+        super().__init__()
+        size = count.position.size
+        self.dealer, self.count, self.beliefs, self.level, self.game = dealer, count, Beliefs(size), level, -1
+        self.mined, self.numbers = np.zeros((2, size), np.int8)
+        self.guessed, self.guess_risks = np.zeros(size, np.int32), np.zeros(size)
+        self.won, self.inexact = np.zeros((2, games), np.int8)
+        self.guesses, self.first_opened, self.three_bv = np.zeros((3, games), np.int32)
+
+
+@kernel
+def _number_cells(referee: Referee) -> None:
+    position, field, mined = referee.count.position, referee.dealer.field, referee.mined
+    for row in range(position.rows):
+        for col in range(position.cols):
+            mined[cell_at(position, row, col)] = has_mine(field, row, col)
+    for cell in range(cell_at(position, 0, 0), cell_at(position, position.rows, 0)):
+        number = MINED * mined[cell]
+        for direction in range(8):
+            number += mined[neighbour(position, cell, direction)]
+        referee.numbers[cell] = number
+
+
+@inline
+def _click(referee: Referee, cell: int) -> None:
+    referee.lost = referee.numbers[cell] >= MINED
+    if not referee.lost:
+        settle(referee.count.position, cell, False)
+
+
+@entry
+def start_game(referee: Referee) -> None:
+    """Deal the next trial and make the first click."""
+    dealer, position = referee.dealer, referee.count.position
+    deal_next(dealer)
+    referee.game += 1
+    referee.first_opened[referee.game] = first_click(dealer.field, dealer.click_row, dealer.click_col)[0]
+    referee.three_bv[referee.game] = three_bv(dealer.field)
+    _number_cells(referee)
+    close_board(position)
+    referee.opened = 0
+    _click(referee, cell_at(position, dealer.click_row, dealer.click_col))
+
+
+@entry
+def needs_guess(referee: Referee) -> bool:
+    """Open all that the logic proves safe. Returns whether the game is still on."""
+    count, position = referee.count, referee.count.position
+    while not referee.lost:
+        for place in range(referee.opened, position.safe_count):
+            cell = position.safe[place]
+            if referee.numbers[cell] >= MINED:
+                referee.unsound = True
+                return False
+            reveal(position, cell, referee.numbers[cell])
+        referee.opened = position.safe_count
+        if referee.opened == position.rows * position.cols - position.mines:
+            referee.won[referee.game] = True
+            return False
+        if not deduce(count, referee.level):
+            referee.unsound |= position.contradicted
+            if not count.exact:
+                referee.inexact[referee.game] = True
+                estimate_skipped(referee.beliefs, count)
+            return not referee.unsound
+    return False
+
+
+@entry
+def guess(referee: Referee, cell: int, risk: float) -> None:
+    made = referee.guesses[referee.game]
+    referee.guessed[made], referee.guess_risks[made] = cell, risk
+    referee.guesses[referee.game] += 1
+    _click(referee, cell)
+    referee.unsound |= risk == (0 if referee.lost else 1)
+
+
+@entry
+def play_safest(referee: Referee, games: int) -> None:
+    while referee.game + 1 < games and not referee.unsound:
+        start_game(referee)
+        while needs_guess(referee):
+            cell = safest_cell(referee.count)
+            guess(referee, cell, risk_at(referee.count, cell))

@@ -1,0 +1,1 @@
+"""The built-in solvers. They are handed a position, and never the mines."""

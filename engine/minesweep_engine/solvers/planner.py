@@ -1,0 +1,118 @@
+"""How `fast` and `best` guess: by the first of these steps that applies. Only their budgets differ."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+
+from minesweep_engine.inference.count import Count, layouts, risk_at
+from minesweep_engine.inference.listing import MOST_CELLS, list_component, list_position
+from minesweep_engine.play.referee import Referee, guess, needs_guess, start_game
+from minesweep_engine.runtime import wide
+from minesweep_engine.runtime.jit import entry, kernel
+from minesweep_engine.runtime.struct import Struct
+from minesweep_engine.solvers.endgame import Endgame, solve
+from minesweep_engine.solvers.lookahead import Lookahead, best_by_lookahead, better_of
+from minesweep_engine.solvers.safest import safest_cell
+from minesweep_engine.solvers.unavoidable import Chain, find_fifty_fifty, sealed_cells
+from minesweep_engine.solvers.value import Network
+
+# Endgames this small are always searched to the end; the hardest found takes 8 million steps.
+_SMALL_CELLS, _SMALL_LAYOUTS, _NO_LIMIT = 20, 2000, 1 << 62
+
+
+class Step(IntEnum):
+    ESTIMATE = 0
+    FIFTY_FIFTY = 1
+    SEALED_REGION = 2
+    ENDGAME = 3
+    LOOKAHEAD = 4
+
+
+class Planner(Struct):
+    count: Count
+    chain: Chain
+    endgame: Endgame
+    lookahead: Lookahead
+    candidates: int
+    effort: int
+    fifty_fifty: bool
+    sealed_layouts: int
+    endgame_layouts: int
+    endgame_budget: int
+    step: Step  # the one that chose the last guess
+    win_chance: float  # exact, after the endgame step
+
+    def __init__(self, count: Count, network: Network, params: Mapping[str, float]) -> None:
+        super().__init__()
+        self.candidates, self.fifty_fifty = int(params["candidates"]), bool(params["fifty_fifty"])
+        self.sealed_layouts, self.endgame_layouts = (
+            int(params["sealed_layouts"]),
+            int(params["endgame_layouts"]),
+        )
+        self.effort, self.endgame_budget = int(params["effort"]), int(params["endgame_budget"])
+        self.count, self.chain = count, Chain(count.position.size)
+        self.endgame = Endgame(max(self.sealed_layouts, self.endgame_layouts))
+        self.lookahead = Lookahead(count, network, self.candidates)
+
+
+@kernel
+def _solve_sealed_region(planner: Planner) -> int:
+    count = planner.count
+    for component in range(count.components):
+        small = count.sweep.ways[count.end[component]] <= planner.sealed_layouts
+        if small and 0 < sealed_cells(count, component) <= MOST_CELLS:
+            list_component(planner.endgame.listing, count, component)
+            cell, wins = solve(planner.endgame, count.position, planner.endgame_budget)
+            if wins:
+                return cell
+    return 0
+
+
+@entry
+def solve_endgame(planner: Planner) -> int:
+    """The best click, with its exact `win_chance`; or 0 for both if the position is too large."""
+    count, endgame = planner.count, planner.endgame
+    planner.win_chance = 0.0
+    few_layouts = wide.to_float(layouts(count), 0.0) < planner.endgame_layouts + 0.5
+    if not (count.exact and few_layouts and list_position(endgame.listing, count)):
+        return 0
+    budget = planner.endgame_budget
+    if count.position.unknown_cells <= _SMALL_CELLS and endgame.listing.size <= _SMALL_LAYOUTS:
+        budget = _NO_LIMIT
+    cell, wins = solve(endgame, count.position, budget)
+    planner.win_chance = wins / endgame.listing.size
+    return cell if wins else 0
+
+
+@entry
+def plan(planner: Planner) -> int:
+    """The next guess, in a position where nothing more can be proven."""
+    count = planner.count
+    planner.step = Step.ESTIMATE
+    if not count.exact:
+        return safest_cell(count)
+    planner.step = Step.FIFTY_FIFTY
+    one_side, other_side = find_fifty_fifty(planner.chain, count) if planner.fifty_fifty else (0, 0)
+    if one_side and not other_side:
+        return one_side
+    planner.step = Step.SEALED_REGION
+    cell = _solve_sealed_region(planner)
+    if cell:
+        return cell
+    planner.step = Step.ENDGAME
+    cell = solve_endgame(planner)
+    if cell:
+        return cell
+    if one_side:
+        planner.step = Step.FIFTY_FIFTY
+        return better_of(planner.lookahead, count, one_side, other_side)
+    planner.step = Step.LOOKAHEAD
+    return best_by_lookahead(planner.lookahead, count, planner.candidates, planner.effort)
+
+
+@entry
+def play_planned(referee: Referee, planner: Planner, games: int) -> None:
+    while referee.game + 1 < games and not referee.unsound:
+        start_game(referee)
+        while needs_guess(referee):
+            cell = plan(planner)
+            guess(referee, cell, risk_at(referee.count, cell))

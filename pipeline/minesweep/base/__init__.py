@@ -1,0 +1,1 @@
+"""What any part may need: errors, files, ranges, statistics and wording."""

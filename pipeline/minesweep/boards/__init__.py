@@ -1,0 +1,1 @@
+"""Boards and clicks by name, and positions and layouts as text."""

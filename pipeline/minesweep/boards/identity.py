@@ -1,0 +1,26 @@
+"""A layout's identity, and the split that follows from it.
+
+The split depends on the mines alone. So one board cannot reach two splits, whichever points, seeds
+or runs happen to deal it.
+"""
+
+import hashlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+from minesweep.model.table import TEXT, Column
+
+SPLITS = ("train", "validation", "test")
+LAYOUT_ID = Column("layout_id", TEXT, "A hash of the layout, shared with its rotations and mirror images.")
+
+
+def layout_id(layout: NDArray[np.bool_]) -> str:
+    images = (side[::down, ::across] for side in (layout, layout.T) for down in (1, -1) for across in (1, -1))
+    (rows, cols), cells = min((image.shape, image.tobytes()) for image in images)
+    return hashlib.sha256(bytes([rows, cols]) + cells).hexdigest()[:16]
+
+
+def split_of(layout_id: str) -> str:
+    """Eight boards in ten are for training."""
+    return {8: "validation", 9: "test"}.get(int(layout_id, 16) % 10, "train")

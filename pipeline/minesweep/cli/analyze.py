@@ -1,0 +1,90 @@
+"""Analyse one position: safe cells and mines with their proofs, exact odds, and the best move.
+
+The format is recognised from the content: .mine, .board, .mbf, JSON, CSV, or a grid as people
+paste it. Cells are named r3c5: row 3, column 5, counted from 0.
+
+examples:
+  minesweep analyze position.mine
+  minesweep analyze stuck.txt --mines 99 --spoiler-free
+  minesweep analyze game.mbf --click r3c3 --png opening.png
+  echo HH1HH | minesweep analyze - --mines 1 --json
+"""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from minesweep.base.errors import InputError
+
+_WITHOUT_SPOILERS = ("rows", "cols", "mines", "guess_forced", "notes")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="the board, or - for standard input")
+    add("--mines", type=int, metavar="N", help="the total of mines, flagged ones included")
+    add("--json", action="store_true", help="print the answer as JSON")
+    add("--png", type=Path, metavar="FILE", help="also save the answer as a picture")
+    add("--spoiler-free", action="store_true", help="say only whether a guess is forced")
+    add("--click", metavar="CELL", help="the first click on a layout: r3c3, corner, edge or centre")
+    add("--hidden", metavar="SYMBOL", help="the symbol of a hidden cell, where two readings fit")
+    add("--labels", action=argparse.BooleanOptionalAction, help="whether the first row or column is labels")
+
+
+def execute(args: argparse.Namespace) -> int:
+    from rich.console import Console
+
+    from minesweep.analysis.analyzer import analyze
+    from minesweep.analysis.narration import narrate, verdict
+
+    if args.png:
+        _check_picture(args)
+    analysis = analyze(
+        _source(args.file), args.mines, click=args.click, hidden=args.hidden, labels=args.labels
+    )
+    if args.png:
+        try:
+            analysis.save_png(args.png)
+        except OSError as error:
+            raise InputError(f"cannot write {args.png}: {error.strerror}. Give --png another file.") from None
+
+    if args.json:
+        answer = analysis.to_dict()
+        print(_json({key: answer[key] for key in _WITHOUT_SPOILERS} if args.spoiler_free else answer))
+        return 0
+    if hasattr(sys.stdout, "reconfigure"):  # the notes quote the board's symbols, which may be emoji
+        sys.stdout.reconfigure(errors="backslashreplace")
+    console = Console()
+    if args.spoiler_free:
+        print(*analysis.notes, verdict(analysis), sep="\n")
+    elif console.is_terminal:
+        for line in narrate(analysis, console.width).split(allow_blank=True):
+            console.print(line, soft_wrap=True)
+    else:
+        print(analysis)
+    return 0
+
+
+def _source(file: str) -> bytes | Path:
+    from minesweep.boards.reading.decoding import read_stream
+
+    if file != "-":
+        return Path(file)
+    if sys.stdin.isatty():
+        print("Paste the board, then press Ctrl-D on an empty line.", file=sys.stderr)
+    return read_stream(sys.stdin.buffer)
+
+
+def _check_picture(args: argparse.Namespace) -> None:
+    if args.spoiler_free:
+        raise InputError("a picture shows the answer, which --spoiler-free hides. Drop one of the two.")
+    if args.png.exists() and Path(args.file).exists() and args.png.samefile(args.file):
+        raise InputError(f"the picture would overwrite the board in {args.file}. Give --png another file.")
+
+
+def _json(answer: dict[str, Any]) -> str:
+    """One key a line. Indenting every pair would give a line to each number."""
+    lines = (f"  {json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in answer.items())
+    return "{\n" + ",\n".join(lines) + "\n}"

@@ -1,0 +1,55 @@
+"""Show one stored game move by move, with the odds of each guess.
+
+It saves the layout as an .mbf file, and the position before each guess as a .mine file.
+Where the run has several points, overrides choose one, with the keys of `minesweep run` or point_id.
+
+examples:
+  minesweep replay outputs/games --trial 7 board=expert solver=best
+  minesweep replay outputs/games --trial 7 board=expert solver=careful:Careful --to lost
+"""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN", type=Path, help="a run folder")
+    parser.add_argument("overrides", metavar="OVERRIDE", nargs="*", default=[], help="KEY=VALUE")
+    parser.add_argument("--trial", metavar="N", required=True, help="the game's number, from 0")
+    parser.add_argument("--to", metavar="DIR", type=Path, help="where to save (default: RUN/replays)")
+    parser.add_argument("--every-move", action="store_true", help="draw the board at safe moves too")
+    parser.add_argument("--config-dir", "-cd", metavar="DIR", type=Path, help="holds your solver/ files")
+
+
+def execute(args: argparse.Namespace) -> int:
+    from rich.console import Console
+
+    from minesweep.base.errors import MinesweepError
+    from minesweep.model.axes import whole
+    from minesweep.runs.plan.overrides import Overrides
+    from minesweep.runs.replay import choice, game, output
+    from minesweep.runs.store import RunFolder
+
+    trial = whole(0)("--trial", args.trial)
+    folder = RunFolder(args.run)
+    overrides = Overrides.parse(args.overrides)
+    overrides.config_dir = args.config_dir or overrides.config_dir
+    point, player = choice.choose(folder, overrides)
+    stored = game.stored_outcome(folder, point, trial)
+    replay = game.play_again(point, player, trial, args.every_move)
+    output.show(replay, Console())
+
+    directory = args.to or folder.path / "replays"
+    try:
+        names = output.save(replay, directory)
+    except OSError as error:
+        raise MinesweepError(
+            f"cannot save in {directory}: {error.strerror}. Name a folder with --to."
+        ) from None
+    print(f"\nSaved in {directory}:", *names, sep="\n  ")
+    if not game.repeats(stored, replay.outcome):
+        raise MinesweepError(
+            f"this is not the stored game, which was {stored}. The solver does not repeat its play: look for "
+            "a time limit, a clock, an unseeded generator, or a change without a new version."
+        )
+    return 0

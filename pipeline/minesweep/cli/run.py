@@ -1,0 +1,68 @@
+"""Run an experiment. The same command again resumes it, and a larger `trials` tops it up.
+
+Each key takes a value, a list (a,b) or range(start,stop,step). Their product is the run's points.
+
+  experiment   papers (default), first_click, fifty_fifty, games, density, click_map, positions,
+               benchmark, or a YAML file of your own
+  board        beginner, intermediate, expert, or WIDTHxHEIGHT/MINES
+  mines        replaces the board's mine count, as does density (0.2 or 20%)
+  convention   safe, opening, unprotected, relocate
+  click        corner, edge, centre, r3c3, all
+  solver       safest, fast, best, module:Class, exec:COMMAND; solver.NAME.PARAM sets a parameter
+  logic        single, subset, exact
+  unknown      for fifty_fifty: the other hidden cells
+  trials       a count, or all: every layout once (up to exhaustive_limit, 2e9)
+  precision    stop a point once its 95% interval's half-width is below this
+  keep_rows    false stores no per-game rows
+  seed, out    default 0, and outputs/EXPERIMENT
+  cluster      local (default), auto, or HOST:PORT
+  workers      default one per core; 0 runs without Ray
+
+examples:
+  minesweep run
+  minesweep run experiment=games board=expert,16x16/40 convention=safe,opening trials=1e5
+  minesweep run experiment=first_click board=30x16 density='range(0.05,0.35,0.01)'
+  minesweep run experiment=games solver=fast,best precision=0.005 trials=1e6
+  minesweep run experiment=games board=4x4/3 trials=all
+  minesweep run --config-dir my_conf experiment=mine --dry-run
+"""
+
+import argparse
+
+from minesweep.base.errors import MinesweepError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
+    parser.add_argument("--config-dir", "-cd", metavar="DIR", help="holds your own experiment/ and solver/")
+    parser.add_argument("--cfg", action="store_true", help="print the resolved config, and stop")
+    parser.add_argument("--dry-run", action="store_true", help="list the points and what is stored, and stop")
+    parser.add_argument("-m", "--multirun", action="store_true", help="changes nothing: every run is a sweep")
+
+
+def execute(args: argparse.Namespace) -> int:
+    from minesweep.runs.plan.config import resolve
+    from minesweep.runs.plan.expand import expand
+    from minesweep.runs.plan.overrides import Overrides
+
+    arguments = [word for word in args.overrides if not (args.cfg and word == "job")]  # Hydra's `--cfg job`
+    config = resolve(
+        Overrides.parse(arguments + (["--config-dir", args.config_dir] if args.config_dir else []))
+    )
+    asked = expand(config)
+    if args.cfg:
+        print(config.to_yaml(private=True), end="")
+        return 0
+
+    from minesweep.cli.terminal import print_plan, print_results
+    from minesweep.runs.runner import carry_out
+    from minesweep.runs.store.writer import existing_folder
+
+    if args.dry_run:
+        print_plan(asked, existing_folder(config.out))
+        return 0
+    ending = carry_out(config, asked)
+    print_results(ending.folder, asked)
+    if ending.problems:
+        raise MinesweepError("\n".join(ending.problems))
+    return 1 if ending.interrupted else 0

@@ -1,0 +1,60 @@
+"""Check a run or a dataset: checksums, summaries against rows, and a random sample against the engine.
+
+Only built-in solvers are replayed. A solver that the data names is never imported or run.
+
+examples:
+  minesweep verify outputs/benchmark
+  minesweep verify dataset --sample all
+  minesweep verify hf://datasets/my-lab/minesweeper --revision v1.0
+"""
+
+import argparse
+import secrets
+import sys
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source", metavar="SOURCE", help="a run folder, an exported folder, or hf://datasets/USER/NAME"
+    )
+    parser.add_argument("--revision", help="a tag, branch or commit on the hub")
+    parser.add_argument(
+        "--sample",
+        metavar="N",
+        type=_sample,
+        default=1000,
+        help="rows of each table to replay, or `all` (%(default)s)",
+    )
+    parser.add_argument("--seed", type=int, help="draw the same sample as before; a new one by default")
+
+
+def execute(args: argparse.Namespace) -> int:
+    from minesweep.base.wording import plural, printable
+    from minesweep.dataset.verify import verify
+
+    seed = secrets.randbelow(10**9) if args.seed is None else args.seed
+    print(f"Verifying, with --seed {seed}. The engine compiles first if it has to.", file=sys.stderr)
+    findings = verify(args.source, args.revision, args.sample, seed)
+    for what, count in findings.checked.items():
+        print(f"{count:>15,}  {what}")
+    for reason, points in findings.skipped.items():
+        print(f"Skipped {plural(len(points), 'point')}, {reason}.")
+    for problem in findings.problems:
+        print(f"FAILED  {printable(problem)}")
+    if findings.unlisted:
+        print(f"... and {findings.unlisted:,} more.")
+    if findings.unfinished:
+        print(printable(findings.unfinished))
+    print("Verification failed." if findings.problems else "Verified.")
+    return 1 if findings.problems else 0
+
+
+def _sample(text: str) -> int | None:
+    if text.lower() == "all":
+        return None
+    try:
+        if (count := float(text)) >= 0 and count.is_integer():
+            return int(count)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a count. Give one such as 1000, or all.")

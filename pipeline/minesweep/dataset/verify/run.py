@@ -1,0 +1,114 @@
+"""Verify a run folder: rows against shards, shards against summaries, and a sample against the engine."""
+
+import io
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, zip_longest
+
+import numpy as np
+import pyarrow as pa
+
+from minesweep.base.csv_text import write_csv
+from minesweep.dataset.verify.findings import Findings
+from minesweep.dataset.verify.replaying import Replayer
+from minesweep.kinds import KINDS
+from minesweep.model.kind import Kind
+from minesweep.model.point import Point
+from minesweep.model.tally import Shard
+from minesweep.runs.aggregate import TABLES, summaries
+from minesweep.runs.store import RunFolder
+from minesweep.runs.store.folder import SUMMARY
+
+
+def check_run(folder: RunFolder, replayer: Replayer, findings: Findings) -> None:
+    findings.checked["checksums"] += len(folder.manifest.files)
+    if not folder.damage:
+        findings.unfinished = folder.unfinished
+    for fault in folder.damage:
+        findings.fail(fault)
+    # Read a changed file all the same, to tell what in it was changed.
+    folder.faults = {
+        file: fault for file, fault in folder.faults.items() if not file.locate(folder.path).exists()
+    }
+    for kind in KINDS.values():
+        with findings.reading(f"trials/{kind.name}" if kind.trial_columns else f"shards/{kind.name}"):
+            if kind.trial_columns:
+                _check_rows(folder, kind, replayer, findings)
+            _recount(folder, kind, replayer, findings)
+    with findings.reading(SUMMARY):
+        _check_summaries(folder, findings)
+
+
+def _check_rows(folder: RunFolder, kind: Kind, replayer: Replayer, findings: Findings) -> None:
+    place = f"trials/{kind.name}"
+    counts: Counter[str] = Counter()
+    suspects = set()
+    for shard, rows in folder.shards_with_rows(kind.name):
+        if rows:
+            counts[shard.point.id] += len(rows)
+            findings.checked["rows added up"] += len(rows)
+            if not _adds_up(place, shard, rows, findings):
+                suspects.add(shard.point.id)
+    pieces = ((shard.point, rows) for shard, rows in folder.shards_with_rows(kind.name) if rows)
+    replayer.rows(place, pieces, counts, suspects)
+
+
+def _adds_up(place: str, shard: Shard, rows: pa.Table, findings: Findings) -> bool:
+    if shard.won is not None:
+        won = np.unpackbits(np.frombuffer(shard.won, np.uint8), count=len(rows), bitorder="little")
+        for row in np.flatnonzero(won != rows["won"].to_numpy())[:1]:
+            findings.fail(f"{place}, {shard.point}, trial {shard.start + row}: won differs from its shard's")
+            return False
+    return findings.compare(_where(place, shard), shard.tally, KINDS[shard.point.kind].tally_rows(rows))
+
+
+def _recount(folder: RunFolder, kind: Kind, replayer: Replayer, findings: Findings) -> None:
+    """Shards that have no rows can only be computed again whole."""
+
+    def rowless() -> Iterator[tuple[Shard, Point]]:
+        for shard in folder.shards(kind.name):
+            if shard.rows is None and (point := replayer.at_hand(shard.point)):
+                yield shard, point
+
+    chosen = replayer.blocks(
+        kind.name, [shard.stop - shard.start for shard, _ in rowless()], at_least_one=True
+    )
+    for block, (shard, point) in enumerate(rowless()):
+        if block in chosen:
+            again = kind.compute(point, shard.start, shard.stop)
+            findings.compare(_where(f"shards/{kind.name}", shard), shard.tally, again.tally)
+
+
+def _where(place: str, shard: Shard) -> str:
+    return f"{place}, {shard.point}, trials {shard.start} to {shard.stop - 1}"
+
+
+def _check_summaries(folder: RunFolder, findings: Findings) -> None:
+    unexpected = set(folder.summary_names) & set(TABLES)
+    for table, pieces in groupby(summaries(folder), key=lambda item: item[0]):
+        path = f"{SUMMARY}/{table.name}.parquet"
+        if table.name not in unexpected:
+            findings.fail(f"{path} is missing; `minesweep report` rebuilds it")
+            continue
+        unexpected.remove(table.name)
+        recomputed = pa.concat_tables(piece for _, piece in pieces)
+        with findings.reading(path):
+            stored = folder.summary(table.name)
+            findings.compare_tables(path, stored, recomputed)
+            _check_csv(folder, table.name, stored, findings)
+    for name in sorted(unexpected):
+        findings.fail(f"{SUMMARY}/{name}.parquet: nothing that is stored gives this table")
+
+
+def _check_csv(folder: RunFolder, name: str, table: pa.Table, findings: Findings) -> None:
+    path = f"{SUMMARY}/{name}.csv"
+    if not (folder.path / path).exists():
+        findings.fail(f"{path} is missing; `minesweep report` rebuilds it")
+        return
+    expected = io.BytesIO()
+    write_csv(table, expected)
+    stored = (folder.path / path).read_bytes().removeprefix(b"\xef\xbb\xbf").rstrip().splitlines()
+    for number, (line, wanted) in enumerate(zip_longest(stored, expected.getvalue().splitlines()), 1):
+        if line != wanted:
+            findings.fail(f"{path}, line {number}: differs from {name}.parquet")
+            return

@@ -1,0 +1,1 @@
+"""The fifty-fifty of paper 924."""

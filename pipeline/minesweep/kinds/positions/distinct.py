@@ -1,0 +1,34 @@
+"""The positions that a dataset holds: the stored rows, less those that only the whole run rules out."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+if TYPE_CHECKING:
+    from minesweep.model.point import Point
+    from minesweep.runs.store import RunFolder
+
+
+def distinct_positions(folder: "RunFolder") -> Iterator[tuple["Point", pa.Table]]:
+    """Rows without their point's columns, in order of point, trial and move, about a shard at a time.
+
+    A view is kept where it first comes up, and a board of the run's `boards` suite gives no position.
+    Memory holds one hash for each position and board.
+    """
+    suite: set[str] = set()
+    for _, rows in folder.shards_with_rows("boards"):
+        suite.update(rows["layout_id"].to_pylist() if rows else ())
+    seen: set[bytes] = set()
+    for shard, rows in folder.shards_with_rows("positions"):
+        if not rows:
+            continue
+        kept = []
+        for view, layout_id in zip(rows["view"].to_pylist(), rows["layout_id"].to_pylist(), strict=True):
+            key = hashlib.blake2b(view.encode(), digest_size=12).digest()
+            kept.append(layout_id not in suite and key not in seen)
+            if kept[-1]:
+                seen.add(key)
+        if any(kept):
+            yield shard.point, rows.filter(kept)

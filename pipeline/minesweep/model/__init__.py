@@ -1,0 +1,1 @@
+"""The terms that kinds and runs share: points, axes, tables, tallies and requests."""

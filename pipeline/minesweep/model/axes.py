@@ -1,0 +1,199 @@
+"""The keys that a sweep can vary, and how one value of each is read."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Any, NamedTuple
+
+from minesweep.base.errors import InputError, unknown
+from minesweep.boards.names import STANDARD_BOARDS, board_label, click_label, named_clicks
+from minesweep_engine.game.rules import MAX_SIDE, Board, Cell, Convention, Deal, Logic, most_mines
+
+ALL = "all"
+_NUMBER = re.compile(r"[+-]?(\d+(_\d+)*\.?\d*|\.\d+)(e[+-]?\d{1,3})?")
+_BOARD = re.compile(r"(\d{1,9})[x×*](\d{1,9})(?:[x×*/](\d{1,9}))?")
+_CELL = re.compile(r"r(\d{1,9})c(\d{1,9})")
+_LARGEST = 2**63 - 1
+
+
+class Axis(NamedTuple):
+    """`read(key, text)` gives a hashable value or raises `InputError`. A default of None means unset."""
+
+    read: Callable[[str, str], Any]
+    default: str | None = None
+
+
+class Size(NamedTuple):
+    """A board whose mine count may be left to `mines` or `density`."""
+
+    rows: int
+    cols: int
+    mines: int | None
+
+
+def number(text: str) -> Decimal | None:
+    """`12`, `1e6`, `1_000` or `20%`, exactly; None for anything else."""
+    digits = text.lower().removesuffix("%").strip()
+    if not _NUMBER.fullmatch(digits):
+        return None
+    return Decimal(digits) / 100 if text.endswith("%") else Decimal(digits)
+
+
+def whole(low: int, high: int = _LARGEST, also: str = "") -> Callable[[str, str], int]:
+    def read(key: str, text: str) -> int:
+        value = None if text.endswith("%") else number(text)
+        if value is None or not low <= value <= high or value != int(value):
+            too_high = value is not None and value > high
+            bounds = f"from {low} to {high:,}" if too_high or high < _LARGEST else f"of {low} or more"
+            raise InputError(f"{key}={text}: give a whole number {bounds}{also}.")
+        return int(value)
+
+    return read
+
+
+def positive(key: str, text: str) -> float:
+    value = number(text)
+    if value is None or not 0 < float(value) < float("inf"):
+        raise InputError(f"{key}={text}: give a number above 0.")
+    return float(value)
+
+
+def boolean(key: str, text: str) -> bool:
+    if text.lower() not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise InputError(f"{key}={text}: give true or false.")
+    return text.lower() in ("true", "yes", "on", "1")
+
+
+def choice(options: Mapping[str, Any]) -> Callable[[str, str], Any]:
+    def read(key: str, text: str) -> Any:
+        if text.lower() not in options:
+            raise unknown(key, text, options)
+        return options[text.lower()]
+
+    return read
+
+
+def _trials(key: str, text: str) -> int | str:
+    return ALL if text.lower() == ALL else whole(1, also=", such as 1e6, or `all`")(key, text)
+
+
+def _density(key: str, text: str) -> Decimal:
+    value = number(text)
+    if value is None or not 0 <= value <= 1:
+        raise InputError(f"{key}={text}: give a share from 0 to 1, such as 0.2 or 20%.")
+    return value
+
+
+def _size(key: str, text: str) -> Size:
+    compact = "".join(text.lower().split())
+    if board := STANDARD_BOARDS.get(compact):
+        return Size(board.rows, board.cols, board.mines)
+    if not (match := _BOARD.fullmatch(compact)):
+        raise unknown(key, text, [*STANDARD_BOARDS, "WIDTHxHEIGHT/MINES"])
+    cols, rows = int(match[1]), int(match[2])
+    if not (1 <= rows <= MAX_SIDE and 1 <= cols <= MAX_SIDE):
+        raise InputError(f"{key}={text}: each side must be from 1 to {MAX_SIDE}.")
+    return Size(rows, cols, int(match[3]) if match[3] else None)
+
+
+def _click(key: str, text: str) -> str | Cell:
+    name = text.lower().replace("center", "centre")
+    if name in ("corner", "edge", "centre", ALL):
+        return name
+    if match := _CELL.fullmatch(name):
+        return int(match[1]), int(match[2])
+    if re.fullmatch(r"[\d\s,()-]+", name):
+        raise InputError(f"{key}={text}: write a cell as rROWcCOL, such as r3c3. A comma makes a sweep.")
+    raise unknown(key, text, ["corner", "edge", "centre", ALL, "rROWcCOL"])
+
+
+DEAL_AXES = {
+    "board": Axis(_size, "beginner,intermediate,expert"),
+    "mines": Axis(whole(0)),
+    "density": Axis(_density),
+    "convention": Axis(choice({str(each): each for each in Convention}), "safe"),
+    "click": Axis(_click, "corner"),
+    "seed": Axis(whole(0), "0"),
+    "trials": Axis(_trials, "1e4"),
+    "exhaustive_limit": Axis(whole(0), "2e9"),
+}
+
+# The planner folds these, and any `solver.NAME.PARAM`, into one `Player` under `solver`.
+SOLVER_AXES = {
+    "solver": Axis(lambda key, text: text, "safest"),
+    "logic": Axis(choice({str(each): each for each in Logic}), "exact"),
+    "move_seconds": Axis(positive, "10"),
+}
+
+PRECISION_AXIS = {"precision": Axis(positive)}
+KEEP_ROWS_AXIS = {"keep_rows": Axis(boolean, "true")}
+
+
+def deals(values: Mapping[str, Any]) -> Iterator[Deal]:
+    """The deals of one combination of `DEAL_AXES`: one, or one per cell under `click=all`."""
+    board, convention = _board(values), values["convention"]
+    seed = None if values["trials"] == ALL else values["seed"]
+    for click in _clicks(board, values["click"]):
+        most = most_mines(board, convention, click)
+        if board.mines > most:
+            raise InputError(
+                f"{_mines_setting(values)}: convention={convention} with click={click_label(board, click)} "
+                f"leaves room for at most {most} mines on {board.cols}x{board.rows}, not {board.mines}. "
+                "Use fewer mines or another convention."
+            )
+        yield Deal(board, convention, click, seed)
+
+
+def trials_of(deal: Deal, values: Mapping[str, Any]) -> int:
+    if values["trials"] != ALL:
+        return int(values["trials"])
+    layouts, limit = deal.layouts, values["exhaustive_limit"]
+    if layouts > limit:
+        raise InputError(
+            f"trials=all: board={board_label(deal.board)} has {Decimal(layouts):.4g} layouts, past the limit "
+            f"of {limit:,}. Give trials a count, take a smaller board, or raise exhaustive_limit."
+        )
+    return layouts
+
+
+def mines_at(density: Decimal, cells: int) -> int:
+    return int((density * cells).to_integral_value(ROUND_HALF_UP))
+
+
+def _board(values: Mapping[str, Any]) -> Board:
+    rows, cols, mines = values["board"]
+    if values["mines"] is not None and values["density"] is not None:
+        raise InputError("mines and density both set the mine count. Give only one of them.")
+    if values["mines"] is not None:
+        mines = values["mines"]
+    elif values["density"] is not None:
+        mines = mines_at(values["density"], rows * cols)
+    elif mines is None:
+        raise InputError(
+            f"board={cols}x{rows} has no mine count. Write {cols}x{rows}/MINES, or give mines or density."
+        )
+    if mines > rows * cols:
+        raise InputError(
+            f"{_mines_setting(values)}: {mines} mines do not fit in the {rows * cols} cells of "
+            f"{cols}x{rows}. Use fewer mines or a larger board."
+        )
+    return Board(rows, cols, mines)
+
+
+def _mines_setting(values: Mapping[str, Any]) -> str:
+    """The setting that decided the mine count."""
+    rows, cols, mines = values["board"]
+    given = (f"{key}={values[key]}" for key in ("mines", "density") if values[key] is not None)
+    return next(given, f"board={cols}x{rows}/{mines}")
+
+
+def _clicks(board: Board, click: str | Cell) -> list[Cell]:
+    if click == ALL:
+        return [(row, col) for row in range(board.rows) for col in range(board.cols)]
+    cell = named_clicks(board)[click] if isinstance(click, str) else click
+    if cell not in board:
+        raise InputError(
+            f"click=r{cell[0]}c{cell[1]} is off board={board_label(board)}. "
+            f"Its cells run from r0c0 to r{board.rows - 1}c{board.cols - 1}."
+        )
+    return [cell]

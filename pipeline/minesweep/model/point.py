@@ -1,0 +1,111 @@
+"""A point: one combination of a sweep's axes, and all that decides its results."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+from minesweep.boards.names import board_label, click_label
+from minesweep.players.player import Player, stored_player
+from minesweep_engine.game.rules import Board, Convention, Deal, Logic
+from minesweep_engine.solvers.registry import BUILT_IN
+
+_DERIVED = ("board", "density", "click")  # follow from other columns, so they stay out of the identity
+
+
+@dataclass(frozen=True)
+class Point:
+    """`columns` are the point's columns in every table, `point_id` aside: plain JSON values."""
+
+    kind: str
+    columns: Mapping[str, Any]
+    player: Player | None = field(default=None, compare=False)  # travels to workers; is never stored
+
+    @classmethod
+    def dealt(cls, kind: str, deal: Deal, player: Player | None = None, **further: Any) -> Self:
+        board = deal.board
+        columns = {
+            "sampling": "exhaustive" if deal.seed is None else "random",
+            "board": board_label(board),
+            "rows": board.rows,
+            "cols": board.cols,
+            "mines": board.mines,
+            "density": board.mines / board.cells,
+            "convention": str(deal.convention),
+            "click": click_label(board, deal.click),
+            "click_row": deal.click[0],
+            "click_col": deal.click[1],
+            "seed": deal.seed,
+        }
+        return cls(kind, {**columns, **(player.columns if player else {}), **further}, player)
+
+    @cached_property
+    def id(self) -> str:
+        deciding = {name: value for name, value in self.columns.items() if name not in _DERIVED}
+        return hashlib.sha256(json.dumps([self.kind, deciding], sort_keys=True).encode()).hexdigest()[:16]
+
+    @property
+    def row(self) -> dict[str, Any]:
+        return {"point_id": self.id, **self.columns}
+
+    @property
+    def deal(self) -> Deal:
+        at = self.columns
+        board = Board(at["rows"], at["cols"], at["mines"])
+        return Deal(board, Convention(at["convention"]), (at["click_row"], at["click_col"]), at["seed"])
+
+    @property
+    def exhaustive(self) -> bool:
+        return bool(self.columns["sampling"] == "exhaustive")
+
+    @property
+    def has_own_solver(self) -> bool:
+        return "solver" in self.columns and self.columns["solver"] not in BUILT_IN
+
+    @property
+    def order(self) -> tuple[Any, ...]:
+        """Sorts points as a reader expects, whatever order they were asked for or computed in."""
+        at = self.columns
+        if "board" not in at:
+            return (self.kind, *at.values())
+        place = _rank(at["click"], ("corner", "edge", "centre")), at["click_row"], at["click_col"]
+        size = at["rows"] * at["cols"], at["rows"], at["mines"]
+        deal = size, _rank(at["convention"], Convention), place, -1 if at["seed"] is None else at["seed"]
+        if "solver" not in at:
+            return self.kind, deal, self.id
+        solver = _rank(at["solver"], BUILT_IN), at["solver"], at["solver_version"], _rank(at["logic"], Logic)
+        return self.kind, deal, solver, _naturally(at["solver_params"]), self.id
+
+    def at_hand(self) -> "Point | None":
+        """This point, ready to compute; None if that takes a user's solver or another solver version."""
+        if self.player or "solver" not in self.columns:
+            return self
+        player = stored_player(self.columns)
+        return Point(self.kind, self.columns, player) if player else None
+
+    def __str__(self) -> str:
+        shown = ("unknown", "mines") if "board" not in self.columns else ("board", "convention", "click")
+        settings = [f"{name}={self.columns[name]}" for name in (*shown, "solver") if name in self.columns]
+        return f"{self.kind} {' '.join(settings)} (point {self.id})"
+
+    def to_json(self) -> str:
+        return json.dumps({"kind": self.kind, **self.columns})
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        columns = json.loads(text)
+        return cls(columns.pop("kind"), columns)
+
+
+def _rank(name: str, names: Iterable[str]) -> int:
+    known = list(names)
+    return known.index(name) if name in known else len(known)
+
+
+def _naturally(text: str) -> list[str | float]:
+    """Sorts the numbers within a text by value, so that 400 comes before 2000."""
+    pieces = re.split(r"(\d+(?:\.\d+)?)", text)
+    return [float(piece) if index % 2 else piece for index, piece in enumerate(pieces)]

@@ -1,0 +1,73 @@
+"""What was asked of a point, and how many trials that comes to.
+
+A point that may stop early is judged only at fixed trial counts, its *looks*, and only once every
+trial before the look is stored. Nothing past a look is computed until it has been judged. So the count
+at which a point stops follows from its results alone, whatever the workers, shards or interruptions.
+"""
+
+from dataclasses import dataclass
+
+from minesweep.kinds import KINDS
+from minesweep.model.point import Point
+from minesweep.model.tally import Totals
+
+GIVE_UP_AFTER = 20  # a solver that fails half of its games fails 20 in a row once in a million
+_FIRST_LOOK = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    point: Point
+    trials: int  # with `precision`, the cap
+    precision: float | None = None
+    keep_rows: bool = True
+    floor: int = 0  # trials that it gets in any case, because an earlier request had them
+    run: int = 0  # the manifest's record of the run that asked
+
+    def goal(self, totals: Totals) -> int:
+        """The count to fill the point up to. Once that is stored, ask again: the same answer means done."""
+        cap = max(self.trials, self.floor)
+        if self._on_probation(totals):
+            return min(cap, GIVE_UP_AFTER)
+        if self.precision is None:
+            return cap
+        look = self._look_at_or_after(totals.stored.stop)
+        if totals.trials == look and not self.is_precise(totals):
+            look = self._look_at_or_after(look + 1)
+        return min(cap, look)
+
+    def is_done(self, totals: Totals) -> bool:
+        return not totals.stored.gaps(self.goal(totals))
+
+    def is_precise(self, totals: Totals) -> bool:
+        return self.precision is not None and KINDS[self.point.kind].half_width(totals) < self.precision
+
+    def has_given_up(self, totals: Totals) -> bool:
+        return self._on_probation(totals) and self.is_done(totals)
+
+    def expected(self, totals: Totals) -> int:
+        """A forecast of the final count, for progress only: an interval narrows as the root of the trials."""
+        cap = max(self.trials, self.floor)
+        if self.precision is None or not totals.trials:
+            return cap
+        needed = totals.trials * min(1e9, KINDS[self.point.kind].half_width(totals) / self.precision) ** 2
+        return max(self.goal(totals), int(min(cap, needed)))
+
+    def _on_probation(self, totals: Totals) -> bool:
+        """A user's solver plays only its first few games until one of them ends without an error."""
+        if not self.point.has_own_solver or totals.stored.stop > GIVE_UP_AFTER:
+            return False
+        # With no win and no guess, every game ended in an error or on an unprotected first click.
+        never_played = not totals.tally.get("wins") and not totals.tally.get("guesses")
+        undecided = totals.trials < min(GIVE_UP_AFTER, max(self.trials, self.floor))
+        return totals.errors == totals.trials or (
+            never_played and (undecided or 2 * totals.errors >= totals.trials)
+        )
+
+    def _look_at_or_after(self, trials: int) -> int:
+        if self.floor and trials <= self.floor:
+            return self.floor
+        look = _FIRST_LOOK
+        while look < trials:
+            look += max(_FIRST_LOOK, look // 8)  # so a point overshoots by an eighth at most
+        return look

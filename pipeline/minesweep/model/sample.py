@@ -1,0 +1,42 @@
+"""A rate or a mean as summary columns: NAME, NAME_se, NAME_low, NAME_high and NAME_fraction."""
+
+from fractions import Fraction
+from typing import NamedTuple, Self
+
+from minesweep.base.statistics import mean_se, rate_se, wilson
+from minesweep.model.kind import Row
+from minesweep.model.point import Point
+from minesweep.model.table import fraction_text
+
+
+class Sample(NamedTuple):
+    """An exhaustive count has no error once it is whole. Part of one is no random sample: it gets none."""
+
+    trials: int
+    random: bool
+    exact: bool
+
+    @classmethod
+    def of(cls, point: Point, trials: int) -> Self:
+        return cls(trials, not point.exhaustive, point.exhaustive and trials == point.deal.layouts)
+
+    def rate(self, name: str, hits: int) -> Row:
+        row = self._value(name, hits)
+        if self.random:
+            row[f"{name}_se"] = rate_se(hits, self.trials)
+            row[f"{name}_low"], row[f"{name}_high"] = wilson(hits, self.trials)
+        elif self.exact:
+            row[f"{name}_low"] = row[f"{name}_high"] = row[name]
+        return row
+
+    def mean(self, name: str, total: int, squares: int) -> Row:
+        row = self._value(name, total)
+        if self.random:
+            row[f"{name}_se"] = mean_se(total, squares, self.trials)
+        return row
+
+    def _value(self, name: str, total: int) -> Row:
+        row: Row = {name: total / self.trials}
+        if self.exact:
+            row |= {f"{name}_se": 0.0, f"{name}_fraction": fraction_text(Fraction(total, self.trials))}
+        return row

@@ -1,0 +1,1 @@
+"""Who plays: the built-in solvers, and users' own."""

@@ -1,0 +1,126 @@
+"""Who plays the games. The rest of the pipeline knows a solver only as a `Player`."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+from minesweep.base.errors import InputError, unknown
+from minesweep.players.own.identity import OwnSolver, identify
+from minesweep_engine.game.rules import Deal, Logic
+from minesweep_engine.solvers.registry import BUILT_IN, Solver
+
+if TYPE_CHECKING:
+    from minesweep_engine.play.games import Games, Move
+
+
+class Player(Protocol):
+    """A solver with its settings. It is pickled with every task, so it carries all that a worker needs."""
+
+    @property
+    def columns(self) -> Mapping[str, str]:
+        """`solver`, `solver_version`, `solver_params` and `logic`: all that is ever stored of it."""
+
+    @property
+    def engine_parts(self) -> tuple[str, ...]:
+        """The parts of the engine that a node compiles and proves before it plays."""
+
+    def play(self, deal: Deal, start: int, stop: int) -> "tuple[Games, Mapping[int, str]]":
+        """The games of trials `start` to `stop`, and what went wrong in which trial. Those are not won."""
+
+    def trace(self, deal: Deal, trial: int) -> "tuple[list[Move], str | None]":
+        """Every click of one game, the first included, and the error that ended it, if any."""
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    solver: Solver
+
+    @property
+    def columns(self) -> Mapping[str, str]:
+        return _columns(self.solver, self.solver.logic)
+
+    @property
+    def engine_parts(self) -> tuple[str, ...]:
+        return (self.solver.name,)
+
+    def play(self, deal: Deal, start: int, stop: int) -> "tuple[Games, Mapping[int, str]]":
+        from minesweep_engine.play.games import play_games
+
+        return play_games(deal, self.solver, start, stop), {}
+
+    def trace(self, deal: Deal, trial: int) -> "tuple[list[Move], str | None]":
+        from minesweep_engine.play.games import trace_game
+
+        return trace_game(deal, self.solver, trial), None
+
+
+@dataclass(frozen=True)
+class Own:
+    solver: OwnSolver
+
+    @property
+    def columns(self) -> Mapping[str, str]:
+        return _columns(self.solver, Logic.EXACT)
+
+    @property
+    def engine_parts(self) -> tuple[str, ...]:
+        return ("positions",)
+
+    def play(self, deal: Deal, start: int, stop: int) -> "tuple[Games, Mapping[int, str]]":
+        from minesweep.players.own.referee import play_games
+
+        return play_games(deal, self.solver, start, stop)
+
+    def trace(self, deal: Deal, trial: int) -> "tuple[list[Move], str | None]":
+        from minesweep.players.own.referee import play_game
+
+        result = play_game(deal, self.solver, trial)
+        return result.moves, result.error
+
+
+def _columns(solver: Solver | OwnSolver, logic: Logic) -> Mapping[str, str]:
+    return {
+        "solver": solver.name,
+        "solver_version": solver.version,
+        "solver_params": json.dumps(solver.params, sort_keys=True),
+        "logic": str(logic),
+    }
+
+
+def find_player(name: str, logic: Logic, params: Mapping[str, Any], move_seconds: float) -> Player:
+    """The player for one value of the `solver` axis.
+
+    `params` holds the keys of its `conf/solver/` file, if it has one, under any `solver.NAME.PARAM`.
+    """
+    if "_target_" in params:
+        arguments = {key: value for key, value in params.items() if key != "_target_"}
+        return Own(identify(str(params["_target_"]), arguments, move_seconds, name))
+    if ":" in name:
+        return Own(identify(name, params, move_seconds))
+    if name not in BUILT_IN:
+        if params:
+            raise InputError(
+                f"solver {name} has parameters but no class. Add `_target_: module.Class` to its file."
+            )
+        raise InputError(
+            f"{unknown('solver', name, BUILT_IN)} For your own, write module:Class or exec:COMMAND, or "
+            "name a file with a `_target_` in solver/ under --config-dir."
+        )
+    for param in params:
+        if param not in BUILT_IN[name].parameters:
+            raise unknown(f"parameter of solver.{name}", param, BUILT_IN[name].parameters)
+    try:
+        return BuiltIn(Solver(name, logic if name == "safest" else Logic.EXACT, params))
+    except ValueError as error:
+        raise InputError(f"solver.{name}.{error}.") from None
+
+
+def stored_player(columns: Mapping[str, Any]) -> Player | None:
+    """The built-in solver that stored columns name, if this release has that version. Imports nothing."""
+    try:
+        solver = Solver(columns["solver"], Logic(columns["logic"]), json.loads(columns["solver_params"]))
+    except ValueError:
+        return None
+    player = BuiltIn(solver)
+    return player if all(columns[name] == value for name, value in player.columns.items()) else None

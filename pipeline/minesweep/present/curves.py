@@ -1,0 +1,116 @@
+"""A measure against a number that was swept: density, board size or a solver's parameter."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from minesweep.present import captions, style
+from minesweep.present.quantity import Measure
+from minesweep.present.style import Plot
+
+FEWEST_STEPS = 4  # fewer read better as dots; the three standard boards are not a sweep
+FEWEST_PARAMETER_STEPS = 3
+MOST_MARKERS = 16
+
+
+@dataclass(frozen=True)
+class Sweep:
+    stem: str
+    column: str
+    name: str
+    panels: list[str]  # columns that tell its curves apart: first by panel,
+    series: list[str]  # then by line
+    points: pd.DataFrame
+
+
+def sweeps(points: pd.DataFrame) -> Iterator[Sweep]:
+    """Every way in which `points` form curves."""
+    player = ["_player"] if "_player" in points else []
+    rules = ["convention", "click", *player, "_seed"]
+
+    def along(stem: str, column: str, name: str, panels: list[str], among: pd.DataFrame) -> Iterator[Sweep]:
+        series = [column for column in rules if column not in panels]
+        steps = among.groupby([*panels, *series])[column].transform("nunique")
+        fewest = FEWEST_PARAMETER_STEPS if column.startswith(captions.PARAMETER) else FEWEST_STEPS
+        if (steps >= fewest).any():
+            yield Sweep(stem, column, name, panels, series, among[steps >= fewest])
+
+    yield from along("density", "density", "Mine density", ["_size"], points)
+    # Mines are whole, so one density comes out a little different on each size.
+    similar = points.assign(_density=[f"about {density:.0%} mines" for density in points["density"]])
+    yield from along("size", "_cells", "Cells on the board", ["_density"], similar)
+    for column in captions.parameters(points):
+        if points[column].dtype == float:
+            key = column.removeprefix(captions.PARAMETER)
+            others = points.assign(_player=captions.players(points, without=column))[points[column].notna()]
+            stem = "parameter_" + re.sub(r"\W", "_", key, flags=re.ASCII)[:40]
+            yield from along(stem, column, key, ["board", "convention", "click"], others)
+
+
+def plot(sweep: Sweep, measure: Measure) -> Plot:
+    by_panel, by_line = _arrange(sweep)
+    points = sweep.points.assign(
+        _panel=captions.names(sweep.points, by_panel), _line=captions.names(sweep.points, by_line)
+    )
+    titles, lines = points["_panel"].unique(), points["_line"].unique()
+    looks = style.looks(lines[style.spread(len(lines), style.MOST_SERIES)])
+    shown = points[points["_line"].isin(looks)]
+    titles = shown["_panel"].unique()
+    shown = shown[shown["_panel"].isin(titles[style.spread(len(titles), style.MOST_PANELS)])]
+
+    groups = shown.groupby("_panel", sort=False)
+    is_density = sweep.column == "density"
+    figure, axes = style.panels(len(groups), 3.0 if len(groups) == 1 else 2.2, share_y=is_density)
+    for panel, (title, group) in zip(axes, groups, strict=True):
+        for line, curve in group.groupby("_line", sort=False):
+            _draw(panel, curve.sort_values(sweep.column), sweep.column, looks[str(line)])
+        style.title_panel(panel, str(title))
+        _scale(panel, shown, sweep.column, measure)
+    style.label_axes(figure, axes, style.shorten(sweep.name, 60), measure.name)
+    style.legend(figure, looks)
+
+    shared = captions.common(points, [column for column in sweep.series if column not in by_panel])
+    caption = f"Bands are {measure.interval}, and may be thinner than the line."
+    caption += f" Throughout: {shared}." if shared else ""
+    caption += style.left_out(len(shown), len(points), "points")
+    against = sweep.name if sweep.column.startswith(captions.PARAMETER) else sweep.name.lower()
+    return Plot(
+        f"{measure.stem}_by_{sweep.stem}", measure.table, f"{measure.name} against {against}", caption, figure
+    )
+
+
+def _arrange(sweep: Sweep) -> tuple[list[str], list[str]]:
+    """Move columns from the legend to the panels until the lines can be told apart."""
+    by_panel, by_line = list(sweep.panels), captions.varying(sweep.points, sweep.series)
+    while len(by_line) > 1 and sweep.points.groupby(by_line).ngroups > style.MOST_SERIES:
+        by_panel.append(by_line.pop(0))
+    return by_panel, by_line
+
+
+def _draw(panel: Axes, curve: pd.DataFrame, column: str, look: style.Look) -> None:
+    x = curve[column].astype(float)
+    panel.fill_between(x, curve["_low"], curve["_high"], color=look.color, alpha=0.2, linewidth=0)
+    every = -(-len(curve) // MOST_MARKERS)
+    panel.plot(x, curve["_value"], markersize=3, markevery=every, **look._asdict())
+
+
+def _scale(panel: Axes, points: pd.DataFrame, column: str, measure: Measure) -> None:
+    panel.grid()
+    if column == "density":
+        style.as_percent(panel.xaxis, 7)
+    elif _spans_decades(points[column]):
+        panel.set_xscale("log")
+        style.as_plain_log(panel.xaxis)
+    if measure.is_rate:
+        style.as_percent(panel.yaxis)
+    elif _spans_decades(points["_value"]):
+        panel.set_yscale("log")
+        panel.set_ylim(0.8 * points["_value"].min(), 1.25 * points["_high"].max())
+        style.as_plain_log(panel.yaxis)
+
+
+def _spans_decades(values: "pd.Series[float]") -> bool:
+    return bool(values.min() > 0 and values.max() >= 50 * values.min())

@@ -1,0 +1,96 @@
+"""Dots with their intervals, for points that form no curve or map, and for paired differences."""
+
+import math
+import textwrap
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from minesweep.present import captions, style
+from minesweep.present.quantity import Measure
+from minesweep.present.style import Plot
+
+MOST_ROWS = 24
+MOST_BOARDS = 6
+LABEL_WIDTH = 36  # letters
+ROW_HEIGHT = 0.2  # inches
+
+
+def plot(points: pd.DataFrame, measure: Measure) -> Plot:
+    # Colour goes to the rules: rows then name the solver, or for first clicks the click.
+    rules = ["convention", "click"] if "_player" in points else ["convention"]
+    by_line = captions.varying(points, rules)
+    if by_line and points.groupby(by_line).ngroups > 4:
+        by_line = captions.varying(points, ["convention"])
+    by_row = [column for column in captions.varying(points, captions.SETTING[1:]) if column not in by_line]
+    if not by_row:
+        by_row, by_line = by_line or ["_player" if "_player" in points else "click"], []
+    dots = points.assign(_row=captions.names(points, by_row), _line=captions.names(points, by_line))
+    figure, axes, shown = _draw(dots, measure.name)
+    for panel in axes:
+        if measure.is_rate:
+            style.as_percent(panel.xaxis, 4)
+        else:
+            panel.set_xlim(left=0)
+    caption = f"Bars are {measure.interval}, and may be shorter than the dot. Each panel has its own scale."
+    shared = captions.common(points, captions.SETTING[1:])
+    caption += f" Throughout: {shared}." if shared else ""
+    caption += style.left_out(shown, len(points), "points")
+    return Plot(measure.stem, measure.table, measure.name, caption, figure)
+
+
+def plot_differences(pairs: pd.DataFrame) -> Plot:
+    """`pairs` is the comparisons table, described by `captions.describe_pairs`."""
+    by_line = captions.varying(pairs, ["convention", "click", "_seed"])
+    by_row = ["_pair"]
+    if by_line and pairs.groupby(by_line).ngroups > 4:
+        by_row, by_line = [*by_line, "_pair"], []
+    dots = pairs.assign(
+        _row=captions.names(pairs, by_row),
+        _line=captions.names(pairs, by_line),
+        _value=100 * pairs["difference"],
+        _low=100 * pairs["difference_low"],
+        _high=100 * pairs["difference_high"],
+    )
+    figure, axes, shown = _draw(dots, "Difference in win rate (percentage points)")
+    for panel in axes:
+        panel.axvline(0, color=style.INK, linewidth=0.7, zorder=1)
+    caption = (
+        "Both solvers played the same boards. Bars are paired 95% intervals; each panel has its own scale."
+    )
+    caption += style.left_out(shown, len(pairs), "pairs")
+    return Plot("comparisons", "comparisons", "Differences between solvers", caption, figure)
+
+
+def _draw(dots: pd.DataFrame, axis_name: str) -> tuple[Figure, list[Axes], int]:
+    boards = dots["board"].unique()
+    dots = dots[dots["board"].isin(boards[style.spread(len(boards), MOST_BOARDS)])]
+    rows = list(dots["_row"].unique()[:MOST_ROWS])
+    dots = dots[dots["_row"].isin(rows)]
+    looks = style.looks(dots["_line"])
+    groups = dots.groupby("board", sort=False)
+
+    wrapped = [textwrap.fill(style.shorten(row, 2 * LABEL_WIDTH), LABEL_WIDTH) for row in rows]
+    lines = max(label.count("\n") + 1 for label in wrapped)
+    height = 0.3 + len(rows) * ROW_HEIGHT * max(math.sqrt(len(looks)), 0.8 * lines) + 0.25 * (len(looks) > 1)
+    figure, axes = style.panels(len(groups), height, share_y=True)
+    for panel, (board, group) in zip(axes, groups, strict=True):
+        for place, (line, look) in enumerate(looks.items()):
+            own = group[group["_line"] == line]
+            y = own["_row"].map(rows.index).astype(float) + 0.6 * ((place + 0.5) / len(looks) - 0.5)
+            panel.hlines(y, own["_low"], own["_high"], color=look.color, linewidth=1.1)
+            panel.plot(own["_value"], y, look.marker, color=look.color)
+        style.title_panel(panel, str(board))
+        panel.set_yticks(range(len(rows)), wrapped)
+        panel.set_ylim(len(rows) - 0.5, -0.5)
+        panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        panel.tick_params(axis="y", length=0)
+        panel.margins(x=0.08)
+        panel.grid(axis="x")
+        for row in range(1, len(rows), 2):
+            panel.axhspan(row - 0.5, row + 0.5, color="#f5f5f5", linewidth=0, zorder=0)
+    figure.supxlabel(axis_name)
+    style.legend(figure, looks, linestyle="-")
+    return figure, axes, len(dots)

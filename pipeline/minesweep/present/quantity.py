@@ -1,0 +1,34 @@
+"""The two quantities that most figures show, each with its 95% interval."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from minesweep.base.statistics import Z95
+
+
+@dataclass(frozen=True)
+class Measure:
+    table: str
+    column: str
+    stem: str  # of its figures' files
+    name: str
+    interval: str
+    is_rate: bool
+
+    def attach(self, points: pd.DataFrame) -> pd.DataFrame:
+        """`points` with this measure as `_value`, `_low` and `_high`; those that have none are left out."""
+        value = points[self.column].astype(float)
+        if self.is_rate:
+            low, high = points[f"{self.column}_low"], points[f"{self.column}_high"]
+        else:
+            margin = Z95 * points[f"{self.column}_se"].astype(float)
+            low, high = (value - margin).clip(lower=0), value + margin
+        low, high = low.astype(float).fillna(value), high.astype(float).fillna(value)
+        return points.assign(_value=value, _low=low, _high=high)[value.notna()]
+
+
+WIN_RATE = Measure("games", "win_rate", "win_rate", "Win rate", "95% Wilson intervals", is_rate=True)
+OPENING = Measure(
+    "first_click", "mean_opened", "opening", "Mean cells opened", "95% intervals", is_rate=False
+)

@@ -1,0 +1,121 @@
+"""The driver's loop: hand tasks to idle workers, store what comes back, and keep the files few."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+
+from minesweep.kinds import KINDS
+from minesweep.runs.execute.interrupts import Interrupts
+from minesweep.runs.execute.pool import Done, InProcess, Pool
+from minesweep.runs.execute.progress import Display
+from minesweep.runs.execute.scheduler import Scheduler
+from minesweep.runs.execute.tasks import Task, compute
+from minesweep.runs.store.compaction import next_merge
+from minesweep.runs.store.manifest import Pack
+from minesweep.runs.store.packs import merge
+from minesweep.runs.store.writer import Writer
+
+_COMMIT_SECONDS = 0.5
+
+
+def execute(
+    scheduler: Scheduler, writer: Writer, address: str, workers: int | None, stop: Interrupts
+) -> None:
+    """Returns when every point is done or has failed, or on an interrupt or a fatal failure."""
+    parts = sorted({part for point in scheduler.points for part in KINDS[point.kind].engine_parts(point)})
+    display = Display(scheduler.meters)
+    stop.say = display.say
+    with display, _pool(parts, address, workers, display, stop) as pool:
+        try:
+            Driver(scheduler, writer, pool, display).drive(stop)
+        except Exception:
+            with suppress(OSError):  # on a full disk there may yet be room for the manifest
+                writer.commit()
+            raise
+
+
+@contextmanager
+def _pool(
+    parts: Sequence[str], address: str, workers: int | None, display: Display, stop: Interrupts
+) -> Iterator[Pool]:
+    if workers == 0 or not parts:
+        yield InProcess(parts, display.say)
+        return
+    from minesweep.runs.execute.ray_pool import RayPool
+    from minesweep.runs.execute.ray_session import ray_session
+
+    try:
+        with ray_session(address, workers), closing(RayPool(parts, workers, display.say)) as pool:
+            stop.claim()
+            yield pool
+    finally:
+        stop.claim()
+
+
+class Driver:
+    def __init__(self, scheduler: Scheduler, writer: Writer, pool: Pool, display: Display) -> None:
+        self._scheduler, self._writer, self._pool, self._display = scheduler, writer, pool, display
+        self._in_flight = 0
+        self._claimed: set[Pack] = set()  # being merged, or not to be tried again
+        self._may_merge = True
+        self._uncommitted = False
+        self._next_commit = 0.0
+
+    def drive(self, stop: Interrupts) -> None:
+        while not stop.requested and not any(failure.raised.fatal for failure in self._scheduler.failures):
+            self._hand_out()
+            if self._uncommitted and time.monotonic() >= self._next_commit:
+                self._commit()
+            self._display.update(self._pool.size)
+            if self._scheduler.done and not self._in_flight and not self._next_merge():
+                break
+            for done in self._pool.wait():
+                if (
+                    not stop.requested
+                ):  # the signal may have reached a user's solver too, and spoiled its games
+                    self._take(done)
+        self._commit()
+
+    def _hand_out(self) -> None:
+        while self._pool.idle:
+            if packs := self._next_merge():
+                self._claimed.update(packs)
+                sound = {pack: packed for pack in packs if (packed := self._writer.read(pack))}
+                if len(sound) < 2:
+                    continue
+                self._pool.submit(list(sound), merge, list(sound.values()))
+            elif task := self._scheduler.next_task(self._pool.idle):
+                self._display.begin(task.kind)
+                self._pool.submit(task, compute, task)
+            else:
+                return
+            self._in_flight += 1
+
+    def _next_merge(self) -> list[Pack]:
+        final = self._scheduler.done and not self._in_flight
+        if not (self._may_merge or final):
+            return []
+        packs = next_merge((pack for pack in self._writer.manifest.packs if pack not in self._claimed), final)
+        self._may_merge = bool(packs)  # with none to merge, look again only after the next commit
+        return packs
+
+    def _take(self, done: Done) -> None:
+        self._in_flight -= 1
+        self._uncommitted = True
+        if not isinstance(done.ticket, Task):
+            if done.lost is None:  # otherwise the packs stay as they are, for a later run to merge
+                self._writer.add(done.result, replacing=done.ticket)
+                self._claimed.difference_update(done.ticket)
+        elif done.lost is not None:
+            self._scheduler.record_loss(done.ticket, done.lost)
+        else:
+            if done.result.packed:
+                self._writer.add(done.result.packed)
+            self._scheduler.record(done.ticket, done.result.progress)
+
+    def _commit(self) -> None:
+        for machine in self._pool.machines:
+            self._writer.add_machine(machine)
+        self._writer.commit()
+        self._uncommitted, self._may_merge = False, True
+        self._next_commit = time.monotonic() + _COMMIT_SECONDS

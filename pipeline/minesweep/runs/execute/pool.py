@@ -1,0 +1,63 @@
+"""Where tasks run: what the driver asks of a pool of workers, and the pool of one that needs no Ray."""
+
+import traceback
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from minesweep.base.errors import MinesweepError
+from minesweep.base.wording import COMPILING
+from minesweep.runs.execute.tasks import prove, uncompiled
+
+
+class Done(NamedTuple):
+    ticket: Any
+    result: Any = None
+    lost: str | None = None  # why there is no result
+
+
+class Pool(Protocol):
+    """Workers that have proved the engine. Each runs one task at a time, which bounds those in flight."""
+
+    machines: list[dict[str, Any]]
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def idle(self) -> int: ...
+
+    def submit(self, ticket: Any, function: Callable[[Any], Any], argument: Any) -> None: ...
+
+    def wait(self) -> list[Done]:
+        """What has finished; returns within a fraction of a second where it can, with or without any."""
+
+
+class InProcess:
+    size = 1
+
+    def __init__(self, parts: Sequence[str], say: Callable[[str], None]) -> None:
+        self.machines: list[dict[str, Any]] = []
+        self._call: tuple[Any, Callable[[Any], Any], Any] | None = None
+        if parts:
+            if missing := uncompiled(parts):
+                say(COMPILING.format(", ".join(missing)))
+            try:
+                self.machines.append(prove(parts))
+            except MinesweepError as error:
+                raise MinesweepError(f"this machine cannot compute: {error}.") from None
+
+    @property
+    def idle(self) -> int:
+        return 0 if self._call else 1
+
+    def submit(self, ticket: Any, function: Callable[[Any], Any], argument: Any) -> None:
+        self._call = ticket, function, argument
+
+    def wait(self) -> list[Done]:
+        if self._call is None:
+            return []
+        (ticket, function, argument), self._call = self._call, None
+        try:
+            return [Done(ticket, function(argument))]
+        except Exception:
+            return [Done(ticket, lost=traceback.format_exc())]

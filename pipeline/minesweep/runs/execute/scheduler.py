@@ -1,0 +1,201 @@
+"""Which trials to compute next. It knows nothing of workers or files, only of offers and their outcomes.
+
+Points of a kind take turns, so a slow one is found early and spread over all workers. A point's first
+offer is all of its next gap, to one worker, which measures its cost; later offers are cut to a second.
+"""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from minesweep.base.ranges import Ranges
+from minesweep.model.point import Point
+from minesweep.model.request import Request
+from minesweep.model.tally import Totals
+from minesweep.runs.execute.tasks import Offer, Progress, Raised, Task
+
+TASK_SECONDS = 1.0  # a task costs the driver milliseconds, and is what a lost worker costs
+_SHORTEST_SECONDS = 0.05
+_SLACK = 1.5  # a task may overrun this much, so that a fair estimate leaves no remainder
+_MOST_OFFERS = 512
+_MEMORY = 0.95  # of earlier shards in a point's cost; a few slow games would make the time left jump
+ATTEMPTS = 3
+LOSSES = 6  # machines are lost for reasons of their own, so a shard is blamed for that more slowly
+
+
+class Failure(NamedTuple):
+    point: Point
+    raised: Raised
+
+
+@dataclass
+class Meter:
+    """How far one kind has got in this run."""
+
+    done: int = 0
+    left: int = 0
+    seconds: float = 0.0  # of all workers together
+    unmeasured: int = 0  # trials left in points whose cost is not known yet
+    measured_seconds_left: float = 0.0
+
+    @property
+    def seconds_left(self) -> float | None:
+        return self.measured_seconds_left + self.unmeasured * self.seconds / self.done if self.done else None
+
+
+@dataclass(slots=True)
+class _Job:
+    request: Request
+    totals: Totals
+    todo: Ranges = field(default_factory=Ranges)  # below the goal, and neither stored nor on offer
+    offers: int = 0
+    cost: float | None = None  # seconds a trial
+    evidence: float = 0.0  # the trials behind that, the older ones discounted
+    left: int = 0
+    queued: bool = False
+    failed: bool = False
+
+    def measure(self, trials: int, seconds: float) -> None:
+        earlier = self.evidence * _MEMORY
+        self.evidence = earlier + trials
+        self.cost = max((earlier * (self.cost or 0) + seconds) / self.evidence, 1e-12)
+
+
+class Scheduler:
+    def __init__(self, work: Iterable[tuple[Request, Totals]]) -> None:
+        self.meters: dict[str, Meter] = {}
+        self.failures: list[Failure] = []
+        self._jobs: dict[str, _Job] = {}
+        self._queues: dict[str, deque[_Job]] = {}
+        self._retries: deque[Offer] = deque()
+        self._strikes: dict[tuple[str, int], int] = {}
+        self._batch = 1  # how many unmeasured points to offer at once
+        for request, totals in work:
+            if not request.is_done(totals):
+                job = self._jobs[request.point.id] = _Job(request, totals)
+                self.meters.setdefault(request.point.kind, Meter())
+                self._queues.setdefault(request.point.kind, deque())
+                self._update(job)
+
+    @property
+    def points(self) -> list[Point]:
+        """Those that are neither done nor failed."""
+        return [job.request.point for job in self._jobs.values()]
+
+    @property
+    def done(self) -> bool:
+        return not self._jobs
+
+    def next_task(self, idle: int) -> Task | None:
+        """A task for one of `idle` workers, or None if all that is left is already on offer."""
+        while self._retries:
+            offer = self._retries.popleft()
+            job = self._jobs[offer.point.id]
+            if not job.failed:
+                return Task(offer.point.kind, [offer], TASK_SECONDS * _SLACK)  # alone, so the blame is clear
+            job.offers -= 1
+            self._update(job)
+        for kind, queue in self._queues.items():
+            if task := self._fill(kind, queue, idle):
+                return task
+        return None
+
+    def record(self, task: Task, progress: list[Progress]) -> None:
+        finished = 0
+        for index, offer in enumerate(task.offers):
+            job, reached = self._jobs[offer.point.id], offer.start
+            shard, seconds, raised = progress[index] if index < len(progress) else Progress(None, 0.0)
+            self._count(job, -1)
+            if shard:
+                reached = shard.stop
+                job.totals.add(shard)
+                job.measure(shard.stop - shard.start, seconds)
+                self.meters[task.kind].done += shard.stop - shard.start
+                self.meters[task.kind].seconds += seconds
+            self._count(job, +1)
+            finished += reached == offer.stop
+            job.offers -= 1
+            job.todo.add(raised.stop if raised else reached, offer.stop)
+            if raised:
+                self._strike(job, offer, raised, LOSSES // ATTEMPTS)
+            self._update(job)
+        self._batch = min(_MOST_OFFERS, max(1, 2 * finished))
+
+    def record_loss(self, task: Task, cause: str) -> None:
+        """The worker died. Any of the task's offers may have killed it."""
+        for offer in task.offers:
+            job = self._jobs[offer.point.id]
+            job.offers -= 1
+            self._strike(job, offer, Raised(offer.start, offer.stop, cause), 1)
+            self._update(job)
+
+    def _strike(self, job: _Job, offer: Offer, raised: Raised, weight: int) -> None:
+        key = offer.point.id, raised.start
+        self._strikes[key] = self._strikes.get(key, 0) + weight
+        if self._strikes[key] < LOSSES and not raised.fatal:
+            job.offers += 1
+            self._retries.append(offer._replace(start=raised.start, stop=raised.stop, first_chunk=1))
+        elif not job.failed:
+            job.failed = True
+            self.failures.append(Failure(offer.point, raised))
+
+    def _fill(self, kind: str, queue: deque[_Job], idle: int) -> Task | None:
+        share = seconds = self._share(queue, idle)
+        most_unmeasured = unmeasured = min(self._batch, -(-len(queue) // idle))
+        offers: list[Offer] = []
+        while queue and len(offers) < _MOST_OFFERS and seconds > share / 10 and unmeasured:
+            job = queue.popleft()
+            job.queued = False
+            if job.failed:
+                continue
+            start, stop = next(iter(job.todo))
+            first_chunk = 1
+            if job.cost is None:
+                unmeasured -= 1
+            else:
+                stop = min(stop, start + max(1, int(seconds / job.cost)))
+                first_chunk = max(1, int(TASK_SECONDS / 8 / job.cost))
+                seconds -= (stop - start) * job.cost
+            offers.append(Offer(job.request.point, start, stop, job.request.keep_rows, first_chunk))
+            job.todo.remove(start, stop)
+            job.offers += 1
+            self._enqueue(job)
+        # Other workers may be waiting on this measurement.
+        hurried = unmeasured < most_unmeasured and not queue
+        return Task(kind, offers, TASK_SECONDS * (0.25 if hurried else _SLACK)) if offers else None
+
+    def _share(self, queue: deque[_Job], idle: int) -> float:
+        """A whole second; but near the end, an equal share of what is left for each idle worker."""
+        seconds = 0.0
+        for job in queue:
+            seconds += TASK_SECONDS if job.cost is None else job.todo.count * job.cost
+            if seconds >= idle * TASK_SECONDS:
+                return TASK_SECONDS
+        return max(_SHORTEST_SECONDS, seconds / idle)
+
+    def _update(self, job: _Job) -> None:
+        if not job.offers:  # only now is it known whether the point goes on to another look
+            job.todo = Ranges() if job.failed else job.totals.stored.gaps(job.request.goal(job.totals))
+        finished = not job.offers and not job.todo
+        self._count(job, -1)
+        job.left = 0 if finished or job.failed else job.request.expected(job.totals) - job.totals.trials
+        self._count(job, +1)
+        if finished:
+            del self._jobs[job.request.point.id]
+        else:
+            self._enqueue(job)
+
+    def _enqueue(self, job: _Job) -> None:
+        being_measured = job.cost is None and job.offers
+        if job.todo and not (job.queued or job.failed or being_measured):
+            job.queued = True
+            self._queues[job.request.point.kind].append(job)
+
+    def _count(self, job: _Job, sign: int) -> None:
+        meter = self.meters[job.request.point.kind]
+        meter.left += sign * job.left
+        if job.cost is None:
+            meter.unmeasured += sign * job.left
+        else:
+            meter.measured_seconds_left += sign * job.left * job.cost

@@ -1,0 +1,152 @@
+"""What a worker does: prove the engine, then turn offers of trials into packed shards.
+
+The driver cannot know what a point costs, so a task has a time limit rather than a size. The worker
+goes through its offers in growing chunks until the time is up, and the driver offers the rest again.
+"""
+
+import os
+import platform
+import time
+import traceback
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
+from importlib import metadata
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from minesweep.base.errors import MinesweepError
+from minesweep.kinds import KINDS
+from minesweep.model.kind import Computed
+from minesweep.model.point import Point
+from minesweep.model.tally import Shard, add_tallies
+from minesweep.runs.store.packs import Packed, ShardWithRows, in_order, pack
+from minesweep_engine.game.rules import UnsoundError
+
+_GROWTH = 8  # a chunk is at most this many times the last, in case the first trials were cheap by luck
+_MOST_ROW_BYTES = 16 << 20
+_LARGEST_CHUNK_WITH_ROWS = 1 << 18
+
+
+class Offer(NamedTuple):
+    point: Point
+    start: int
+    stop: int
+    keep_rows: bool
+    first_chunk: int
+
+
+class Task(NamedTuple):
+    kind: str
+    offers: list[Offer]
+    seconds: float
+
+
+class Progress(NamedTuple):
+    """What came of an offer. The shard is a prefix of it, and only as much as the scheduler needs."""
+
+    shard: Shard | None
+    seconds: float
+    raised: "Raised | None" = None
+
+
+class Raised(NamedTuple):
+    start: int
+    stop: int
+    trace: str
+    fatal: bool = False
+
+
+class Outcome(NamedTuple):
+    packed: Packed | None
+    progress: list[Progress]  # one for each offer that was begun
+
+
+def uncompiled(parts: Sequence[str]) -> list[str]:
+    from minesweep_engine.signature import is_compiled
+
+    return [part for part in parts if not is_compiled(part)]
+
+
+def prove(parts: Sequence[str]) -> dict[str, Any]:
+    """Compiles the parts if need be, checks that they compute what they should, and describes the machine."""
+    from minesweep_engine.signature import EXPECTED, signature
+
+    for part in parts:
+        if (found := signature(part)) != EXPECTED[part]:
+            raise MinesweepError(
+                f"the engine's {part} gives signature {found}, not {EXPECTED[part]}, so its results would "
+                "differ from other machines'. Install the same versions of numba and numpy everywhere"
+            )
+    return describe_machine()
+
+
+def describe_machine() -> dict[str, Any]:
+    """Without its name or address: this is stored, and may be published."""
+    processor = platform.machine()
+    with suppress(OSError, StopIteration):
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        processor = next(line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return {
+        "processor": processor,
+        "cores": os.cpu_count(),
+        "system": platform.system(),
+        "python": platform.python_version(),
+        **{name: metadata.version(name) for name in ("numba", "numpy")},
+    }
+
+
+def compute(task: Task) -> Outcome:
+    deadline = time.monotonic() + task.seconds
+    progress: list[Progress] = []
+    items: list[ShardWithRows] = []
+    room = _MOST_ROW_BYTES
+    for offer in task.offers:
+        began = time.monotonic()
+        if progress and (began >= deadline or room <= 0):
+            break
+        item, raised = _compute_offer(offer, deadline, room)
+        brief = item and replace(item[0], point=replace(offer.point, player=None), won=None)
+        progress.append(Progress(brief, time.monotonic() - began, raised))
+        if item:
+            items.append(item)
+            room -= item[1].nbytes if item[1] else 0
+    return Outcome(pack(task.kind, sorted(items, key=in_order)) if items else None, progress)
+
+
+def _compute_offer(offer: Offer, deadline: float, room: int) -> tuple[ShardWithRows | None, Raised | None]:
+    kind = KINDS[offer.point.kind]
+    # A user's solver runs in another process, so its time is the time that we wait for it.
+    clock = time.monotonic if offer.point.has_own_solver else time.process_time
+    chunks: list[tuple[int, Computed]] = []
+    at, size, began, raised = offer.start, offer.first_chunk, clock(), None
+    while at < offer.stop and size > 0 and room > 0:
+        size = min(size, offer.stop - at, _LARGEST_CHUNK_WITH_ROWS if kind.trial_columns else size)
+        before = time.monotonic()
+        try:
+            computed = kind.compute(offer.point, at, at + size)
+        except Exception as error:
+            raised = Raised(at, at + size, traceback.format_exc(), fatal=isinstance(error, UnsoundError))
+            break
+        chunks.append((at - offer.start, computed if offer.keep_rows else computed._replace(rows=None)))
+        room -= computed.rows.nbytes if offer.keep_rows and computed.rows else 0
+        at += size
+        now = time.monotonic()
+        size = int(size * min(_GROWTH, (deadline - now) / max(now - before, 1e-6)))
+    return _join(offer, at, chunks, clock() - began) if chunks else None, raised
+
+
+def _join(offer: Offer, stop: int, chunks: list[tuple[int, Computed]], seconds: float) -> ShardWithRows:
+    results = [computed for _, computed in chunks]
+    rows = None if results[0].rows is None else pa.concat_tables([each.rows for each in results])
+    won = None
+    if results[0].won is not None:
+        bits = sum(int.from_bytes(each.won or b"", "little") << offset for offset, each in chunks)
+        won = bits.to_bytes((stop - offer.start + 7) // 8, "little")
+    tally = reduce(add_tallies, (each.tally for each in results))
+    first_error = next((each.first_error for each in results if each.first_error), None)
+    count = None if rows is None else len(rows)
+    return Shard(offer.point, offer.start, stop, tally, seconds, count, won, first_error), rows

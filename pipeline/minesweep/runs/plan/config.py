@@ -1,0 +1,241 @@
+"""An experiment's resolved config: its parts, each with the settings that apply to it.
+
+From weakest to strongest, a setting comes from the axis's default, the top of the file, the part, the
+case, and the command line.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from minesweep.base.errors import InputError, unknown
+from minesweep.kinds import KINDS
+from minesweep.model.axes import DEAL_AXES, KEEP_ROWS_AXIS, whole
+from minesweep.model.kind import Kind
+from minesweep.runs.plan.compose import ConfigFiles
+from minesweep.runs.plan.overrides import PLACE_KEYS, Overrides, canonical_key, without_programs
+from minesweep.runs.plan.sweeps import Setting, split
+from minesweep_engine.solvers.registry import BUILT_IN
+
+Settings = dict[str, Setting]
+
+_AXES = list(dict.fromkeys(key for kind in KINDS.values() for key in kind.axes))
+# These suit any experiment, so that one script can run them all. Another key that no part has is a mistake.
+_GENERAL = {"seed": DEAL_AXES["seed"], "trials": DEAL_AXES["trials"], **KEEP_ROWS_AXIS}
+_RIVALS = {"mines": "density", "density": "mines"}  # a stronger setting of one unsets the other
+
+
+@dataclass
+class Part:
+    kind: Kind
+    settings: Settings
+    cases: list[Settings]
+
+    def has(self, key: str) -> bool:
+        return ("solver" if is_parameter(key) else key) in self.kind.axes
+
+    def override(self, stronger: Settings) -> None:
+        for case in self.cases:
+            for key in (*stronger, *self._rivals(stronger)):
+                case.pop(key, None)
+        self.settings = self.merged(stronger)
+        self.cases = [case for index, case in enumerate(self.cases) if case not in self.cases[:index]]
+
+    def merged(self, stronger: Settings) -> Settings:
+        return self.settings | dict.fromkeys(self._rivals(stronger)) | stronger
+
+    def _rivals(self, stronger: Settings) -> list[str]:
+        given = (key for key in _RIVALS if stronger.get(key) is not None)
+        return [_RIVALS[key] for key in given if self.has(_RIVALS[key]) and _RIVALS[key] not in stronger]
+
+
+@dataclass(frozen=True)
+class Config:
+    experiment: str
+    parts: dict[str, Part]
+    out: Path
+    cluster: str
+    workers: int | None
+    overrides: Overrides
+    files: ConfigFiles
+
+    def to_yaml(self, private: bool) -> str:
+        """An experiment file that makes the same points. Unless `private`, without places or commands."""
+        content: dict[str, Any] = {"experiment": self.experiment}
+        if private:
+            content |= {"out": str(self.out), "cluster": self.cluster, "workers": self.workers}
+        content["parts"] = {
+            name: {"kind": part.kind.name, **_shown(part.settings, private)}
+            | ({"cases": [_shown(case, private) for case in part.cases]} if any(part.cases) else {})
+            for name, part in self.parts.items()
+        }
+        return "# @package _global_\n" + yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+
+
+def is_parameter(key: str) -> bool:
+    return key.startswith("solver.") and key.count(".") >= 2
+
+
+def resolve(overrides: Overrides) -> Config:
+    given = dict(overrides.values)
+    files = ConfigFiles(overrides.config_dir)
+    path = files.experiment(_unquoted(given.pop("experiment", None) or "papers"))
+    plain = {key: text for key, text in given.items() if "." not in key and "${" not in str(text)}
+    top = _mapping(files.compose(path, plain), str(path))
+    top.pop("experiment", None)
+    out, cluster, workers = (_single(key, given.pop(key, top.pop(key, None))) for key in PLACE_KEYS)
+    parts = _parts(top, path)
+    for key, text in sorted(given.items(), key=lambda item: item[0].startswith("parts.")):
+        _apply(parts, key, text, given, path.stem)
+    for part in parts.values():
+        part.settings = _parameters_from_files(part, files) | part.settings
+    return Config(
+        path.stem,
+        parts,
+        Path(out).expanduser() if out else Path("outputs", path.stem),
+        _cluster(cluster or "local"),
+        None if workers is None or workers.lower() == "auto" else whole(0, 100_000)("workers", workers),
+        overrides,
+        files,
+    )
+
+
+def _parameters_from_files(part: Part, files: ConfigFiles) -> Settings:
+    """A built-in solver's file becomes settings, so that the resolved config makes the same points alone."""
+    sweeps = (part.merged(case).get("solver") for case in part.cases)
+    playing = {name.lower() for sweep in sweeps if sweep for name in split("solver", sweep)}
+    found: Settings = {}
+    for name in BUILT_IN:
+        if name in playing and (file := files.solver(name)) and "_target_" not in file[1]:
+            found |= {f"solver.{name}.{key.lower()}": str(value) for key, value in file[1].items()}
+    return found
+
+
+def _parts(top: dict[str, Any], path: Path) -> dict[str, Part]:
+    if "parts" not in top and "kind" in top:
+        return {path.stem: _part(top, {}, str(path))}
+    written = top.pop("parts", None)
+    defaults = _settings(top, str(path), also=["parts", *PLACE_KEYS])
+    if not isinstance(written, dict) or not written:
+        raise InputError(f"{path} has no parts. Under `parts:`, indent a name, and under that `kind: games`.")
+    parts = {str(name): _part(body, defaults, f"{path}, part {name}") for name, body in written.items()}
+    for key, setting in defaults.items():
+        _check_used(key, setting, parts, str(path))
+    return parts
+
+
+def _part(written: Any, defaults: Settings, where: str) -> Part:
+    body = _mapping(written, where)
+    name, cases = body.pop("kind", None), body.pop("cases", None)
+    settings = _settings(body, where, also=["kind", "cases"])
+    if not isinstance(name, str):
+        raise InputError(f"{where} needs one kind. Add `kind:` with one of {', '.join(KINDS)}.")
+    if (kind := KINDS.get(canonical_key(name))) is None:
+        raise InputError(f"{where}: {unknown('kind', name, KINDS)}")
+    if cases is not None and not (isinstance(cases, list) and cases):
+        raise InputError(f"{where}: cases must be a list, with lines such as `- {{click: corner}}`.")
+    part = Part(kind, {key: axis.default for key, axis in kind.axes.items()}, [])
+    part.override({key: setting for key, setting in defaults.items() if part.has(key)})
+    part.override(settings)
+    part.cases = [_settings(_mapping(case, f"{where}, a case"), where) for case in cases or [{}]]
+    for key in (*settings, *(key for case in part.cases for key in case)):
+        if not part.has(key):
+            raise InputError(f"{where}: {kind.name} has no key {key}. Its keys: {', '.join(kind.axes)}.")
+    return part
+
+
+def _apply(parts: dict[str, Part], key: str, text: str | None, given: Mapping[str, Any], name: str) -> None:
+    """Sets a key from the command line: in every part that has it, or as `parts.NAME.KEY` in one."""
+    if match := re.fullmatch(r"parts\.([^.]+)\.(.+)", key):
+        if match[1] not in parts:
+            raise unknown("part", match[1], parts)
+        parts, key, name = {match[1]: parts[match[1]]}, canonical_key(match[2]), f"{name}, part {match[1]}"
+    _check_known(key, also=["experiment", *PLACE_KEYS])
+    _check_used(key, text, parts, f"experiment={name}")
+    together = [key, _RIVALS[key]] if given.get(_RIVALS.get(key, "")) else [key]  # left to be refused
+    for part in parts.values():
+        if part.has(key):
+            part.override({each: text if each == key else given[each] for each in together if part.has(each)})
+
+
+def _mapping(written: Any, where: str) -> dict[str, Any]:
+    if not isinstance(written, dict):
+        raise InputError(f"{where} must hold `key: value` lines, with a space after each colon.")
+    # A key that starts with `_` is the user's own, for an anchor or an interpolation.
+    return {canonical_key(str(key)): value for key, value in written.items() if not str(key).startswith("_")}
+
+
+def _settings(written: dict[str, Any], where: str, also: list[str] | None = None) -> Settings:
+    if isinstance(solvers := written.get("solver"), dict):  # solver: {best: {endgame_layouts: 400}}
+        written = written | {"solver": list(solvers)}
+        for name, params in solvers.items():
+            _mapping(params or {}, f"{where}, solver {name}")
+            written |= {f"solver.{name}.{param}": value for param, value in (params or {}).items()}
+    try:
+        for key in written:
+            _check_known(key, also or [])
+        return {key: _setting(key, value) for key, value in written.items()}
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+
+
+def _setting(key: str, value: Any) -> Setting:
+    if isinstance(value, dict):
+        raise InputError(f"{key} must be a value or a list of values. Put quotes around text with a colon.")
+    if isinstance(value, list):
+        return [_setting(key, item) for item in value]
+    return None if value is None else str(value)
+
+
+def _check_known(key: str, also: list[str]) -> None:
+    if key not in _AXES and not is_parameter(key):
+        raise unknown("key", key, [*_AXES, "solver.NAME.PARAM", *also])
+
+
+def _check_used(key: str, setting: Setting, parts: Mapping[str, Part], where: str) -> None:
+    if setting is None or any(part.has(key) for part in parts.values()):
+        return
+    if key in _GENERAL:
+        for text in split(key, setting):
+            _GENERAL[key].read(key, text)
+    else:
+        keys = dict.fromkeys(each for part in parts.values() for each in part.kind.axes)
+        raise InputError(f"{key} has no meaning in {where}. Leave it out; the keys there: {', '.join(keys)}.")
+
+
+def _single(key: str, value: Any) -> str | None:
+    if isinstance(value, list | dict) or value == "":
+        raise InputError(f"{key} takes one value. Give one, or leave the key out.")
+    return None if value is None else _unquoted(str(value))
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
+
+
+def _cluster(text: str) -> str:
+    if text.lower() in ("local", "auto"):
+        return text.lower()
+    match = re.fullmatch(r"([\w.-]+|\[[0-9a-fA-F:]+\]):(\d{1,5})", text)
+    if not match or int(match[2]) > 65535:
+        raise InputError(
+            f"cluster={text}: give local, auto, or the head's HOST:PORT as `ray start` prints it, and run "
+            "on one of the cluster's machines. From any other, use `ray job submit` with cluster=auto."
+        )
+    return text
+
+
+def _shown(settings: Settings, private: bool) -> dict[str, Any]:
+    def shown(setting: Setting) -> Any:
+        if not isinstance(setting, str):
+            return setting and [shown(item) for item in setting]
+        if re.fullmatch(r"0|[1-9]\d*|0\.\d*[1-9]|true|false", setting):
+            return yaml.safe_load(setting)  # so that it is written without quotes
+        return setting if private else without_programs(setting)
+
+    hide = (lambda key: key) if private else without_programs
+    return {hide(key): shown(setting) for key, setting in settings.items() if setting is not None}

@@ -1,0 +1,153 @@
+"""From a resolved config to its points. Everything that can be refused is refused here."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from itertools import product
+from math import prod
+from typing import Any
+
+from minesweep.base.errors import InputError
+from minesweep.model.axes import ALL, SOLVER_AXES
+from minesweep.model.kind import Kind
+from minesweep.model.request import Request
+from minesweep.players.player import Own, Player, find_player
+from minesweep.runs.plan.compose import ConfigFiles
+from minesweep.runs.plan.config import Config, Settings, is_parameter
+from minesweep.runs.plan.sweeps import MOST_POINTS, split, split_typed
+from minesweep_engine.solvers.registry import BUILT_IN
+
+Axes = dict[str, list[Any]]
+
+
+def expand(config: Config) -> list[Request]:
+    """One request per distinct point, in the order written."""
+    written = [(part.kind, part.merged(case)) for part in config.parts.values() for case in part.cases]
+    _check_parameters_have_solvers([settings for _, settings in written])
+    sweeps = [(kind, _read_axes(kind, settings, config.files)) for kind, settings in written]
+    players: dict[tuple[str, ...], Player] = {}
+    for player in (player for _, axes in sweeps for player in axes.get("solver", ())):
+        _enter(players, player)
+    _check_size(sum(_size(axes) for _, axes in sweeps))
+    # A fault is most often at the end of an axis: find it without the long way there.
+    for kind, axes in sweeps:
+        deque(_requests(kind, _extremes(axes)), maxlen=0)
+    requests: dict[str, Request] = {}
+    for kind, axes in sweeps:
+        for request in _requests(kind, axes):
+            earlier = requests.get(request.point.id)
+            requests[request.point.id] = _both(earlier, request) if earlier else request
+    return list(requests.values())
+
+
+def find_players(settings: Settings, files: ConfigFiles) -> list[Player]:
+    """The distinct players of `solver` x `logic` x each solver's own `solver.NAME.PARAM` axes."""
+    axes = {
+        key: _read(key, axis.read, settings.get(key) or axis.default) for key, axis in SOLVER_AXES.items()
+    }
+    if len(axes["move_seconds"]) > 1:
+        raise InputError("move_seconds takes one value: it is a limit, not a part of a point's identity.")
+    players: dict[tuple[str, ...], Player] = {}
+    for typed in axes["solver"]:
+        name, fixed = files.solver(typed) or (typed.lower() if typed.lower() in BUILT_IN else typed, {})
+        swept = {
+            param.lower() if name in BUILT_IN else param: split_typed(key, settings[key])
+            for key, (owner, param) in _parameters(settings).items()
+            if owner.lower() == typed.lower()
+        }
+        if name in BUILT_IN and "_target_" not in fixed:
+            fixed = {}  # they are among the settings already
+        _check_size(prod(map(len, swept.values())))
+        for logic, *values in product(axes["logic"], *swept.values()):
+            params = fixed | dict(zip(swept, values, strict=True))
+            _enter(players, find_player(name, logic, params, axes["move_seconds"][0]))
+    return list(players.values())
+
+
+def _enter(players: dict[tuple[str, ...], Player], other: Player) -> None:
+    """Programs are known by their greeting alone, so of two that share one, only one would ever play."""
+    one = players.setdefault(tuple(other.columns.values()), other)
+    if (
+        isinstance(one, Own)
+        and isinstance(other, Own)
+        and one.solver.launch.command != other.solver.launch.command
+    ):
+        raise InputError(
+            f"solver: two commands both greet with 'hello {one.solver.name} {one.solver.version}', so their "
+            "games would be stored as one solver's. Give each a name or version of its own."
+        )
+
+
+def _read_axes(kind: Kind, settings: Settings, files: ConfigFiles) -> Axes:
+    axes = {
+        key: _read(key, axis.read, axis.default if settings.get(key) is None else settings[key])
+        for key, axis in kind.axes.items()
+        if key not in SOLVER_AXES
+    }
+    if "solver" in kind.axes:
+        axes["solver"] = find_players(settings, files)
+    return axes
+
+
+def _read(key: str, read: Any, setting: Any) -> list[Any]:
+    return [None] if setting is None else list(dict.fromkeys(read(key, text) for text in split(key, setting)))
+
+
+def _parameters(settings: Settings) -> dict[str, tuple[str, str]]:
+    """Each `solver.NAME.PARAM` that is set, with its name and parameter."""
+    keys = (key for key, setting in settings.items() if is_parameter(key) and setting is not None)
+    return {key: key.removeprefix("solver.").rpartition(".")[::2] for key in keys}
+
+
+def _check_parameters_have_solvers(sweeps: list[Settings]) -> None:
+    playing = {
+        name.lower() for each in sweeps if each.get("solver") for name in split("solver", each["solver"])
+    }
+    for settings in sweeps:
+        for key, (owner, _) in _parameters(settings).items():
+            if owner.lower() not in playing:
+                raise InputError(
+                    f"{key} is set, but {owner} does not play. Add solver={owner}, or leave it out."
+                )
+
+
+def _size(axes: Axes) -> int:
+    size = prod(len(values) for key, values in axes.items() if key not in ("board", "click"))
+    if "click" not in axes:
+        return size
+    clicks = axes["click"]
+    return size * sum(board.rows * board.cols if ALL in clicks else len(clicks) for board in axes["board"])
+
+
+def _extremes(axes: Axes) -> Axes:
+    ends = {key: values if len(values) <= 4 else [values[0], values[-1]] for key, values in axes.items()}
+    return ends | ({"click": ["corner", "centre"]} if ALL in axes.get("click", ()) else {})
+
+
+def _check_size(points: int) -> None:
+    if points > MOST_POINTS:
+        raise InputError(
+            f"the sweep has {points:,} points; a run takes {MOST_POINTS:,}. Sweep fewer values (click=all is "
+            "a point per cell), or split it into runs with the same out=."
+        )
+
+
+def _requests(kind: Kind, axes: Axes) -> Iterator[Request]:
+    for combination in product(*axes.values()):
+        values: Mapping[str, Any] = dict(zip(axes, combination, strict=True))
+        precision = values.get("precision")
+        if precision is not None and values["trials"] == ALL:
+            raise InputError(
+                "precision has no meaning with trials=all, which is exact. Give only one of them."
+            )
+        for point, trials in kind.points(values):
+            yield Request(point, trials, precision, values.get("keep_rows", True))
+
+
+def _both(one: Request, other: Request) -> Request:
+    """The least request that gives all that either asks of their point."""
+    pair = (one, other)
+    precision = min((each.precision for each in pair if each.precision), default=None)
+    floor = max(each.floor if each.precision else each.trials for each in pair) if precision else 0
+    return Request(
+        one.point, max(one.trials, other.trials), precision, one.keep_rows or other.keep_rows, floor
+    )

@@ -1,0 +1,74 @@
+"""The arguments of `minesweep run`, taken apart."""
+
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from minesweep.base.errors import InputError
+from minesweep.runs.plan.compose import SUFFIXES
+
+PLACE_KEYS = ("out", "cluster", "workers")  # they decide where a run happens, never its results
+
+
+@dataclass
+class Overrides:
+    """A value of None unsets its key."""
+
+    values: dict[str, str | None] = field(default_factory=dict)
+    config_dir: Path | None = None
+
+    @classmethod
+    def parse(cls, arguments: Iterable[str]) -> "Overrides":
+        overrides, remaining = cls(), iter(arguments)
+        for argument in remaining:
+            if not isinstance(argument, str):
+                raise InputError(f"an override is text such as 'trials=1e5', not {argument!r}.")
+            key, equals, value = argument.partition("=")
+            if key in ("--config-dir", "-cd"):
+                overrides.config_dir = Path(value if equals else _directory(remaining)).expanduser()
+            elif key.startswith("~"):
+                overrides.values[canonical_key(key[1:])] = None
+            elif equals:
+                unset = value.strip().lower() in ("null", "none")
+                overrides.values[canonical_key(key.lstrip("+"))] = None if unset else value
+            elif argument not in ("-m", "--multirun"):
+                raise InputError(
+                    f"{argument!r} is not KEY=VALUE. Write, say, experiment=games or board=beginner,expert, "
+                    "with no spaces, or with quotes around the whole."
+                )
+        return overrides
+
+    def command(self, private: bool) -> str:
+        """As a shell command. Unless `private`, without places, paths or a program's command."""
+        words = ["minesweep", "run"]
+        if self.config_dir:
+            words += ["--config-dir", str(self.config_dir) if private else "DIR"]
+        for key, value in self.values.items():
+            text = "null" if value is None else value
+            if private:
+                words.append(f"{key}={text}")
+            elif key == "experiment" and text.lower().endswith(SUFFIXES):
+                words.append(f"{key}={Path(text).name}")
+            elif key not in PLACE_KEYS:
+                words.append(f"{without_programs(key)}={without_programs(text)}")
+        return shlex.join(words)
+
+
+def canonical_key(key: str) -> str:
+    """Lower case, but for the names of the user's parts, solvers and parameters."""
+    first, dot, rest = key.strip().partition(".")
+    return first.lower().replace("-", "_") + dot + rest
+
+
+def without_programs(text: str) -> str:
+    """A program's command may hold a path or a secret, so it is never stored."""
+    start = re.search("exec:", text, re.IGNORECASE)
+    return text[: start.start()].rstrip("'\"").lstrip("[") + "exec:COMMAND" if start else text
+
+
+def _directory(remaining: Iterator[str]) -> str:
+    if (directory := next(remaining, None)) is None:
+        raise InputError("--config-dir needs a directory after it.")
+    return directory

@@ -1,0 +1,75 @@
+"""What a user should be told about a run besides its tables."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from minesweep.base.wording import plural, printable
+from minesweep.kinds import KINDS
+from minesweep.model.request import GIVE_UP_AFTER, Request
+from minesweep.model.tally import Totals
+from minesweep.runs.execute.scheduler import Failure
+from minesweep.runs.plan.config import Config
+from minesweep.runs.store import RunFolder
+
+_MOST_LISTED = 5
+
+
+def remarks(folder: RunFolder, asked: Sequence[Request]) -> Iterator[str]:
+    """Things worth knowing that do not fail the run."""
+    if folder.caveat:
+        yield folder.caveat
+    held = _held(folder, asked)
+    erring = [(request, totals) for request, totals in held if totals.first_error]
+    for request, totals in erring[:_MOST_LISTED]:
+        assert totals.first_error
+        trial, message = totals.first_error
+        counted = f"{totals.errors:,} of {totals.trials:,} games ended in an error"
+        yield printable(f"{request.point}: {counted}, the first in trial {trial}: {message}")
+    if len(erring) > _MOST_LISTED:
+        yield f"{len(erring) - _MOST_LISTED:,} more points have errors: see `errors` in the games table."
+    if capped := sum(bool(r.precision) and r.is_done(t) and not r.is_precise(t) for r, t in held):
+        yield (
+            f"{plural(capped, 'point')} reached the cap on trials before the precision. "
+            "Raise trials to go on."
+        )
+    with_rows = ((r, t) for r, t in held if r.keep_rows and KINDS[r.point.kind].trial_columns)
+    if rowless := sum(totals.trials_with_rows < totals.trials for _, totals in with_rows):
+        yield (
+            f"{plural(rowless, 'point')} ran earlier with keep_rows=false, and those games have no rows "
+            "under trials/. For all rows, use a new out=."
+        )
+
+
+def problems(
+    folder: RunFolder, asked: Sequence[Request], failures: Sequence[Failure], config: Config
+) -> Iterator[str]:
+    """Things that fail the run."""
+    again = config.overrides.command(private=True)
+    alone = replace(config.overrides, values=config.overrides.values | {"workers": "0"}).command(private=True)
+    for point, raised in failures[:_MOST_LISTED]:
+        what = "The engine is at fault, so the run stopped" if raised.fatal else "The point is unfinished"
+        first, last = raised.start, raised.stop - 1
+        where = f"trial {first}" if first == last else f"trials {first} to {last}"
+        yield (
+            f"{point} failed in {where}. {what}.\n"
+            f"{raised.trace.rstrip()}\nThe point: {json.dumps(point.columns)}\n"
+            f"To repeat it in one process: {alone}"
+        )
+    if len(failures) > _MOST_LISTED:
+        yield f"{len(failures) - _MOST_LISTED:,} more points failed."
+    held = _held(folder, asked)
+    if hopeless := [request for request, totals in held if request.has_given_up(totals)]:
+        solvers = ", ".join(dict.fromkeys(request.point.columns["solver"] for request in hopeless))
+        yield printable(
+            f"{solvers} failed every game in {plural(len(hopeless), 'point')}, and plays no more than "
+            f"{GIVE_UP_AFTER} there. Mend the solver: an edited one is a new point."
+        )
+    for fault in folder.damage:
+        yield f"{fault}: it changed during the run. To compute its trials again: {again}"
+
+
+def _held(folder: RunFolder, asked: Sequence[Request]) -> list[tuple[Request, Totals]]:
+    stored = (folder.requests.get(request.point.id, request) for request in asked)
+    pairs = ((request, folder.totals.get(request.point.id, Totals())) for request in stored)
+    return [(request, totals) for request, totals in pairs if totals.trials]

@@ -1,0 +1,68 @@
+"""`report.html` and `figures/`, made from a run's summary tables."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from minesweep.base.files import write_atomically
+from minesweep.present.results import Results
+from minesweep.present.style import house_style
+from minesweep.runs.report import page
+from minesweep.runs.report.figures import plots
+from minesweep.runs.report.layouts import lay_out
+from minesweep.runs.store import RunFolder
+from minesweep.runs.store.folder import SUMMARY
+
+REPORT = "report.html"
+FIGURES = "figures"
+FILE_TYPES = ("png", "pdf", "svg")
+MOST_ROWS = 500  # of a table; past that nobody reads on, and the CSV is the better tool
+
+
+def write_report(folder: RunFolder, also_as: Sequence[str] = ()) -> Path:
+    """The caller holds the folder's lock. Figures are PNG files, and `also_as` these file types."""
+    results = Results({name: folder.path / SUMMARY / f"{name}.parquet" for name in folder.summary_names})
+    stale = _figures_of_last_report(folder.path)
+    pictures = []
+    with house_style():
+        for plot in plots(results):
+            rendered = {file_type: plot.render(file_type) for file_type in ("png", *also_as)}
+            for file_type, content in rendered.items():
+                path = folder.path / FIGURES / f"{plot.name}.{file_type}"
+                stale.discard(path)
+                with write_atomically(path) as file:
+                    file.write(content)
+            pictures.append(page.Picture(plot.name, plot.table, plot.title, plot.caption, rendered["png"]))
+    for path in stale:
+        path.unlink(missing_ok=True)
+    html = page.render(_heading(folder), lay_out(results, MOST_ROWS), pictures)
+    with write_atomically(folder.path / REPORT) as file:
+        file.write(html.encode(errors="replace"))
+    return folder.path / REPORT
+
+
+def _figures_of_last_report(root: Path) -> set[Path]:
+    """These would show old results if they stayed. Other files in the folder are the user's."""
+    report = root / REPORT
+    names = re.findall(rb'<figure id="figure-(\w+)">', report.read_bytes()) if report.exists() else []
+    return {root / FIGURES / f"{name.decode()}.{file_type}" for name in names for file_type in FILE_TYPES}
+
+
+def _heading(folder: RunFolder) -> page.Heading:
+    facts = {"Points": f"{len(folder.points):,}", "Commands": "\n".join(folder.commands)}
+    facts["Versions"] = ", ".join(versions(folder))
+    facts["Processor time"] = f"{sum(totals.cpu_seconds for totals in folder.totals.values()):,.1f} s"
+    warnings = [f"{fault}; its trials are left out." for fault in folder.damage]
+    if folder.unfinished:
+        warnings.append("This run is unfinished: some points have fewer trials than were asked for, or none.")
+    if folder.caveat:
+        warnings.append(folder.caveat)
+    if errors := sum(totals.errors for totals in folder.totals.values()):
+        warnings.append(f"Games that a solver ended with an error: {errors:,}. They count as lost.")
+    return page.Heading(f"Minesweeper experiment: {folder.path.resolve().name}", facts, warnings)
+
+
+def versions(folder: RunFolder) -> list[str]:
+    """Each library and version that took part in any of the folder's runs."""
+    used = (f"{name} {version}" for run in folder.manifest.runs for name, version in run.versions.items())
+    return list(dict.fromkeys(used))

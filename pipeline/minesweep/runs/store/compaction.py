@@ -1,0 +1,34 @@
+"""Which small packs to merge.
+
+During a run, small packs of like size are merged sixteen at a time, and large ones wait until together
+they fill a file. So a row is rewritten only a few times, and the number of files that are not full is
+bounded. At the end, all those become one.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from minesweep.runs.store.manifest import Pack
+
+FULL_BYTES = 32 << 20  # some fifteen million games. It bounds a merge's memory, and what a bad file costs.
+FAN_IN = 16
+_MOST_MERGED = 128
+
+
+def next_merge(packs: Iterable[Pack], final: bool) -> list[Pack]:
+    """Packs that are worth merging into one; none if there are no such."""
+    tiers: defaultdict[tuple[str, int | None], list[Pack]] = defaultdict(list)
+    for pack in packs:
+        if pack.size < FULL_BYTES:
+            waits = final or pack.size * _MOST_MERGED >= FULL_BYTES
+            tiers[pack.kind, None if waits else pack.size.bit_length() // 4].append(pack)
+    for (_, magnitude), tier in tiers.items():
+        chosen, size = [], 0
+        for pack in sorted(tier, key=lambda pack: pack.size):
+            chosen.append(pack)
+            size += pack.size
+            if size >= FULL_BYTES or len(chosen) == _MOST_MERGED:
+                return chosen
+        if (final and len(chosen) > 1) or (magnitude is not None and len(chosen) >= FAN_IN):
+            return chosen
+    return []

@@ -1,0 +1,171 @@
+"""manifest.json: the folder's format, the runs that filled it, and every stored file with its checksum."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import pyarrow as pa
+
+from minesweep.base.errors import InputError
+from minesweep.base.files import write_atomically
+
+FORMAT = "minesweep-run"
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+STAGING = ".staging"
+
+_STORED_PATH = re.compile(r"(requests|(shards|trials)/\w+)/[0-9a-f]{16}\.parquet")
+
+
+class Content(NamedTuple):
+    """A file's bytes, with the checksum taken where they were made."""
+
+    data: pa.Buffer  # which Ray hands over without the copies that it makes of `bytes`
+    sha256: str
+
+    @classmethod
+    def of(cls, data: pa.Buffer) -> Self:
+        return cls(data, hashlib.sha256(data).hexdigest())
+
+    def checked(self) -> pa.Buffer:
+        if self.sha256 != self.of(self.data).sha256:
+            raise ValueError("a file fails its checksum")
+        return self.data
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    path: str  # within the folder
+    sha256: str
+    size: int
+
+    def __post_init__(self) -> None:
+        _check_path(self.path)
+
+    @classmethod
+    def of(cls, folder: str, content: Content, name: str | None = None) -> Self:
+        return cls(f"{folder}/{name or content.sha256[:16]}.parquet", content.sha256, len(content.data))
+
+    def staged(self, root: Path) -> Path:
+        return root.joinpath(STAGING, self.path.replace("/", "-"))
+
+    def locate(self, root: Path) -> Path:
+        """Where the file is. It is still in staging if the driver died just after committing it."""
+        staged = self.staged(root)
+        return staged if staged.exists() else root / self.path
+
+    def read(self, root: Path) -> Content:
+        with pa.memory_map(str(self.locate(root))) as file:  # spares the driver a copy
+            return Content(file.read_buffer(), self.sha256)
+
+    def fault(self, root: Path) -> str | None:
+        try:
+            with self.locate(root).open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+        except FileNotFoundError:
+            return f"{self.path} is missing"
+        return None if digest == self.sha256 else f"{self.path} fails its checksum"
+
+
+@dataclass(frozen=True)
+class Pack:
+    """Shards of one kind that are stored together: their records, and their rows if they have any."""
+
+    kind: str
+    shards: StoredFile
+    rows: StoredFile | None
+
+    @property
+    def files(self) -> list[StoredFile]:
+        return [self.shards, self.rows] if self.rows else [self.shards]
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files)
+
+
+@dataclass
+class RunRecord:
+    command: str
+    config_sha256: str
+    started: str
+    versions: dict[str, str]
+    machines: list[dict[str, Any]] = field(default_factory=list)
+    finished: bool = False
+
+
+@dataclass
+class Manifest:
+    runs: list[RunRecord] = field(default_factory=list)
+    requests: StoredFile | None = None
+    packs: list[Pack] = field(default_factory=list)
+    retired: list[str] = field(default_factory=list)  # replaced by the last commit, and due to be deleted
+
+    @property
+    def files(self) -> list[StoredFile]:
+        packed = [file for pack in self.packs for file in pack.files]
+        return [self.requests, *packed] if self.requests else packed
+
+    @classmethod
+    def read(cls, root: Path) -> Self:
+        stored = _parse(root)
+        if stored is None:
+            raise InputError(_not_ours(root))
+        version = stored.get("format_version")
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise InputError(
+                f"{root} is a run folder of format {version}, newer than the {FORMAT_VERSION} that this "
+                "release reads. Upgrade minesweep, or use another folder."
+            )
+        try:
+            if version != FORMAT_VERSION:
+                raise ValueError(f"format_version is {version!r}")
+            return cls(
+                [RunRecord(**run) for run in stored["runs"]],
+                _file(stored["requests"]),
+                [Pack(p["kind"], StoredFile(**p["shards"]), _file(p["rows"])) for p in stored["packs"]],
+                [_check_path(path) for path in stored["retired"]],
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(
+                f"{root / MANIFEST} is damaged ({error}). Restore it from a copy, or use another folder."
+            ) from None
+
+    def write(self, root: Path) -> None:
+        stored = {"format": FORMAT, "format_version": FORMAT_VERSION, **vars(self)}
+        with write_atomically(root / MANIFEST) as file:
+            file.write(json.dumps(stored, default=vars).encode() + b"\n")
+
+
+def is_run_folder(path: Path) -> bool:
+    return _parse(Path(path)) is not None
+
+
+def _parse(root: Path) -> dict[str, Any] | None:
+    try:
+        stored = json.loads((root / MANIFEST).read_bytes())
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError):
+        return None
+    return stored if isinstance(stored, dict) and stored.get("format") == FORMAT else None
+
+
+def _not_ours(root: Path) -> str:
+    if not root.exists():
+        return f"{root} does not exist. Name a run folder, such as outputs/papers."
+    if (root / MANIFEST).exists():
+        return f"{root} is not a run folder: its {MANIFEST} is damaged or not ours. Name another folder."
+    return f"{root} is not a run folder: it has no {MANIFEST}. Name another folder."
+
+
+def _file(stored: dict[str, Any] | None) -> StoredFile | None:
+    return StoredFile(**stored) if stored else None
+
+
+def _check_path(path: str) -> str:
+    """A manifest may come from anyone, and the files that it names get moved and deleted."""
+    if not _STORED_PATH.fullmatch(path):
+        raise ValueError(f"{path!r} is not the name of a stored file")
+    return path

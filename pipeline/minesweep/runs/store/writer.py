@@ -1,0 +1,231 @@
+"""Changing a run folder so that a kill at any moment loses nothing that was committed.
+
+A change takes three steps. New files are written to `.staging/`. The manifest is replaced, which is
+the commit. Then the folder is settled: retired files are deleted, and only after that are the new ones
+moved into place, so that `trials/` never shows a row twice. Settling can be repeated, and the next run
+starts with it.
+"""
+
+import errno
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from minesweep.base.errors import InputError, MinesweepError
+from minesweep.base.files import write_atomically
+from minesweep.model.request import Request
+from minesweep.model.tally import Totals
+from minesweep.runs.store.folder import RunFolder
+from minesweep.runs.store.locking import LOCK, lock
+from minesweep.runs.store.manifest import MANIFEST, STAGING, Content, Manifest, Pack, RunRecord, StoredFile
+from minesweep.runs.store.packs import Packed
+from minesweep.runs.store.requests import encode_requests
+
+_NOT_CONTENT = {LOCK, f".{MANIFEST}.draft", ".DS_Store", ".gitkeep", "lost+found"}
+_QUARANTINE = "damaged"
+
+
+def existing_folder(root: Path) -> RunFolder | None:
+    """The run folder at `root`, or None if a new one may go there. Anything else is refused."""
+    with explaining_write_errors(root):
+        in_the_way = next((path for path in (root, *root.parents) if path.is_file()), None)
+        if in_the_way:
+            raise InputError(f"out={root}: {in_the_way} is a file. Name a folder.")
+        names = {path.name for path in root.iterdir()} if root.exists() else set()
+    if not names - _NOT_CONTENT:
+        return None
+    if MANIFEST not in names:
+        raise InputError(f"out={root} is not a run folder, and not empty. Name a new or empty folder.")
+    return RunFolder(root)
+
+
+@contextmanager
+def explaining_write_errors(root: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise MinesweepError(
+                f"the disk is full, or a quota is used up, under {root} ({error.strerror}). What was stored "
+                "is intact. Free some space, then run the same command again."
+            ) from None
+        if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise MinesweepError(
+                f"cannot write to {root} ({error.strerror}). Change its permissions, or give another out=."
+            ) from None
+        raise
+
+
+@contextmanager
+def open_for_writing(root: Path) -> Iterator["Writer"]:
+    existing_folder(root)
+    with explaining_write_errors(root):
+        try:
+            root.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise MinesweepError(f"cannot write to {root} ({error.strerror}). Give another out=.") from None
+        with lock(root):
+            if existing_folder(root) is None:
+                Manifest().write(root)
+            try:
+                yield Writer(RunFolder(root))
+            finally:
+                _settle(root, Manifest.read(root))
+
+
+def carry_over(request: Request, folder: RunFolder) -> Request:
+    """A new request, raised so that it covers what the folder already holds or once held of the point."""
+    point_id = request.point.id
+    earlier = folder.requests.get(point_id)
+    held = folder.totals[point_id].stored.stop if point_id in folder.totals else 0
+    if earlier is None:
+        floor = held
+    elif (earlier.trials, earlier.precision) == (request.trials, request.precision):
+        floor = earlier.floor  # a resumption: where it was cut off must not become a look
+    elif earlier.precision is None and folder.manifest.runs[earlier.run].finished:
+        floor = max(held, earlier.floor, earlier.goal(folder.totals[point_id]))
+    else:
+        floor = max(held, earlier.floor)
+    return replace(request, floor=max(floor, request.floor))
+
+
+class Writer:
+    def __init__(self, folder: RunFolder) -> None:
+        self.root = folder.path
+        self.manifest = folder.manifest
+        self._folder = folder
+        self._staged: list[StoredFile] = []
+        self._record: RunRecord | None = None
+        _settle(self.root, self.manifest)
+        (self.root / STAGING).mkdir(exist_ok=True)
+        self.damage = folder.damage
+
+    def begin(self, asked: Sequence[Request], record: RunRecord, config: str) -> list[tuple[Request, Totals]]:
+        """Records a run. Returns its requests, then those of finished runs that have since lost shards."""
+        folder = self._folder
+        carried = [carry_over(request, folder) for request in asked]
+        run = self._enter(record)
+        requests = {request.point.id: replace(request, run=run) for request in carried}
+        work = [(request, folder.totals.get(point_id) or Totals()) for point_id, request in requests.items()]
+        for point_id, earlier in folder.requests.items():
+            totals, finished = folder.totals[point_id], self.manifest.runs[earlier.run].finished
+            if point_id in requests or not (finished or totals.trials):
+                continue  # a point that an abandoned run never began is forgotten
+            if not earlier.is_done(totals):
+                point = earlier.point.at_hand()
+                if point and finished:
+                    work.append((replace(earlier, point=point), totals))
+                elif not point and self.manifest.runs[earlier.run].command == record.command:
+                    continue  # its solver has changed since, so no command can finish it; its rows stay
+            requests[point_id] = earlier
+        self._set_aside_damage()
+        self._replace_requests(Content.of(encode_requests(requests.values())))
+        self.commit()
+        with write_atomically(self.root / "config.yaml") as file:
+            file.write(config.encode())
+        del self._folder
+        return work
+
+    def add(self, packed: Packed, replacing: Sequence[Pack] = ()) -> None:
+        """Stages a pack. It counts from the next commit."""
+        shards = StoredFile.of(f"shards/{packed.kind}", packed.shards)
+        # A fresh shard that a power cut spoils is caught by its checksum, and costs a second.
+        # A merged pack must be on the disk before the files that it replaces are deleted.
+        self._stage(shards, packed.shards, durable=bool(replacing))
+        rows = None
+        if packed.rows is not None:
+            rows = StoredFile.of(f"trials/{packed.kind}", packed.rows, name=shards.sha256[:16])
+            self._stage(rows, packed.rows, durable=bool(replacing))
+        if replacing:
+            gone = {pack.shards.path for pack in replacing}
+            self.manifest.packs = [pack for pack in self.manifest.packs if pack.shards.path not in gone]
+            self.manifest.retired += [file.path for pack in replacing for file in pack.files]
+        self.manifest.packs.append(Pack(packed.kind, shards, rows))
+        self._staged += self.manifest.packs[-1].files
+
+    def read(self, pack: Pack) -> Packed | None:
+        """None if a file is missing. Whoever uses the content checks it, so that the driver need not."""
+        try:
+            shards, *rows = (file.read(self.root) for file in pack.files)
+        except FileNotFoundError:
+            return None
+        return Packed(pack.kind, shards, rows[0] if rows else None)
+
+    def add_machine(self, machine: dict[str, Any]) -> None:
+        if self._record and machine not in self._record.machines:
+            self._record.machines.append(machine)
+
+    def finish(self) -> None:
+        if self._record:
+            self._record.finished = True
+        self.commit()
+
+    def commit(self) -> None:
+        self.manifest.write(self.root)
+        _move_into_place(self.root, self.manifest.retired, self._staged)
+        self.manifest.retired, self._staged = [], []
+
+    def _enter(self, record: RunRecord) -> int:
+        """The same run again takes up its old record."""
+        runs = self.manifest.runs
+        same = [(run.command, run.config_sha256, run.versions) for run in (*runs, record)]
+        index = same.index(same[-1])
+        if index == len(runs):
+            runs.append(record)
+        self._record = runs[index]
+        self._record.finished = False
+        return index
+
+    def _set_aside_damage(self) -> None:
+        """Damaged files are kept out of the way, for whoever wants to know what happened to them."""
+        folder, manifest = self._folder, self.manifest
+        sound = folder.sound_packs()
+        spoiled = [file for pack in set(manifest.packs) - set(sound) for file in pack.files]
+        if manifest.requests in folder.faults:
+            spoiled.append(manifest.requests)
+            manifest.requests = None
+        for file in spoiled:
+            if (self.root / file.path).exists():
+                (self.root / _QUARANTINE).mkdir(exist_ok=True)
+                (self.root / file.path).replace(self.root / _QUARANTINE / file.path.replace("/", "-"))
+        manifest.packs = sound
+
+    def _replace_requests(self, content: Content) -> None:
+        old, new = self.manifest.requests, StoredFile.of("requests", content)
+        if new != old:
+            self._stage(new, content, durable=True)
+            self._staged.append(new)
+            self.manifest.requests = new
+            self.manifest.retired += [old.path] if old else []
+
+    def _stage(self, file: StoredFile, content: Content, durable: bool) -> None:
+        with file.staged(self.root).open("wb") as out:
+            out.write(content.data)
+            if durable:
+                out.flush()
+                os.fsync(out.fileno())
+                if hasattr(os, "posix_fadvise"):  # it is not read again soon, so free its pages
+                    os.posix_fadvise(out.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def _settle(root: Path, manifest: Manifest) -> None:
+    staged = [file for file in manifest.files if file.staged(root).exists()]
+    _move_into_place(root, manifest.retired, staged)
+    manifest.retired = []
+    shutil.rmtree(root / STAGING, ignore_errors=True)  # what is left there was never committed
+
+
+def _move_into_place(root: Path, retired: Sequence[str], staged: Sequence[StoredFile]) -> None:
+    for path in retired:
+        (root / path).unlink(missing_ok=True)
+    for folder in {file.path.rpartition("/")[0] for file in staged}:
+        (root / folder).mkdir(parents=True, exist_ok=True)
+    for file in staged:
+        if file.path in retired:  # merged away before it was ever in place
+            file.staged(root).unlink()
+        else:
+            file.staged(root).replace(root / file.path)
