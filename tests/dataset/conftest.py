@@ -6,7 +6,7 @@ import huggingface_hub
 import pytest
 
 import minesweep
-from minesweep.dataset import hub as hub_client
+from minesweep.dataset.hub import retries
 from stand_in_hub import TOKEN, StandInHub
 
 SMALL = ("experiment=games", "board=beginner", "convention=safe", "click=corner", "solver=safest")
@@ -58,6 +58,6 @@ def hub(tmp_path, monkeypatch):
         }
         for name, value in settings.items():
             monkeypatch.setattr(huggingface_hub.constants, name, value)
-        monkeypatch.setattr(hub_client, "PAUSES", (0.01,) * len(hub_client.PAUSES))
+        monkeypatch.setattr(retries, "BACKOFF", lambda state: 0.01)
         yield server
         huggingface_hub.close_session()

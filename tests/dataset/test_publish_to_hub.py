@@ -3,7 +3,7 @@ import huggingface_hub
 import pytest
 
 import minesweep
-from minesweep.dataset import hub as hub_client
+from minesweep.dataset.hub import retries
 from stand_in_hub import TOKEN, Fault, Repository, StandInHub
 
 REPO = "lab/mines"
@@ -69,7 +69,7 @@ def test_a_commit_that_comes_between_is_kept(hub, publish):
 
 @pytest.mark.parametrize("step", ["GET /api/datasets/lab/mines$", "/commit/"])
 def test_a_request_with_no_answer_times_out_and_is_repeated(hub, publish, monkeypatch, step):
-    monkeypatch.setattr(hub_client, "TIMEOUT", httpx2.Timeout(0.5))
+    monkeypatch.setattr(retries, "TIMEOUT", httpx2.Timeout(0.5))
     hub.faults = [Fault(step, "stall", performed=True)]
     status, _, err = publish()
     assert (status, len(hub.repositories[REPO].history)) == (0, 2)
@@ -78,7 +78,7 @@ def test_a_request_with_no_answer_times_out_and_is_repeated(hub, publish, monkey
 
 def test_the_wait_that_the_hub_asks_for_is_kept(hub, publish, monkeypatch):
     waits = []
-    monkeypatch.setattr(hub_client.time, "sleep", waits.append)
+    monkeypatch.setattr("time.sleep", waits.append)
     hub.faults = [Fault("/commit/", 429, headers={"Retry-After": "42"})]
     assert publish()[0] == 0
     assert waits == [42]

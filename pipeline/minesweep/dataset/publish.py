@@ -7,16 +7,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from minesweep.base.errors import InputError
-from minesweep.dataset import hub
-from minesweep.dataset.card import CARD
 from minesweep.dataset.changes import Changes, changes
 from minesweep.dataset.contents import held_still, refuse_damage
 from minesweep.dataset.export import export
+from minesweep.dataset.hub.push import push, rehearse
+from minesweep.dataset.hub.repository import Repository
 from minesweep.dataset.privacy import scrub, secrets_in
 from minesweep.dataset.sources import Folder
 from minesweep.runs.store import RunFolder, is_run_folder
-
-MOST_COMMITS = 4  # attempts, when the branch keeps moving
 
 _TAG = re.compile(r"(?!.*(?:\.\.|\.$|\.lock$))\w[\w.+-]*", re.ASCII)
 
@@ -50,7 +48,7 @@ def to_folder(run: Path, target: Path, licence: str, dry_run: bool) -> Iterator[
 def to_hub(
     run: Path, name: str, licence: str, tag: str | None, private: bool, dry_run: bool
 ) -> Iterator[str]:
-    repository = hub.Repository(name)
+    repository = Repository(name)
     if tag is not None and not _TAG.fullmatch(tag):
         raise InputError(
             f"{scrub(tag)!r} cannot be a tag. Use letters, digits, '.', '-' and '_', as in v1.0."
@@ -59,11 +57,9 @@ def to_hub(
         if not dry_run:
             repository.sign_in()  # before the export, which can take minutes
         with _exported(folder, licence, name) as exported:
-            if dry_run:
-                yield from _rehearse(repository, exported, tag, private)
-            else:
-                yield from _push(repository, exported, tag, private)
-                yield f"The dataset is at {repository.address}, under the licence {licence}."
+            yield from (rehearse if dry_run else push)(repository, exported, tag, private)
+    if not dry_run:
+        yield f"The dataset is at {repository.address}, under the licence {licence}."
 
 
 @contextmanager
@@ -101,89 +97,3 @@ def _move_in(due: Changes, exported: Path, target: Path) -> None:
     for path, file in due.write.items():
         (target / path).parent.mkdir(parents=True, exist_ok=True)
         file.replace(target / path)
-
-
-def _rehearse(repository: hub.Repository, exported: Path, tag: str | None, private: bool) -> Iterator[str]:
-    head = None
-    if not hub.has_token():
-        yield "No token was found, so this is the whole dataset, not compared with what the hub has."
-    else:
-        try:
-            head = repository.snapshot()
-        except hub.UnreachableError:
-            yield "The hub cannot be reached, so this is the whole dataset, not compared with what it has."
-    due = _plan(exported, head, tag, private)
-    yield from due.lines()
-    if tag:
-        yield f"tag     {tag}"
-    yield "Dry run: nothing was sent." if due else "Dry run: the data is unchanged, so no commit is due."
-
-
-def _push(repository: hub.Repository, exported: Path, tag: str | None, private: bool) -> Iterator[str]:
-    head = repository.snapshot()
-    if head is None:
-        repository.create(private)
-        head = _head(repository)
-    # Whatever became of a commit, the files then on the hub say whether it is still due.
-    sent = None
-    for attempt in range(MOST_COMMITS + 1):
-        due = _plan(exported, head, tag, private)
-        if not due:
-            break
-        if attempt == MOST_COMMITS:
-            raise hub.HubError(f"{repository.name} keeps changing while we publish. Try again later.")
-        sent = due
-        try:
-            with suppress(hub.BranchMovedError):
-                repository.commit(head.commit, due.write, due.remove, "Publish results from minesweep")
-        except hub.HubError as error:
-            raise hub.HubError(f"{error} The commit is all or nothing, and repeating it is safe.") from None
-        head = _head(repository)
-    yield from [*sent.lines(), f"Commit {head.commit}."] if sent else ["The data is unchanged: no commit."]
-    if tag:
-        yield _tag(repository, exported, tag, head.commit)
-
-
-def _head(repository: hub.Repository) -> hub.Snapshot:
-    head = repository.snapshot()
-    if head is None:
-        raise hub.HubError(f"The hub does not show {repository.name}. Check that the token may read it.")
-    return head
-
-
-def _plan(exported: Path, head: hub.Snapshot | None, tag: str | None, private: bool) -> Changes:
-    """Every refusal comes from here, before the commit."""
-    if head and private and not head.private:
-        raise InputError(
-            f"--private was given, but {head.repository.name} exists and is public. Make it private in its "
-            "settings, or name another repository."
-        )
-    due = changes(exported, head, replaceable=[CARD])  # the hub gives a new repository a card of its own
-    if tag is None:
-        return due
-    if tag in (head.repository.branches() if head else ["main"]):
-        raise InputError(f"{tag} is the name of a branch. Choose another tag.")
-    tagged = head.repository.snapshot(tag) if head else None
-    if tagged and (due or not _is_same(exported, tagged)):
-        raise InputError(
-            f"The tag {tag} exists, on commit {tagged.commit[:12]}, and a tag is never moved. Nothing was "
-            "published. Choose a new tag."
-        )
-    return due
-
-
-def _tag(repository: hub.Repository, exported: Path, tag: str, commit: str) -> str:
-    try:
-        repository.tag(tag, commit)
-        tagged = repository.snapshot(tag)
-    except hub.HubError as error:
-        raise hub.HubError(f"{error} The data is published: the same command adds the tag.") from None
-    if tagged and tagged.commit == commit:
-        return f"The tag {tag} is on commit {commit}."
-    if tagged and _is_same(exported, tagged):
-        return f"The tag {tag} stays on the earlier commit {tagged.commit}, which holds the same dataset."
-    raise hub.HubError(f"The data is published, but the tag {tag} was taken meanwhile. Choose a new tag.")
-
-
-def _is_same(exported: Path, snapshot: hub.Snapshot) -> bool:
-    return all(snapshot.holds(path, file) for path, file in changes(exported, None).write.items())

@@ -85,7 +85,7 @@ def open_source(source: str | os.PathLike[str], revision: str | None = None) -> 
 
 
 def _open_on_hub(name: str, revision: str | None) -> Dataset:
-    from minesweep.dataset.hub import Repository  # folders need no hub client
+    from minesweep.dataset.hub.repository import Repository  # folders need no hub client
 
     repository = Repository(name)
     snapshot = repository.snapshot(revision)

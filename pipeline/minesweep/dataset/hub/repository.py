@@ -1,0 +1,131 @@
+"""A dataset repository on the hub, and its files at one commit."""
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from http import HTTPStatus
+from pathlib import Path
+
+import httpx2
+import huggingface_hub
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, errors
+from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
+
+from minesweep.base.errors import InputError
+from minesweep.dataset.hub.retries import LOG_IN, ask, limit_time
+from minesweep.dataset.index import checksum
+from minesweep.dataset.privacy import scrub
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The files of a repository at one commit."""
+
+    repository: "Repository"
+    commit: str
+    private: bool
+    files: Mapping[str, RepoFile]
+
+    def has(self, path: str) -> bool:
+        return path in self.files
+
+    def fetch(self, path: str) -> Path:
+        return self.repository.download(path, self.commit)
+
+    def checksum(self, path: str) -> str:
+        large = self.files[path].lfs
+        return large.sha256 if large else checksum(self.fetch(path))
+
+    def holds(self, path: str, local: Path) -> bool:
+        """Whether `path` has the content of `local`, without downloading it."""
+        remote = self.files.get(path)
+        if remote is None or remote.size != local.stat().st_size:
+            return False
+        return remote.lfs.sha256 == checksum(local) if remote.lfs else remote.blob_id == _git_blob_id(local)
+
+
+class Repository:
+    """A dataset repository, which need not exist yet."""
+
+    def __init__(self, name: str) -> None:
+        if name.count("/") != 1 or not _is_repo_id(name):
+            raise InputError(
+                f"{scrub(name)!r} is not a repository id. Write USER/NAME, in letters, digits, '-', '_' "
+                "and '.', such as my-lab/minesweeper."
+            )
+        if not re.fullmatch(r"[!-~]*", huggingface_hub.get_token() or ""):
+            # The HTTP library's own complaint would quote the token.
+            raise InputError(f"The Hugging Face token holds a character that no token has. {LOG_IN}")
+        self.name, self.address = name, f"hf://datasets/{name}"
+        self._api = HfApi()
+
+    def sign_in(self) -> None:
+        if not huggingface_hub.get_token():
+            raise InputError(f"Publishing needs a Hugging Face token, and none was found. {LOG_IN}")
+        # After a failed connection the client goes on with a new session, which needs the limit too.
+        hooks = {"request": [*huggingface_hub.get_session().event_hooks["request"], limit_time]}
+        huggingface_hub.set_client_factory(lambda: httpx2.Client(event_hooks=hooks, follow_redirects=True))
+        ask("check the token", self.name, self._api.whoami)
+
+    def snapshot(self, revision: str | None = None) -> Snapshot | None:
+        """None if there is no such repository or revision, or none that this token may see."""
+
+        def look() -> Snapshot | None:
+            try:
+                info = self._api.dataset_info(self.name, revision=revision)
+            except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError):
+                return None
+            tree = self._api.list_repo_tree(self.name, recursive=True, revision=info.sha, repo_type="dataset")
+            files = {entry.path: entry for entry in tree if isinstance(entry, RepoFile)}
+            return Snapshot(self, str(info.sha), bool(info.private), files)
+
+        return ask("list the files", self.name, look)
+
+    def branches(self) -> list[str]:
+        refs = partial(self._api.list_repo_refs, self.name, repo_type="dataset")
+        return [branch.name for branch in ask("list the branches", self.name, refs).branches]
+
+    def download(self, path: str, commit: str) -> Path:
+        """The file in the client's cache. It is asked for by commit, so the cache cannot be stale."""
+        fetch = partial(self._api.hf_hub_download, self.name, path, repo_type="dataset", revision=commit)
+        return Path(str(ask(f"download {path}", self.name, fetch)))
+
+    def create(self, private: bool) -> None:
+        create = partial(self._api.create_repo, self.name, repo_type="dataset", exist_ok=True)
+        ask("create the repository", self.name, lambda: create(private=private or None))
+
+    def commit(self, parent: str, write: Mapping[str, Path], remove: Sequence[str], message: str) -> None:
+        """All or nothing, and nothing if the branch has left `parent`. The caller must look which it was."""
+        commit = partial(self._api.create_commit, self.name, repo_type="dataset", parent_commit=parent)
+
+        def send() -> None:
+            # The client marks operations as it goes, so each attempt gets new ones.
+            added = [CommitOperationAdd(path, local) for path, local in write.items()]
+            try:
+                commit([*added, *map(CommitOperationDelete, remove)], commit_message=message)
+            except errors.HfHubHTTPError as error:
+                if error.response.status_code not in (HTTPStatus.PRECONDITION_FAILED, HTTPStatus.CONFLICT):
+                    raise
+
+        ask("commit", self.name, send)
+
+    def tag(self, tag: str, commit: str) -> None:
+        """Create the tag unless it exists. The caller must look where it then stands."""
+        create = partial(self._api.create_tag, self.name, repo_type="dataset", exist_ok=True)
+        ask("create the tag", self.name, lambda: create(tag=tag, revision=commit))
+
+
+def _is_repo_id(name: str) -> bool:
+    try:
+        validate_repo_id(name)
+    except errors.HFValidationError:
+        return False
+    return name.isascii()
+
+
+def _git_blob_id(file: Path) -> str:
+    header = f"blob {file.stat().st_size}\0".encode()
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, lambda: hashlib.sha1(header, usedforsecurity=False)).hexdigest()
