@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from minesweep import InputError, analyze
-from minesweep.boards.reading.position import read_position
+from minesweep.boards.reading.puzzles import read_puzzle
 from minesweep.boards.text import view_rows
 from minesweep.boards.writers import mbf_bytes
 
@@ -20,7 +20,7 @@ OPENED = ["0000", "0111", "12HH", "HHHH"]
 
 
 def read(source, mines=3, **options):
-    return view_rows(read_position(source, mines, **options).view)
+    return view_rows(read_puzzle(source, mines, **options).view)
 
 
 @pytest.mark.parametrize(
@@ -93,18 +93,18 @@ def test_one_position_in_many_spellings(source):
     ],
 )
 def test_the_mine_count_comes_from_the_header(title, mines):
-    assert read_position(f"{title}\n001H\n112H\nFHHH\nHHHH").mines == mines
+    assert read_puzzle(f"{title}\n001H\n112H\nFHHH\nHHHH").mines == mines
 
 
 @pytest.mark.parametrize(("rows", "cols", "mines"), [(9, 9, 10), (16, 16, 40), (16, 30, 99), (30, 16, 99)])
 def test_a_standard_size_implies_its_count_and_says_so(rows, cols, mines):
-    position = read_position(("H" * cols + "\n") * rows)
+    position = read_puzzle(("H" * cols + "\n") * rows)
     assert position.mines == mines
     assert f"Assumed {mines} mines" in position.notes[-1]
 
 
 def test_a_given_count_overrules_the_header_and_says_so():
-    position = read_position("4x4x3\n" + BOARD, 4)
+    position = read_puzzle("4x4x3\n" + BOARD, 4)
     assert (position.mines, position.notes[-1]) == (4, "Took 4 mines as given, not 3 from line 1.")
 
 
@@ -130,13 +130,13 @@ def test_minus_one_may_be_a_mine():
 
 
 def test_a_coach_file_does_not_give_away_its_unflagged_mines():
-    position = read_position("3x1x2\nM2m\nGame created by Minesweeper Coach vsn 1.05\nSeed = 123456\n")
+    position = read_puzzle("3x1x2\nM2m\nGame created by Minesweeper Coach vsn 1.05\nSeed = 123456\n")
     assert position.flags.tolist() == [[True, False, False]]
 
 
 def test_a_board_file_of_a_lost_game_with_both_sections():
     text = "# MINESWEEPER-BOARD v0.1\nrows: 2\ncolumns: 3\nmines: 2\n[real]\n12*\n*21\n\n[view]\n#2X\n@?1\n"
-    position = read_position(text)
+    position = read_puzzle(text)
     assert view_rows(position.view) == ["H2H", "HH1"]
     assert position.flags.tolist() == [[True, False, True], [True, False, False]]
     assert read(text, None, click="corner") == ["1HH", "HHH"]
@@ -158,7 +158,7 @@ def test_a_matrix_that_numpy_wrapped_or_saved():
     wide = np.tile(MATRIX, 10)
     np.savetxt(saved := io.StringIO(), wide)
     for text in (repr(wide.astype(np.int8)), saved.getvalue()):
-        assert read_position(text, 30).view.tolist() == wide.tolist()
+        assert read_puzzle(text, 30).view.tolist() == wide.tolist()
 
 
 @pytest.mark.parametrize(
@@ -201,7 +201,7 @@ def test_a_matrix_that_numpy_wrapped_or_saved():
         (LAYOUT, {"mines": None}, "may be a layout.*--click"),
         (LAYOUT, {"mines": None, "click": "r2c2"}, "r2c2 hits a mine"),
         (LAYOUT, {"mines": None, "click": "r4c0"}, "off the board"),
-        (LAYOUT, {"mines": None, "click": "3,3"}, "r3c5"),
+        (LAYOUT, {"mines": None, "click": "3,3"}, "r3c3"),
         (LAYOUT, {"click": "corner"}, "holds 2 mines, not 3"),
         (BOARD, {"click": "corner"}, "a position takes none"),
     ],

@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 
 from analysis.spellings import EXPLICIT, FREE, opened, positions
 from minesweep import InputError, analyze
-from minesweep.boards.reading.position import read_position
-from minesweep.boards.text import layout_rows
-from minesweep.boards.writers import mbf_bytes
+from minesweep.boards.reading.puzzles import read_puzzle
+from minesweep.boards.writers import layout_text, mbf_bytes
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 SAMPLES = [path.read_bytes() for path in sorted((Path(__file__).parents[1] / "data/formats").glob("[!.]*"))]
@@ -26,7 +25,7 @@ saved = st.tuples(st.sampled_from(["\n", "\r\n", "\r"]), st.sampled_from(["utf-8
 @given(positions(), saved)
 def test_a_named_format_reads_back(name, position, how):
     view, mines, flags = position
-    read = read_position(EXPLICIT[name](*position).replace("\n", how[0]).encode(how[1]), mines)
+    read = read_puzzle(EXPLICIT[name](*position).replace("\n", how[0]).encode(how[1]), mines)
     assert read.view.tolist() == view.tolist()
     assert name in ("ours", "jsminesweeper, lost") or read.flags.tolist() == flags.tolist()
 
@@ -34,7 +33,7 @@ def test_a_named_format_reads_back(name, position, how):
 def settlements(data, mines, **options):
     """The view that is read, or every view to which the options that a refusal names lead."""
     try:
-        return [read_position(data, mines, **options).view.tolist()]
+        return [read_puzzle(data, mines, **options).view.tolist()]
     except InputError as refusal:
         offers = [
             {"hidden": shlex.split(s)[0]} for s in re.findall(r"--hidden=(\S+?)\.?(?: |$)", str(refusal))
@@ -61,10 +60,10 @@ def test_a_layout_reads_back_as_the_view_after_its_click(seed, rows, cols):
     layout = rng.random((rows, cols)) < 0.15
     click = (int(rng.integers(rows)), int(rng.integers(cols)))
     layout[click] = False
-    text = "\n".join(layout_rows(layout))
+    text = layout_text(layout)
     record = {"layout": text, "click_row": click[0], "click_col": click[1], "mines": layout.sum()}
     for source, option in [(mbf_bytes(layout), click), (text, click), (layout, click), (record, None)]:
-        read = read_position(source, click=option)
+        read = read_puzzle(source, click=option)
         assert (read.view.tolist(), read.mines) == (opened(layout, [click]).tolist(), layout.sum())
 
 

@@ -12,7 +12,7 @@ from minesweep.analysis.proofs import prove
 from minesweep.analysis.result import Analysis
 from minesweep.base.errors import InputError
 from minesweep.base.wording import COMPILING
-from minesweep.boards.reading.position import Position, read_position
+from minesweep.boards.reading.puzzles import Puzzle, read_puzzle
 from minesweep_engine.game.rules import Cell, ContradictionError, Logic
 from minesweep_engine.solvers.registry import NODE_BUDGET, Solver
 
@@ -41,21 +41,21 @@ def analyze(
     >>> analysis.safe, analysis.layouts
     ([(0, 0), (0, 4)], 2)
     """
-    position = read_position(text, mines, click=click, hidden=hidden, labels=labels)
+    puzzle = read_puzzle(text, mines, click=click, hidden=hidden, labels=labels)
     try:
-        return _analyze(position)
+        return _analyze(puzzle)
     except InputError as error:
         # The fault may lie in how the board was read, so the refusal says that too.
-        raise InputError(" ".join([str(error), *position.notes])) from None
+        raise InputError(" ".join([str(error), *puzzle.notes])) from None
 
 
-def _analyze(position: Position) -> Analysis:
-    view, mines = position.view, position.mines
+def _analyze(puzzle: Puzzle) -> Analysis:
+    view, mines = puzzle.view, puzzle.mines
     ledger = Ledger(view)
     try:
         ledger.close(Logic.SINGLE)
         ledger.close(Logic.SUBSET)
-        probability, layouts = _count(ledger, position)
+        probability, layouts = _count(ledger, puzzle)
         certain = _verdicts(ledger, probability, margin=0)
         suspected = _verdicts(ledger, probability, _SUSPICIOUS) if layouts is None else {}
         prove(ledger, certain, suspected, mines)
@@ -68,7 +68,7 @@ def _analyze(position: Position) -> Analysis:
     probability[mask_of(certain_mines, view.shape)] = 1
     won = len(ledger.hidden) == mines
     best, reason, win_probability = (
-        (None, None, 1.0) if won else _move(position, probability, layouts is not None)
+        (None, None, 1.0) if won else _move(puzzle, probability, layouts is not None)
     )
     return Analysis(
         view=view,
@@ -82,14 +82,14 @@ def _analyze(position: Position) -> Analysis:
         best=best,
         best_reason=reason,
         win_probability=win_probability,
-        flags=cells_of(position.flags),
-        notes=list(position.notes),
+        flags=cells_of(puzzle.flags),
+        notes=list(puzzle.notes),
     )
 
 
-def _count(ledger: Ledger, position: Position) -> tuple[NDArray[np.float64], int | None]:
+def _count(ledger: Ledger, puzzle: Puzzle) -> tuple[NDArray[np.float64], int | None]:
     """The probabilities, and the number of layouts if they are exact."""
-    view, mines = position.view, position.mines
+    view, mines = puzzle.view, puzzle.mines
     if 0 <= mines <= len(ledger.hidden):
         from minesweep_engine.inference.assessment import assess, count_layouts
         from minesweep_engine.signature import is_compiled
@@ -116,12 +116,10 @@ def _verdicts(ledger: Ledger, probability: NDArray[np.float64], margin: float) -
     return {cell: bool(probability[cell] > 0.5) for cell in sorted(cells, key=lambda cell: doubt[cell])}
 
 
-def _move(
-    position: Position, probability: NDArray[np.float64], exact: bool
-) -> tuple[Cell, str, float | None]:
+def _move(puzzle: Puzzle, probability: NDArray[np.float64], exact: bool) -> tuple[Cell, str, float | None]:
     from minesweep_engine.inference.assessment import Reason, choose
 
-    cell, reason, win_probability = choose(position.view, position.mines, Solver("best"))
+    cell, reason, win_probability = choose(puzzle.view, puzzle.mines, Solver("best"))
     # The solver counts with a smaller budget, so it may have missed what is known here.
     lowest = np.nanmin(probability)
     if reason == Reason.ESTIMATE or (lowest == 0 and probability[cell] > 0):

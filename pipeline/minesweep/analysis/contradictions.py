@@ -5,10 +5,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from minesweep.analysis.ledger import Ledger
-from minesweep.analysis.sweep import Budget, Clue, OutOfBudgetError, Web, shrink, totals, widen
-from minesweep.analysis.words import listed, name
+from minesweep.analysis.totals import Budget, Clue, OutOfBudgetError, Web, shrink, totals, widen
+from minesweep.analysis.words import listed
 from minesweep.base.errors import InputError
 from minesweep.base.wording import plural
+from minesweep.boards.names import cell_name
 from minesweep_engine.game.rules import Cell
 
 # In states. Explaining a refusal may take a few seconds; looking for a reason to refuse may not.
@@ -86,10 +87,10 @@ def clash(ledger: Ledger, clues: list[Cell]) -> InputError:
     if len(core) == 1:
         at, cells, mines = core[0]
         return InputError(
-            f"the {mines} at {name(at)} has {plural(len(cells), 'hidden neighbour')}, too few for its mines. "
-            "Check it and the cells around it."
+            f"the {mines} at {cell_name(at)} has {plural(len(cells), 'hidden neighbour')}, too few for its "
+            "mines. Check it and the cells around it."
         )
-    named = listed([f"{name(clue.at)} ({clue.mines})" for clue in core], _MOST_NAMED)
+    named = listed([f"{cell_name(clue.at)} ({clue.mines})" for clue in core], _MOST_NAMED)
     return InputError(f"the clues at {named} contradict each other. Check them and the cells around them.")
 
 

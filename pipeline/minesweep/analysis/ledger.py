@@ -13,8 +13,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from minesweep.analysis.sweep import Clue
-from minesweep.boards.reading.readings import around
+from minesweep.analysis.totals import Clue
+from minesweep.boards.reading.meanings import around
 from minesweep_engine.game.rules import HIDDEN, Cell, Logic
 
 # A proof with more clues than this is hard to follow, and long chains would make the answer quadratic.

@@ -10,8 +10,9 @@ from minesweep.analysis.drawing import draw_board
 from minesweep.analysis.faces import mask_of
 from minesweep.analysis.ledger import Proof
 from minesweep.analysis.result import Analysis
-from minesweep.analysis.words import listed, name, percent
+from minesweep.analysis.words import listed, percent
 from minesweep.base.wording import plural
+from minesweep.boards.names import cell_name
 from minesweep_engine.game.rules import Cell
 
 _REASONS = {
@@ -77,7 +78,7 @@ def advice(analysis: Analysis) -> Iterator[str]:
     odds = (
         f", with {'a' if analysis.exact else 'an estimated'} mine chance of {percent(risk)}" if risk else ""
     )
-    yield f"Best move: {name(analysis.best)}{odds}. {_REASONS[analysis.best_reason]}"
+    yield f"Best move: {cell_name(analysis.best)}{odds}. {_REASONS[analysis.best_reason]}"
     if analysis.win_probability is not None:
         yield f"Chance of winning with perfect play: {percent(analysis.win_probability)}."
 
@@ -87,7 +88,7 @@ def _flag_lines(analysis: Analysis) -> Iterator[str]:
     if wrong:
         yield f"Wrong flags, on safe cells: {_names(wrong)}."
     if unproven:
-        odds = [f"{name(cell)} ({percent(analysis.probability[cell])})" for cell in unproven]
+        odds = [f"{cell_name(cell)} ({percent(analysis.probability[cell])})" for cell in unproven]
         yield f"Unproven flags, with their chance of a mine: {listed(odds, _MOST_CELLS)}."
     if analysis.flags and not wrong and not unproven:
         yield "Every flag is on a certain mine."
@@ -106,7 +107,7 @@ def _proof_section(analysis: Analysis, heading: str, mines: bool, width: int | N
 
 
 def _reason(analysis: Analysis, proof: Proof) -> str:
-    clues = [f"{name(cell)}={analysis.view[cell]}" for cell in proof.clues]
+    clues = [f"{cell_name(cell)}={analysis.view[cell]}" for cell in proof.clues]
     grounds = listed(["the mine count"] * proof.uses_mine_count + clues, _MOST_CELLS)
     if proof.given:
         grounds += (
@@ -116,7 +117,7 @@ def _reason(analysis: Analysis, proof: Proof) -> str:
 
 
 def _names(cells: Sequence[Cell]) -> str:
-    return listed([name(cell) for cell in cells], _MOST_CELLS)
+    return listed([cell_name(cell) for cell in cells], _MOST_CELLS)
 
 
 def _wrapped(lines: list[str], width: int | None, style: str = "", indent: str = "") -> list[Text]:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 
 from minesweep.analysis.ledger import LONGEST_PROOF, Ledger
-from minesweep.analysis.sweep import Budget, Clue, OutOfBudgetError, outward, shrink, totals
+from minesweep.analysis.totals import Budget, Clue, OutOfBudgetError, outward, shrink, totals
 from minesweep_engine.game.rules import Cell, Logic
 
 # A state takes about a microsecond. Real positions use a small part of these budgets.

@@ -1,13 +1,7 @@
-"""Cells and numbers as they stand in sentences."""
+"""Lists and numbers as they stand in sentences."""
 
 from collections.abc import Sequence
 from decimal import Decimal
-
-from minesweep_engine.game.rules import Cell
-
-
-def name(cell: Cell) -> str:
-    return f"r{cell[0]}c{cell[1]}"
 
 
 def listed(items: Sequence[str], most: int | None = None, conjunction: str = "and") -> str:

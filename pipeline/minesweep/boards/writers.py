@@ -1,15 +1,19 @@
-"""The two files that other Minesweeper programs open."""
+"""Views and layouts as files that other Minesweeper programs open, and that we read back."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from minesweep.boards.text import view_rows
+from minesweep.boards.text import layout_rows, view_rows
 
 
 def mine_text(view: NDArray[np.int8], mines: int) -> str:
     """A position as a `.mine` file: WIDTHxHEIGHTxMINES, then the rows with H for hidden."""
     rows, cols = view.shape
     return "\n".join([f"{cols}x{rows}x{mines}", *view_rows(view)]) + "\n"
+
+
+def layout_text(layout: NDArray[np.bool_]) -> str:
+    return "".join(f"{row}\n" for row in layout_rows(layout))
 
 
 def mbf_bytes(layout: NDArray[np.bool_]) -> bytes:

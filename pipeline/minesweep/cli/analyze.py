@@ -68,7 +68,7 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _source(file: str) -> bytes | Path:
-    from minesweep.boards.reading.decoding import read_stream
+    from minesweep.boards.reading.binary import read_stream
 
     if file != "-":
         return Path(file)

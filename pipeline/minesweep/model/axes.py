@@ -6,13 +6,11 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Any, NamedTuple
 
 from minesweep.base.errors import InputError, unknown
-from minesweep.boards.names import STANDARD_BOARDS, board_label, click_label, named_clicks
-from minesweep_engine.game.rules import MAX_SIDE, Board, Cell, Convention, Deal, Logic, most_mines
+from minesweep.boards.names import board_label, click_cell, click_label, parse_click, parse_size
+from minesweep_engine.game.rules import Board, Cell, Convention, Deal, Logic, most_mines
 
 ALL = "all"
 _NUMBER = re.compile(r"[+-]?(\d+(_\d+)*\.?\d*|\.\d+)(e[+-]?\d{1,3})?")
-_BOARD = re.compile(r"(\d{1,9})[x×*](\d{1,9})(?:[x×*/](\d{1,9}))?")
-_CELL = re.compile(r"r(\d{1,9})c(\d{1,9})")
 _LARGEST = 2**63 - 1
 
 
@@ -21,14 +19,6 @@ class Axis(NamedTuple):
 
     read: Callable[[str, str], Any]
     default: str | None = None
-
-
-class Size(NamedTuple):
-    """A board whose mine count may be left to `mines` or `density`."""
-
-    rows: int
-    cols: int
-    mines: int | None
 
 
 def number(text: str) -> Decimal | None:
@@ -84,35 +74,12 @@ def _density(key: str, text: str) -> Decimal:
     return value
 
 
-def _size(key: str, text: str) -> Size:
-    compact = "".join(text.lower().split())
-    if board := STANDARD_BOARDS.get(compact):
-        return Size(board.rows, board.cols, board.mines)
-    if not (match := _BOARD.fullmatch(compact)):
-        raise unknown(key, text, [*STANDARD_BOARDS, "WIDTHxHEIGHT/MINES"])
-    cols, rows = int(match[1]), int(match[2])
-    if not (1 <= rows <= MAX_SIDE and 1 <= cols <= MAX_SIDE):
-        raise InputError(f"{key}={text}: each side must be from 1 to {MAX_SIDE}.")
-    return Size(rows, cols, int(match[3]) if match[3] else None)
-
-
-def _click(key: str, text: str) -> str | Cell:
-    name = text.lower().replace("center", "centre")
-    if name in ("corner", "edge", "centre", ALL):
-        return name
-    if match := _CELL.fullmatch(name):
-        return int(match[1]), int(match[2])
-    if re.fullmatch(r"[\d\s,()-]+", name):
-        raise InputError(f"{key}={text}: write a cell as rROWcCOL, such as r3c3. A comma makes a sweep.")
-    raise unknown(key, text, ["corner", "edge", "centre", ALL, "rROWcCOL"])
-
-
 DEAL_AXES = {
-    "board": Axis(_size, "beginner,intermediate,expert"),
+    "board": Axis(lambda key, text: parse_size(text), "beginner,intermediate,expert"),
     "mines": Axis(whole(0)),
     "density": Axis(_density),
     "convention": Axis(choice({str(each): each for each in Convention}), "safe"),
-    "click": Axis(_click, "corner"),
+    "click": Axis(lambda key, text: parse_click(text, also=(ALL,)), "corner"),
     "seed": Axis(whole(0), "0"),
     "trials": Axis(_trials, "1e4"),
     "exhaustive_limit": Axis(whole(0), "2e9"),
@@ -190,10 +157,4 @@ def _mines_setting(values: Mapping[str, Any]) -> str:
 def _clicks(board: Board, click: str | Cell) -> list[Cell]:
     if click == ALL:
         return [(row, col) for row in range(board.rows) for col in range(board.cols)]
-    cell = named_clicks(board)[click] if isinstance(click, str) else click
-    if cell not in board:
-        raise InputError(
-            f"click=r{cell[0]}c{cell[1]} is off board={board_label(board)}. "
-            f"Its cells run from r0c0 to r{board.rows - 1}c{board.cols - 1}."
-        )
-    return [cell]
+    return [click_cell(click, board.rows, board.cols)]

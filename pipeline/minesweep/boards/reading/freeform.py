@@ -11,8 +11,8 @@ from math import gcd
 from minesweep.base.errors import InputError
 from minesweep.boards.reading.grid import Count, Grid, Header, Row, Size, usual_width
 from minesweep.boards.reading.headers import read_header
-from minesweep.boards.reading.labels import counts_up, cuts
 from minesweep.boards.reading.lines import Page, is_compact, split_page
+from minesweep.boards.reading.margins import counts_up, cuts
 from minesweep.boards.reading.symbols import (
     ALWAYS_HIDDEN,
     BLANK,

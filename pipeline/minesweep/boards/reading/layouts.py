@@ -1,16 +1,12 @@
-"""Layouts: grids that show every mine, and become a position by a first click."""
-
-import re
+"""Layouts: grids that show every mine."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from minesweep.base.errors import InputError
-from minesweep.boards.names import named_clicks
 from minesweep.boards.reading.grid import Dialect, Grid
-from minesweep.boards.reading.readings import around
+from minesweep.boards.reading.meanings import around
 from minesweep.boards.reading.symbols import CLUES, HIDDEN_OR_ZERO
-from minesweep_engine.game.rules import HIDDEN, Board, Cell
 
 _USUAL_MINES = ("*", "-1", "💣", "9")
 _MINES = (*_USUAL_MINES, "m", "x", "true")
@@ -55,34 +51,3 @@ def may_be_layout(grid: Grid, mines: int | None) -> str | None:
     if used & CLUES and around(layout)[np.isin(grid.symbols, list(_EMPTY))].any():
         return None
     return mine if mines in (None, layout.sum()) else None
-
-
-def parse_click(click: str | Cell, rows: int, cols: int) -> Cell:
-    named = named_clicks(Board(rows, cols, mines=0))
-    named["center"] = named["centre"]
-    text = click.strip().lower() if isinstance(click, str) else "r{}c{}".format(*[*click, "?", "?"])
-    match = re.fullmatch(r"r([0-9]{1,9})c([0-9]{1,9})", text)
-    if text not in named and match is None:
-        raise InputError(f"cannot read the click {click!r}. Write corner, edge, centre, or r3c5 (from 0).")
-    row, col = (int(match[1]), int(match[2])) if match else named[text]
-    if row >= rows or col >= cols:
-        raise InputError(f"the click r{row}c{col} is off the board. Its last cell is r{rows - 1}c{cols - 1}.")
-    return row, col
-
-
-def view_after(layout: NDArray[np.bool_], click: Cell) -> NDArray[np.int8]:
-    if layout[click]:
-        raise InputError(f"the click r{click[0]}c{click[1]} hits a mine. Choose another cell with --click.")
-    # The engine's flood fill would load Numba, which a refusal should not wait for.
-    board, counts = Board(layout.shape[0], layout.shape[1], mines=0), around(layout).tolist()
-    opened, pending = {click}, [click]
-    while pending:
-        row, col = cell = pending.pop()
-        if counts[row][col] == 0:
-            fresh = set(board.neighbours(cell)) - opened
-            opened |= fresh
-            pending += fresh
-    view = np.full(layout.shape, HIDDEN, np.int8)
-    for row, col in opened:
-        view[row, col] = counts[row][col]
-    return view

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from minesweep.base.errors import InputError
 from minesweep.boards.reading.grid import Row, usual_width
 from minesweep.boards.reading.headers import is_size_line, read_header
-from minesweep.boards.reading.labels import counts_up
+from minesweep.boards.reading.margins import counts_up
 from minesweep.boards.reading.symbols import ALWAYS_HIDDEN, HIDDEN_OR_MINE, KNOWN, canonical
 from minesweep_engine.game.rules import MAX_SIDE
 

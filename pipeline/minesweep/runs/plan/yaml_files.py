@@ -1,11 +1,11 @@
 """Reading YAML as people save it."""
 
-import codecs
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from minesweep.base.decoding import decode
 from minesweep.base.errors import InputError
 
 
@@ -28,22 +28,20 @@ class _TextLoader(yaml.SafeLoader):
 
 def read_text(path: Path) -> str:
     try:
-        raw = path.read_bytes()
+        text = decode(path.read_bytes())
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None
-    utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = raw.decode("utf-16" if utf16 else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")  # as older Windows editors save
+    except ValueError:
+        raise InputError(f"{path} is not YAML text. Save it as UTF-8.") from None
     # Spaces and quotes as a web page or a word processor hands them over.
     text = text.translate(str.maketrans("\u00a0\u201c\u201d\u2018\u2019", " \"\"''"))
     return "".join(f"{line.rstrip()}\n" for line in text.splitlines())
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
-        content = yaml.load(read_text(path), _TextLoader)
+        content = yaml.load(text, _TextLoader)
     except yaml.MarkedYAMLError as error:
         place = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         mend = "Indent with spaces, not tabs." if "'\\t'" in str(error.problem) else "Mend the YAML there."

@@ -10,9 +10,9 @@ from typing import Any
 
 from minesweep.base.errors import InputError, MinesweepError, unknown
 from minesweep.base.wording import printable
-from minesweep.boards.names import named_clicks
+from minesweep.boards.names import Size, named_clicks
 from minesweep.kinds import KINDS
-from minesweep.model.axes import ALL, Size, mines_at
+from minesweep.model.axes import ALL, mines_at
 from minesweep.model.point import Point
 from minesweep.players.naming import distinctions
 from minesweep.players.player import Player, stored_player

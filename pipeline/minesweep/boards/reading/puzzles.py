@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from minesweep.base.errors import InputError
 from minesweep.base.wording import plural
-from minesweep.boards.names import STANDARD_BOARDS
-from minesweep.boards.reading import decoding
+from minesweep.boards.names import STANDARD_BOARDS, cell_name, click_cell
+from minesweep.boards.reading import binary
 from minesweep.boards.reading.freeform import text_grids
 from minesweep.boards.reading.grid import Dialect, Grid
-from minesweep.boards.reading.layouts import layout_of, may_be_layout, parse_click, view_after
-from minesweep.boards.reading.readings import Meaning, Reading, around, option_for, readings
+from minesweep.boards.reading.layouts import layout_of, may_be_layout
+from minesweep.boards.reading.meanings import Meaning, Reading, around, option_for, readings
 from minesweep.boards.reading.records import structured_grid, value_grid
 from minesweep.boards.reading.symbols import BLANK, HIDDEN_OR_ZERO, canonical, tidy
 from minesweep_engine.game.rules import HIDDEN, Cell, ContradictionError
@@ -28,11 +28,18 @@ _FILE_NAME = re.compile(r"[^\n]{1,255}\.(mine|mbf|board|txt|csv|tsv|json|md)", r
 
 
 @dataclass(frozen=True)
-class Position:
+class Puzzle:
+    """A view, and all else that its source says."""
+
     view: NDArray[np.int8]
     mines: int
     flags: NDArray[np.bool_]
     notes: tuple[str, ...]  # every choice that was made in reading it
+
+
+class Layout(NamedTuple):
+    mined: NDArray[np.bool_]
+    click: Cell | None  # if the source brings one
 
 
 class _Candidate(NamedTuple):
@@ -41,14 +48,14 @@ class _Candidate(NamedTuple):
     source: str  # of the mine count
 
 
-def read_position(
+def read_puzzle(
     source: object,
     mines: int | None = None,
     *,
     click: str | Cell | None = None,
     hidden: str | None = None,
     labels: bool | None = None,
-) -> Position:
+) -> Puzzle:
     if mines is not None:
         if isinstance(mines, bool) or not isinstance(mines, Real) or mines < 0 or mines % 1 != 0:
             raise InputError(f"the mine count must be a whole number, 0 or more, not {mines!r}.")
@@ -60,25 +67,35 @@ def read_position(
     return _decide(_candidates(grids, mines, symbol), told=hidden is not None)
 
 
+def read_layout(source: object) -> Layout:
+    grid = _grids(source, None, wants_layout=True)[0]
+    return Layout(layout_of(grid), grid.header.click)
+
+
+def read_view(source: object) -> NDArray[np.int8]:
+    """The most usual reading of a view that needs no mine count."""
+    return readings(_grids(source, None, wants_layout=False)[0], None)[0].view
+
+
 def _grids(source: object, labels: bool | None, wants_layout: bool) -> list[Grid]:
     if isinstance(source, os.PathLike):
-        source = decoding.read_file(Path(source))
+        source = binary.read_file(Path(source))
     elif isinstance(source, str) and _FILE_NAME.fullmatch(source):
         raise InputError(f"{source!r} looks like a file's name, not a board. Pass pathlib.Path({source!r}).")
     if isinstance(source, bytes | bytearray):
-        decoding.check_length(data := bytes(source))
-        if layout := decoding.mbf_grid(data):
+        binary.check_length(data := bytes(source))
+        if layout := binary.mbf_grid(data):
             return [layout]
-        source = decoding.decode(data)
+        source = binary.text_of(data)
     if not isinstance(source, str):
         return [value_grid(source)]
-    decoding.check_length(source)
+    binary.check_length(source)
     text = tidy(source).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     grid = structured_grid(text, wants_layout)
     return [grid] if grid else text_grids(text, labels)
 
 
-def _after_first_click(grid: Grid, mines: int | None, click: str | Cell | None) -> Position:
+def _after_first_click(grid: Grid, mines: int | None, click: str | Cell | None) -> Puzzle:
     layout = layout_of(grid)
     count = int(layout.sum())
     for stated in [mines] if mines is not None else [found.mines for found in grid.header.counts]:
@@ -89,9 +106,15 @@ def _after_first_click(grid: Grid, mines: int | None, click: str | Cell | None) 
     click = grid.header.click if click is None else click
     if click is None:
         raise InputError("this is a layout, which shows every mine. Give a first click, as in --click r3c3.")
-    row, col = parse_click(click, *layout.shape)
-    notes = (*grid.notes, f"Read a layout, and opened r{row}c{col}.")
-    return Position(view_after(layout, (row, col)), count, np.zeros_like(layout), notes)
+    cell = click_cell(click, *layout.shape)
+    if layout[cell]:
+        raise InputError(f"the click {cell_name(cell)} hits a mine. Choose another cell with --click.")
+    from minesweep_engine.play.games import Game
+
+    game = Game(layout)
+    game.open(cell)
+    notes = (*grid.notes, f"Read a layout, and opened {cell_name(cell)}.")
+    return Puzzle(game.view, count, np.zeros_like(layout), notes)
 
 
 def _candidates(grids: list[Grid], mines: int | None, hidden: str | None) -> list[_Candidate]:
@@ -138,7 +161,7 @@ def _mine_count(reading: Reading, given: int | None) -> tuple[int, str]:
     return usual, f"Assumed {usual} mines, the usual count for {cols}x{rows}; --mines gives another."
 
 
-def _decide(candidates: list[_Candidate], told: bool) -> Position:
+def _decide(candidates: list[_Candidate], told: bool) -> Puzzle:
     """The one reading that fits. If none does, the nearest, so that the analysis can name its fault."""
     fitting = [candidate for candidate in candidates if _symbols_fit(candidate)] or candidates * told
     if len(candidates) > 1:
@@ -198,7 +221,7 @@ def _oddness(candidate: _Candidate) -> tuple[bool, bool, int]:
     return reading.grid.fallback, reading.surplus_mines(candidate.mines) > 0, reading.spare_symbols
 
 
-def _nearest(candidates: list[_Candidate], told: bool) -> Position:
+def _nearest(candidates: list[_Candidate], told: bool) -> Puzzle:
     def faults(candidate: _Candidate) -> int:
         reading = candidate.reading
         wrong = reading.surplus_mines(candidate.mines) + _starved_clues(reading.view)
@@ -231,8 +254,8 @@ def _ambiguity(one: Reading, other: Reading) -> InputError:
     return InputError(f"two readings fit, and their answers differ. Choose one: {ways[0]}; {ways[1]}.")
 
 
-def _position(candidate: _Candidate) -> Position:
+def _position(candidate: _Candidate) -> Puzzle:
     reading, mines, source = candidate
     described = f"Read {reading.describe()}."
     notes = tuple(note for note in (*reading.grid.notes, described, source) if note)
-    return Position(reading.view, mines, reading.flags, notes)
+    return Puzzle(reading.view, mines, reading.flags, notes)

@@ -1,23 +1,18 @@
 """From bytes to text, or to the layout in an `.mbf` file."""
 
-import codecs
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
+from minesweep.base.decoding import decode
 from minesweep.base.errors import InputError
 from minesweep.boards.reading.grid import Dialect, Grid, Header, Row
 
 MAX_BYTES = 1_000_000
 
-_BYTE_ORDER_MARKS = (  # UTF-32's begins with UTF-16's, so it comes first
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _OTHER_FILES = {
     (b"\x89PNG", b"\xff\xd8\xff", b"GIF8"): "a picture. Type the board as text, one row a line",
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "a workbook or an archive. Save the board as CSV or plain text",
@@ -72,30 +67,11 @@ def _mbf_fault(data: bytes) -> str | None:
     return None
 
 
-def decode(data: bytes) -> str:
+def text_of(data: bytes) -> str:
     for starts, description in _OTHER_FILES.items():
         if data.startswith(starts):
             raise InputError(f"the input is {description}.")
-    text = data.decode(_encoding(data), errors="replace")
-    if control := re.search(r"[\x00-\x08]", text):
-        line = text.count("\n", 0, control.start()) + 1
-        raise InputError(
-            f"the input is not text (line {line} holds the control character {control[0]!r}), nor an .mbf "
-            f"layout ({_mbf_fault(data)}). Save the board again."
-        )
-    return text
-
-
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return encoding
-    # UTF-16 without a mark: the high byte of nearly every character is zero.
-    for encoding, high_bytes in (("utf-16-le", data[1::2]), ("utf-16-be", data[::2])):
-        if 2 * high_bytes.count(0) > len(high_bytes):
-            return encoding
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"
+    with suppress(ValueError):
+        if not re.search(r"[\x00-\x08]", text := decode(data)):
+            return text
+    raise InputError(f"the input is not text, nor an .mbf layout ({_mbf_fault(data)}). Save the board again.")
