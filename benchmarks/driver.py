@@ -30,8 +30,9 @@ from minesweep.runs.plan.config import resolve
 from minesweep.runs.plan.expand import expand
 from minesweep.runs.plan.overrides import Overrides
 from minesweep.runs.store.manifest import Pack
+from minesweep.runs.store.opening import open_for_writing
 from minesweep.runs.store.packs import Packed
-from minesweep.runs.store.writer import Writer, open_for_writing
+from minesweep.runs.store.writer import Writer
 
 MOST_MEGABYTES = 500
 FEWEST_WORKERS_FED = 200

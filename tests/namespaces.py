@@ -29,6 +29,12 @@ def require_namespaces():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no network namespaces: {obstacle}")
 
 
+def offline(*words):
+    """The command with a network of its own, which is only loopback. No other test's Ray shares its ports."""
+    require_namespaces()
+    return ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", *words]
+
+
 class Machine:
     """Its own network, mounts and processes. Killing its first process ends all the others."""
 

@@ -8,6 +8,7 @@ import psutil
 
 import minesweep
 from minesweep.runs.store import RunFolder
+from namespaces import offline
 from runs import MINESWEEP, assert_same_results, committed_packs, started, summary, wait_until
 
 SWEEP = ["experiment=games", "board=5x5/3,beginner", "solver=safest,dawdler:Dawdler", "trials=1500"]
@@ -50,7 +51,7 @@ def is_gone(process):
 
 def test_a_run_that_is_struck_again_and_again_ends_with_the_same_rows(tmp_path, signals):
     out, log = Path("out"), tmp_path / "driver.log"
-    command = [*MINESWEEP, "run", *SWEEP, f"out={out}"]
+    command = offline(*MINESWEEP, "run", *SWEEP, f"out={out}")
     kept = set()
 
     def assert_nothing_lost_or_redone():

@@ -1,15 +1,16 @@
 """Clusters and workers that cannot be used."""
 
 import os
-import signal
 import socket
-from pathlib import Path
+import sys
 
 import pytest
 
 from minesweep.base.errors import MinesweepError
 from minesweep.runs.execute import ray_probe
 from minesweep_engine import signature
+from namespaces import offline
+from runs import SOURCES, started
 
 
 def test_a_port_where_nothing_listens(cli, tmp_path):
@@ -37,23 +38,30 @@ def test_a_machine_with_the_wrong_signature_stores_nothing(cli, tmp_path, monkey
     assert not (tmp_path / "out" / "shards").exists()
 
 
-def test_a_ray_worker_with_the_wrong_signature_gets_no_work(cli, tmp_path, monkeypatch):
+CALLER = """
+import os, signal, sys
+from minesweep.cli.main import main
+
+def borrowed_by_ray():
+    names = "PYTHONPATH", "RAY_AUTH_TOKEN", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"
+    return os.getcwd(), signal.getsignal(signal.SIGTERM), [os.environ.get(name) for name in names]
+
+before = borrowed_by_ray()
+print("status", main(sys.argv[1:]), "given back", borrowed_by_ray() == before)
+"""
+
+
+def test_a_ray_worker_with_the_wrong_signature_gets_no_work(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
         "import sys\n"
         "if 'default_worker' in sys.orig_argv[1]:\n"
         "    from minesweep_engine import signature\n"
-        "    signature.count_openings = lambda *arguments: [0]\n"
+        "    signature.EXPECTED['first_click'] = '0'\n"
     )
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
-    before = ours()
-    status, _, err = cli("run", "experiment=first_click", "trials=10", "workers=1", f"out={tmp_path}/out")
-    assert status == 1
-    assert "no worker can compute: the engine's first_click gives signature" in err
+    run = "run", "experiment=first_click", "trials=10", "workers=1", f"out={tmp_path}/out"
+    path = {"PYTHONPATH": os.pathsep.join([str(tmp_path), *SOURCES])}
+    with started(offline(sys.executable, "-c", CALLER, *run), tmp_path / "log", env=path) as caller:
+        caller.wait(240)
+    assert "no worker can compute: the engine's first_click gives signature" in caller.log.read_text()
+    assert "status 1 given back True" in caller.log.read_text()
     assert not (tmp_path / "out" / "shards").exists()
-    assert ours() == before
-
-
-def ours():
-    """What an embedded Ray borrows from the calling program, and must give back."""
-    names = "PYTHONPATH", "RAY_AUTH_TOKEN", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"
-    return Path.cwd(), signal.getsignal(signal.SIGTERM), [os.environ.get(name) for name in names]

@@ -132,7 +132,9 @@ def test_a_kill_before_any_step_on_the_disk_loses_and_repeats_nothing(
 def test_files_stay_few_and_end_in_order(run, small_shards, monkeypatch):
     most, commit = [], writer.Writer.commit
     monkeypatch.setattr(
-        writer.Writer, "commit", lambda self: (commit(self), most.append(len(self.manifest.packs)))
+        writer.Writer,
+        "commit",
+        lambda self, *a: (commit(self, *a), most.append(len(self.manifest.packs))),
     )
     small_shards(4)
     out = run(*SWEEP)
@@ -190,6 +192,7 @@ def test_damage_during_a_run_is_not_merged_into_a_sound_file(cli, small_shards, 
     monkeypatch.setattr(writer.Writer, "read", harm_the_first)
     status, _, err = cli(*RUN)
     assert status == 1
+    assert "Could not merge" in err
     assert "changed during the run" in err
     assert cli(*RUN)[0] == 0
     assert len(game_rows("out")) == 240

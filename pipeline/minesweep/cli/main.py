@@ -1,12 +1,13 @@
-"""The `minesweep` command: picks a module from `commands`, and turns errors into exit statuses."""
+"""The `minesweep` command: parses a command line, and turns errors into exit statuses."""
 
 import argparse
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
-from minesweep import __version__
+import minesweep
 from minesweep.base.errors import InputError, MinesweepError, unknown
 from minesweep.cli import COMMANDS
 
@@ -20,7 +21,8 @@ examples:
 
 def main(argv: Sequence[str] | None = None) -> int:
     try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        args = _parse(list(sys.argv[1:] if argv is None else argv))
+        status = int(args.execute(args))
         sys.stdout.flush()
     except BrokenPipeError:  # the reader left, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -34,34 +36,23 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def _dispatch(argv: list[str]) -> int:
-    if not argv or argv[0].startswith("-"):
-        overview = _overview()
-        overview.parse_args(argv)
-        overview.print_help()
-        return 0
-    name, *rest = argv
-    if "=" in name:
-        raise InputError(f"the command comes first: minesweep run {name} ...")
-    if name not in COMMANDS:
-        raise unknown("command", name, COMMANDS)
-    command = import_module(f"minesweep.cli.{name}")
-    parser = _parser(f"minesweep {name}", description=command.__doc__)
-    command.add_arguments(parser)
-    return int(command.execute(parser.parse_intermixed_args(rest)))
+def _parse(argv: list[str]) -> argparse.Namespace:
+    layout: dict[str, Any] = {"formatter_class": argparse.RawDescriptionHelpFormatter}
+    parser = argparse.ArgumentParser("minesweep", description=minesweep.__doc__, epilog=_EXAMPLES, **layout)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        module = import_module(f"minesweep.cli.{name}")
+        command = commands.add_parser(name, help=summary, description=module.__doc__, **layout)
+        command.set_defaults(execute=module.execute)
+        module.add_arguments(command)
+    for each in (parser, *commands.choices.values()):
+        each.add_argument("--version", action="version", version=f"minesweep {minesweep.__version__}")
 
-
-def _overview() -> argparse.ArgumentParser:
-    listing = "\n".join(f"  {name:<9}{summary}" for name, summary in COMMANDS.items())
-    description = f"Minesweeper experiments that anyone can check.\n\ncommands:\n{listing}"
-    return _parser("minesweep", usage="minesweep COMMAND ...", description=description, epilog=_EXAMPLES)
-
-
-def _parser(
-    prog: str, description: str | None, usage: str | None = None, epilog: str | None = None
-) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog, usage, description, epilog, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--version", action="version", version=f"minesweep {__version__}")
-    return parser
+    first, *rest = argv or ["--help"]
+    if first in COMMANDS:  # only a command's own parser can take options between its positionals
+        return commands.choices[first].parse_intermixed_args(rest)
+    if first.startswith("-"):
+        parser.parse_args([first])
+    if "=" in first:
+        raise InputError(f"the command comes first: minesweep run {first} ...")
+    raise unknown("command", first, COMMANDS)

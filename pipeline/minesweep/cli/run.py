@@ -56,7 +56,7 @@ def execute(args: argparse.Namespace) -> int:
 
     from minesweep.cli.terminal import print_plan, print_results
     from minesweep.runs.runner import carry_out
-    from minesweep.runs.store.writer import existing_folder
+    from minesweep.runs.store.opening import existing_folder
 
     if args.dry_run:
         print_plan(asked, existing_folder(config.out))

@@ -25,7 +25,8 @@ from minesweep.runs.plan.overrides import Overrides
 from minesweep.runs.remarks import problems, remarks
 from minesweep.runs.store import RunFolder
 from minesweep.runs.store.manifest import RunRecord
-from minesweep.runs.store.writer import Writer, existing_folder, open_for_writing
+from minesweep.runs.store.opening import existing_folder, open_for_writing
+from minesweep.runs.store.writer import Writer
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -114,9 +115,7 @@ def _record(config: Config, stored_config: str) -> RunRecord:
 
 
 def _write_report(folder: RunFolder) -> None:
-    from minesweep.runs.report import (
-        write_report,  # Matplotlib is slow to import, and bad input never gets here
-    )
+    from minesweep.runs.report import write_report  # Matplotlib is slow to import
 
     write_report(folder)
 

@@ -46,10 +46,10 @@ def _pool(
 
     try:
         with ray_session(address, workers), closing(RayPool(parts, workers, display.say)) as pool:
-            stop.claim()
+            stop.install()
             yield pool
     finally:
-        stop.claim()
+        stop.install()
 
 
 class Driver:
@@ -70,9 +70,7 @@ class Driver:
             if self._scheduler.done and not self._in_flight and not self._next_merge():
                 break
             for done in self._pool.wait():
-                if (
-                    not stop.requested
-                ):  # the signal may have reached a user's solver too, and spoiled its games
+                if not stop.requested:  # the signal may have hit a user's solver too, and spoiled its games
                     self._take(done)
         self._commit()
 
@@ -103,9 +101,12 @@ class Driver:
         self._in_flight -= 1
         self._uncommitted = True
         if not isinstance(done.ticket, Task):
-            if done.lost is None:  # otherwise the packs stay as they are, for a later run to merge
+            if done.lost is None:
                 self._writer.add(done.result, replacing=done.ticket)
                 self._claimed.difference_update(done.ticket)
+            else:
+                cause = done.lost.strip().splitlines()[-1]
+                self._display.say(f"Could not merge {len(done.ticket)} files, which are kept: {cause}")
         elif done.lost is not None:
             self._scheduler.record_loss(done.ticket, done.lost)
         else:
@@ -114,8 +115,6 @@ class Driver:
             self._scheduler.record(done.ticket, done.result.progress)
 
     def _commit(self) -> None:
-        for machine in self._pool.machines:
-            self._writer.add_machine(machine)
-        self._writer.commit()
+        self._writer.commit(self._pool.machines)
         self._uncommitted, self._may_merge = False, True
         self._next_commit = time.monotonic() + _COMMIT_SECONDS

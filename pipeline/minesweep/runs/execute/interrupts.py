@@ -22,15 +22,15 @@ class Interrupts:
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():
             self._earlier = {number: signal.getsignal(number) for number in _SIGNALS}
-        self.claim()
+        self.install()
         return self
 
     def __exit__(self, *exception: object) -> None:
         for number, handler in self._earlier.items():
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
 
-    def claim(self) -> None:
-        """Takes the signals, or takes them back: Ray's native code sets handlers as it starts and ends."""
+    def install(self) -> None:
+        """Also called after Ray starts or ends, since its native code replaces the handlers."""
         for number in self._earlier:
             signal.signal(number, self._handle)
 

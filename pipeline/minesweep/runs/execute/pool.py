@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from minesweep.base.errors import MinesweepError
 from minesweep.base.wording import COMPILING
-from minesweep.runs.execute.tasks import prove, uncompiled
+from minesweep.runs.execute.readiness import prove, uncompiled
 
 
 class Done(NamedTuple):

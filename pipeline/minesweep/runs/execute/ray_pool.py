@@ -17,11 +17,11 @@ from ray.exceptions import RayError, RayTaskError
 from minesweep.base.errors import MinesweepError
 from minesweep.base.wording import COMPILING
 from minesweep.runs.execute.pool import Done
-from minesweep.runs.execute.tasks import prove, uncompiled
+from minesweep.runs.execute.readiness import prove, uncompiled
 from minesweep.runs.execute.worker import Worker
 
 _WAIT_SECONDS = 0.2
-_CENSUS_SECONDS = 2.0
+_RESIZE_SECONDS = 2.0
 _PATIENCE_SECONDS = 20.0  # before saying that there is no worker
 _FAILED_STARTS = 5  # in a row, for each worker wanted
 
@@ -30,7 +30,7 @@ class _Step(Enum):
     CHECK = auto()
     PROVE = auto()
     WORK = auto()
-    ROLL_CALL = auto()
+    PING = auto()
 
 
 class _Call(NamedTuple):
@@ -50,7 +50,7 @@ class RayPool:
         self._working = self._failed_starts = 0
         self._said: set[str] = set()
         self._cause = ""
-        self._next_census = 0.0
+        self._next_resize = 0.0
         self._last_served = time.monotonic()
 
     @property
@@ -66,8 +66,8 @@ class RayPool:
         self._send(_Call(self._idle.pop(), _Step.WORK, ticket), function, argument)
 
     def wait(self) -> list[Done]:
-        if time.monotonic() >= self._next_census:
-            self._take_census()
+        if time.monotonic() >= self._next_resize:
+            self._resize()
         refs = list(self._calls)
         if not refs:
             time.sleep(_WAIT_SECONDS)
@@ -79,21 +79,21 @@ class RayPool:
         if any(done.lost for done in finished):
             # Idle workers may have died with the same node. A shard must not be blamed for each in turn.
             while self._idle:
-                self._send(_Call(self._idle.pop(), _Step.ROLL_CALL), bool, None)
+                self._send(_Call(self._idle.pop(), _Step.PING), bool, None)
         return finished
 
     def close(self) -> None:
         for worker in (*self._idle, *self._unfit, *(call.worker for call in self._calls.values())):
             ray.kill(worker)
 
-    def _take_census(self) -> None:
+    def _resize(self) -> None:
         now = time.monotonic()
-        self._next_census = now + _CENSUS_SECONDS
+        self._next_resize = now + _RESIZE_SECONDS
         cpus = int(ray.cluster_resources().get("CPU", 0))
         # With no CPU at all, one waiting worker tells an autoscaler that a node is needed.
         wanted = max(1, min(cpus - len(self._unfit), self._most or cpus))
         none_fit = self._unfit and len(self._unfit) >= cpus
-        serving = self.size or any(call.step is _Step.ROLL_CALL for call in self._calls.values())
+        serving = self.size or any(call.step is _Step.PING for call in self._calls.values())
         if not serving and (none_fit or self._failed_starts >= _FAILED_STARTS * wanted):
             raise MinesweepError(f"no worker can compute: {self._cause}.")
         for _ in range(wanted - len(self._idle) - len(self._calls)):
@@ -145,7 +145,7 @@ class RayPool:
         if call.step is _Step.WORK:
             self._say_once("A worker was lost. Its trials go to another.")
             return Done(call.ticket, lost=f"The worker died: {cause}")
-        self._failed_starts += call.step is not _Step.ROLL_CALL
+        self._failed_starts += call.step is not _Step.PING
         self._cause = f"they die as they start ({cause})"
         return None
 

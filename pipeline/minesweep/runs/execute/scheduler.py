@@ -19,7 +19,7 @@ TASK_SECONDS = 1.0  # a task costs the driver milliseconds, and is what a lost w
 _SHORTEST_SECONDS = 0.05
 _SLACK = 1.5  # a task may overrun this much, so that a fair estimate leaves no remainder
 _MOST_OFFERS = 512
-_MEMORY = 0.95  # of earlier shards in a point's cost; a few slow games would make the time left jump
+_DECAY = 0.95  # of older shards' weight in a point's cost, so that a few slow games hardly move it
 ATTEMPTS = 3
 LOSSES = 6  # machines are lost for reasons of their own, so a shard is blamed for that more slowly
 
@@ -57,7 +57,7 @@ class _Job:
     failed: bool = False
 
     def measure(self, trials: int, seconds: float) -> None:
-        earlier = self.evidence * _MEMORY
+        earlier = self.evidence * _DECAY
         self.evidence = earlier + trials
         self.cost = max((earlier * (self.cost or 0) + seconds) / self.evidence, 1e-12)
 
@@ -69,7 +69,7 @@ class Scheduler:
         self._jobs: dict[str, _Job] = {}
         self._queues: dict[str, deque[_Job]] = {}
         self._retries: deque[Offer] = deque()
-        self._strikes: dict[tuple[str, int], int] = {}
+        self._blame: dict[tuple[str, int], int] = {}
         self._batch = 1  # how many unmeasured points to offer at once
         for request, totals in work:
             if not request.is_done(totals):
@@ -118,7 +118,7 @@ class Scheduler:
             job.offers -= 1
             job.todo.add(raised.stop if raised else reached, offer.stop)
             if raised:
-                self._strike(job, offer, raised, LOSSES // ATTEMPTS)
+                self._retry_or_fail(job, offer, raised, LOSSES // ATTEMPTS)
             self._update(job)
         self._batch = min(_MOST_OFFERS, max(1, 2 * finished))
 
@@ -127,13 +127,13 @@ class Scheduler:
         for offer in task.offers:
             job = self._jobs[offer.point.id]
             job.offers -= 1
-            self._strike(job, offer, Raised(offer.start, offer.stop, cause), 1)
+            self._retry_or_fail(job, offer, Raised(offer.start, offer.stop, cause), 1)
             self._update(job)
 
-    def _strike(self, job: _Job, offer: Offer, raised: Raised, weight: int) -> None:
+    def _retry_or_fail(self, job: _Job, offer: Offer, raised: Raised, weight: int) -> None:
         key = offer.point.id, raised.start
-        self._strikes[key] = self._strikes.get(key, 0) + weight
-        if self._strikes[key] < LOSSES and not raised.fatal:
+        self._blame[key] = self._blame.get(key, 0) + weight
+        if self._blame[key] < LOSSES and not raised.fatal:
             job.offers += 1
             self._retries.append(offer._replace(start=raised.start, stop=raised.stop, first_chunk=1))
         elif not job.failed:
@@ -161,7 +161,7 @@ class Scheduler:
             job.todo.remove(start, stop)
             job.offers += 1
             self._enqueue(job)
-        # Other workers may be waiting on this measurement.
+        # A first measurement is kept short when other workers have nothing to do until it is in.
         hurried = unmeasured < most_unmeasured and not queue
         return Task(kind, offers, TASK_SECONDS * (0.25 if hurried else _SLACK)) if offers else None
 

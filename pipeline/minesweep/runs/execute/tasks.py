@@ -1,24 +1,17 @@
-"""What a worker does: prove the engine, then turn offers of trials into packed shards.
+"""What a worker does: turn offers (ranges of a point's trials) into packed shards.
 
 The driver cannot know what a point costs, so a task has a time limit rather than a size. The worker
 goes through its offers in growing chunks until the time is up, and the driver offers the rest again.
 """
 
-import os
-import platform
 import time
 import traceback
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
-from importlib import metadata
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 
-from minesweep.base.errors import MinesweepError
 from minesweep.kinds import KINDS
 from minesweep.model.kind import Computed
 from minesweep.model.point import Point
@@ -46,7 +39,7 @@ class Task(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """What came of an offer. The shard is a prefix of it, and only as much as the scheduler needs."""
+    """What came of an offer. The shard covers its first trials, less what the scheduler does not read."""
 
     shard: Shard | None
     seconds: float
@@ -63,40 +56,6 @@ class Raised(NamedTuple):
 class Outcome(NamedTuple):
     packed: Packed | None
     progress: list[Progress]  # one for each offer that was begun
-
-
-def uncompiled(parts: Sequence[str]) -> list[str]:
-    from minesweep_engine.signature import is_compiled
-
-    return [part for part in parts if not is_compiled(part)]
-
-
-def prove(parts: Sequence[str]) -> dict[str, Any]:
-    """Compiles the parts if need be, checks that they compute what they should, and describes the machine."""
-    from minesweep_engine.signature import EXPECTED, signature
-
-    for part in parts:
-        if (found := signature(part)) != EXPECTED[part]:
-            raise MinesweepError(
-                f"the engine's {part} gives signature {found}, not {EXPECTED[part]}, so its results would "
-                "differ from other machines'. Install the same versions of numba and numpy everywhere"
-            )
-    return describe_machine()
-
-
-def describe_machine() -> dict[str, Any]:
-    """Without its name or address: this is stored, and may be published."""
-    processor = platform.machine()
-    with suppress(OSError, StopIteration):
-        lines = Path("/proc/cpuinfo").read_text().splitlines()
-        processor = next(line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    return {
-        "processor": processor,
-        "cores": os.cpu_count(),
-        "system": platform.system(),
-        "python": platform.python_version(),
-        **{name: metadata.version(name) for name in ("numba", "numpy")},
-    }
 
 
 def compute(task: Task) -> Outcome:

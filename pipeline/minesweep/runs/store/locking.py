@@ -13,14 +13,10 @@ LOCK = ".lock"
 
 @contextmanager
 def lock(root: Path) -> Iterator[None]:
-    held = FileLock(Path(root) / LOCK)
     try:
-        held.acquire(blocking=False)
+        with FileLock(Path(root) / LOCK, blocking=False):
+            yield
     except Timeout:
         raise MinesweepError(
             f"{root} is in use by another run. Wait for that to end, or give this one another out=."
         ) from None
-    try:
-        yield
-    finally:
-        held.release()

@@ -155,9 +155,8 @@ def _parse(root: Path) -> dict[str, Any] | None:
 def _not_ours(root: Path) -> str:
     if not root.exists():
         return f"{root} does not exist. Name a run folder, such as outputs/papers."
-    if (root / MANIFEST).exists():
-        return f"{root} is not a run folder: its {MANIFEST} is damaged or not ours. Name another folder."
-    return f"{root} is not a run folder: it has no {MANIFEST}. Name another folder."
+    cause = f"its {MANIFEST} is damaged or not ours" if (root / MANIFEST).exists() else f"it lacks {MANIFEST}"
+    return f"{root} is not a run folder: {cause}. Name another folder."
 
 
 def _file(stored: dict[str, Any] | None) -> StoredFile | None:

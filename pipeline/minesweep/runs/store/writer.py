@@ -6,75 +6,22 @@ moved into place, so that `trials/` never shows a row twice. Settling can be rep
 starts with it.
 """
 
-import errno
 import os
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from minesweep.base.errors import InputError, MinesweepError
 from minesweep.base.files import write_atomically
 from minesweep.model.request import Request
 from minesweep.model.tally import Totals
 from minesweep.runs.store.folder import RunFolder
-from minesweep.runs.store.locking import LOCK, lock
-from minesweep.runs.store.manifest import MANIFEST, STAGING, Content, Manifest, Pack, RunRecord, StoredFile
+from minesweep.runs.store.manifest import STAGING, Content, Manifest, Pack, RunRecord, StoredFile
 from minesweep.runs.store.packs import Packed
 from minesweep.runs.store.requests import encode_requests
 
-_NOT_CONTENT = {LOCK, f".{MANIFEST}.draft", ".DS_Store", ".gitkeep", "lost+found"}
 _QUARANTINE = "damaged"
-
-
-def existing_folder(root: Path) -> RunFolder | None:
-    """The run folder at `root`, or None if a new one may go there. Anything else is refused."""
-    with explaining_write_errors(root):
-        in_the_way = next((path for path in (root, *root.parents) if path.is_file()), None)
-        if in_the_way:
-            raise InputError(f"out={root}: {in_the_way} is a file. Name a folder.")
-        names = {path.name for path in root.iterdir()} if root.exists() else set()
-    if not names - _NOT_CONTENT:
-        return None
-    if MANIFEST not in names:
-        raise InputError(f"out={root} is not a run folder, and not empty. Name a new or empty folder.")
-    return RunFolder(root)
-
-
-@contextmanager
-def explaining_write_errors(root: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise MinesweepError(
-                f"the disk is full, or a quota is used up, under {root} ({error.strerror}). What was stored "
-                "is intact. Free some space, then run the same command again."
-            ) from None
-        if error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
-            raise MinesweepError(
-                f"cannot write to {root} ({error.strerror}). Change its permissions, or give another out=."
-            ) from None
-        raise
-
-
-@contextmanager
-def open_for_writing(root: Path) -> Iterator["Writer"]:
-    existing_folder(root)
-    with explaining_write_errors(root):
-        try:
-            root.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise MinesweepError(f"cannot write to {root} ({error.strerror}). Give another out=.") from None
-        with lock(root):
-            if existing_folder(root) is None:
-                Manifest().write(root)
-            try:
-                yield Writer(RunFolder(root))
-            finally:
-                _settle(root, Manifest.read(root))
 
 
 def carry_over(request: Request, folder: RunFolder) -> Request:
@@ -85,7 +32,7 @@ def carry_over(request: Request, folder: RunFolder) -> Request:
     if earlier is None:
         floor = held
     elif (earlier.trials, earlier.precision) == (request.trials, request.precision):
-        floor = earlier.floor  # a resumption: where it was cut off must not become a look
+        floor = earlier.floor  # resuming: `precision` must not be judged at the count where it was cut off
     elif earlier.precision is None and folder.manifest.runs[earlier.run].finished:
         floor = max(held, earlier.floor, earlier.goal(folder.totals[point_id]))
     else:
@@ -99,8 +46,8 @@ class Writer:
         self.manifest = folder.manifest
         self._folder = folder
         self._staged: list[StoredFile] = []
-        self._record: RunRecord | None = None
-        _settle(self.root, self.manifest)
+        self._record = RunRecord("", "", "", {})  # until `begin`
+        settle(self.root, self.manifest)
         (self.root / STAGING).mkdir(exist_ok=True)
         self.damage = folder.damage
 
@@ -145,7 +92,6 @@ class Writer:
             self.manifest.packs = [pack for pack in self.manifest.packs if pack.shards.path not in gone]
             self.manifest.retired += [file.path for pack in replacing for file in pack.files]
         self.manifest.packs.append(Pack(packed.kind, shards, rows))
-        self._staged += self.manifest.packs[-1].files
 
     def read(self, pack: Pack) -> Packed | None:
         """None if a file is missing. Whoever uses the content checks it, so that the driver need not."""
@@ -155,16 +101,12 @@ class Writer:
             return None
         return Packed(pack.kind, shards, rows[0] if rows else None)
 
-    def add_machine(self, machine: dict[str, Any]) -> None:
-        if self._record and machine not in self._record.machines:
-            self._record.machines.append(machine)
-
     def finish(self) -> None:
-        if self._record:
-            self._record.finished = True
+        self._record.finished = True
         self.commit()
 
-    def commit(self) -> None:
+    def commit(self, machines: Sequence[dict[str, Any]] = ()) -> None:
+        self._record.machines += [each for each in machines if each not in self._record.machines]
         self.manifest.write(self.root)
         _move_into_place(self.root, self.manifest.retired, self._staged)
         self.manifest.retired, self._staged = [], []
@@ -198,7 +140,6 @@ class Writer:
         old, new = self.manifest.requests, StoredFile.of("requests", content)
         if new != old:
             self._stage(new, content, durable=True)
-            self._staged.append(new)
             self.manifest.requests = new
             self.manifest.retired += [old.path] if old else []
 
@@ -210,9 +151,10 @@ class Writer:
                 os.fsync(out.fileno())
                 if hasattr(os, "posix_fadvise"):  # it is not read again soon, so free its pages
                     os.posix_fadvise(out.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        self._staged.append(file)
 
 
-def _settle(root: Path, manifest: Manifest) -> None:
+def settle(root: Path, manifest: Manifest) -> None:
     staged = [file for file in manifest.files if file.staged(root).exists()]
     _move_into_place(root, manifest.retired, staged)
     manifest.retired = []

@@ -1,0 +1,40 @@
+"""Before a machine gets trials, it compiles the engine and proves that it computes what others do."""
+
+import os
+import platform
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from minesweep.base.errors import MinesweepError
+
+
+def uncompiled(parts: Sequence[str]) -> list[str]:
+    from minesweep_engine.signature import is_compiled
+
+    return [part for part in parts if not is_compiled(part)]
+
+
+def prove(parts: Sequence[str]) -> dict[str, Any]:
+    """Describes the machine if it passes, without its name or address: this may be published."""
+    from minesweep_engine.signature import EXPECTED, signature
+
+    for part in parts:
+        if (found := signature(part)) != EXPECTED[part]:
+            raise MinesweepError(
+                f"the engine's {part} gives signature {found}, not {EXPECTED[part]}, so its results would "
+                "differ from other machines'. Install the same versions of numba and numpy everywhere"
+            )
+    processor = platform.machine()
+    with suppress(OSError, StopIteration):
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+        processor = next(line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return {
+        "processor": processor,
+        "cores": os.cpu_count(),
+        "system": platform.system(),
+        "python": platform.python_version(),
+        **{name: metadata.version(name) for name in ("numba", "numpy")},
+    }
