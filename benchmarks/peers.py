@@ -20,9 +20,10 @@ import numpy as np
 from minesweep_engine.census import fifty_fifty
 from minesweep_engine.census.first_click import count_openings
 from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.game import Game
 from minesweep_engine.game.rules import Board, Convention, Deal
 from minesweep_engine.inference.assessment import assess
-from minesweep_engine.play.games import Game, play_games, trace_game
+from minesweep_engine.play.games import play_games, trace_game
 from minesweep_engine.solvers.registry import Solver
 
 EXPERT = Board(16, 30, 99)

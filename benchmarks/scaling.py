@@ -11,8 +11,9 @@ import time
 import numpy as np
 
 from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.game import Game
 from minesweep_engine.game.rules import Board, Convention, Deal
-from minesweep_engine.play.games import Game, play_games, trace_game
+from minesweep_engine.play.games import play_games, trace_game
 from minesweep_engine.solvers.registry import BUILT_IN, Solver
 
 SECONDS_PER_FIGURE = 1.5

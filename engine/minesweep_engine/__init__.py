@@ -1,6 +1,5 @@
-"""The game of Minesweeper and its mathematics.
+"""The game of Minesweeper and its mathematics. It is internal: the public interface is `minesweep`.
 
-This package is internal: the public interface is `minesweep`. `rules` and `solvers` import neither
-NumPy nor Numba, so that a sweep can be planned and refused before either loads. The other top-level
-modules are typed Python over the compiled code in `kernels`.
+Each folder imports only those before it: `runtime`, `game`, `inference`, `solvers`, `play`, `census`.
+`game.rules` and `solvers.registry` load neither NumPy nor Numba, so that a sweep is planned without them.
 """

@@ -1,44 +1,34 @@
 """A hash of what each part of the engine does on a small fixed workload.
 
-A node must reproduce it before its results count. A test pins it, so that behaviour cannot change
-unnoticed: a solver whose signature changes needs a new version in `solvers`.
+A node must reproduce it before its results count, and a test pins it. To add a part, write its workload
+under `@_part`. A solver whose signature changes needs a new version in `solvers.registry`.
 """
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from minesweep_engine.census import fifty_fifty
-from minesweep_engine.census.first_click import count_openings
+from minesweep_engine.census.first_click import count_openings, tally_openings
 from minesweep_engine.census.placements import visit_placements
-from minesweep_engine.game.dealer import tally_openings
 from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.game import Game
 from minesweep_engine.game.rules import Board, Convention, Deal, Logic
 from minesweep_engine.inference.assessment import assess, deduce
 from minesweep_engine.inference.survey import survey_view
-from minesweep_engine.play.games import Game, play_games, trace_game
-from minesweep_engine.play.referee import play_safest
+from minesweep_engine.play.games import play_games, trace_game
+from minesweep_engine.play.loops import play_planned, play_safest
 from minesweep_engine.runtime.jit import is_cached
-from minesweep_engine.solvers.planner import play_planned
-from minesweep_engine.solvers.registry import Solver
+from minesweep_engine.solvers.registry import Solver, takes_logic
+from minesweep_engine.solvers.value import fitted_layers
 
-EXPECTED: Mapping[str, str] = {
-    "first_click": "6a8efa9f641b81e4",
-    "fifty_fifty": "26ed1fcb8c1913dc",
-    "positions": "fbbfc7f6441db1b9",
-    "safest": "42af784bdb7ff30d",
-    "fast": "38dce26e0752f337",
-    "best": "fed2d33895fc3260",
-}
+Workload = Callable[[], Iterator[ArrayLike]]  # it yields whole numbers
 
-_OUTERMOST: Mapping[str, Callable[..., object]] = {
-    "first_click": tally_openings,
-    "fifty_fifty": visit_placements,
-    "positions": survey_view,
-    "safest": play_safest,
-}
+EXPECTED: dict[str, str] = {}
+_PARTS: dict[str, tuple[Workload, Callable[..., object]]] = {}
 _EXPERT = Deal(Board(16, 30, 99), Convention.OPENING, (3, 3))
 _DEALS = [
     _EXPERT,
@@ -50,31 +40,50 @@ _DEALS = [
 
 def signature(part: str) -> str:
     """Run a part's workload, compiling it if need be."""
-    digest = hashlib.sha256()
-    for result in _workload(part):
-        digest.update(np.asarray(result, "<i8").tobytes())
-    return digest.hexdigest()[:16]
+    results = (np.asarray(result, "<i8").tobytes() for result in _PARTS[part][0]())
+    return hashlib.sha256(b"".join(results)).hexdigest()[:16]
 
 
 def is_compiled(part: str) -> bool:
-    return is_cached(_OUTERMOST.get(part, play_planned))
+    return is_cached(_PARTS[part][1])
 
 
-def _workload(part: str) -> Iterator[ArrayLike]:
-    if part == "first_click":
+def _part(name: str, expected: str, outermost_kernel: Callable[..., object]) -> Callable[[Workload], None]:
+    EXPECTED[name] = expected
+    return lambda workload: _PARTS.update({name: (workload, outermost_kernel)})
+
+
+@_part("first_click", "6a8efa9f641b81e4", tally_openings)
+def _first_click() -> Iterator[ArrayLike]:
+    for deal in _DEALS:
+        yield from count_openings(deal, 0, 500)
+
+
+@_part("fifty_fifty", "26ed1fcb8c1913dc", visit_placements)
+def _fifty_fifty() -> Iterator[ArrayLike]:
+    yield fifty_fifty.count_placements(12, 5, 100, 2500)
+
+
+@_part("positions", "fbbfc7f6441db1b9", survey_view)
+def _positions() -> Iterator[ArrayLike]:
+    for trial in range(10):
+        game = Game(layout(_EXPERT, trial))
+        game.open(_EXPERT.click)
+        yield np.nan_to_num(assess(game.view, _EXPERT.board.mines).probability * 1e9).round()
+        for logic in Logic:
+            yield from deduce(game.view, _EXPERT.board.mines, logic)
+
+
+def _games(name: str, version: str) -> Iterator[ArrayLike]:
+    for logic in Logic if takes_logic(name) else [Logic.EXACT]:
+        solver = Solver(name, logic, version=version)
         for deal in _DEALS:
-            yield from count_openings(deal, 0, 500)
-    elif part == "fifty_fifty":
-        yield fifty_fifty.count_placements(12, 5, 100, 2500)
-    elif part == "positions":
-        for trial in range(10):
-            game = Game(layout(_EXPERT, trial))
-            game.open(_EXPERT.click)
-            yield np.nan_to_num(assess(game.view, _EXPERT.board.mines).probability * 1e9).round()
-            for logic in Logic:
-                yield from deduce(game.view, _EXPERT.board.mines, logic)
-    else:
-        for logic in Logic if part == "safest" else [Logic.EXACT]:
-            for deal in _DEALS:
-                yield from play_games(deal, Solver(part, logic), 0, 25)
-                yield [move.cell for move in trace_game(deal, Solver(part, logic), 0)]
+            yield from play_games(deal, solver, 0, 25)
+            yield [move.cell for move in trace_game(deal, solver, 0)]
+    if solver.design.weights:  # a slight change in them moves too few games to be seen above
+        yield from (layer.view(np.int64) for layer in fitted_layers(solver.design.weights))
+
+
+_part("safest@1", "42af784bdb7ff30d", play_safest)(partial(_games, "safest", "1"))
+_part("fast@1", "789e3ceea149b39a", play_planned)(partial(_games, "fast", "1"))
+_part("best@1", "bbd914daf3314bf7", play_planned)(partial(_games, "best", "1"))

@@ -20,7 +20,7 @@ from minesweep.analysis import analyzer
 from minesweep.analysis.drawing import draw_board
 from minesweep.analysis.faces import MINE_COLOUR, SAFE_COLOUR
 from minesweep.cli.main import main
-from minesweep_engine.inference.assessment import Reason
+from minesweep_engine.solvers.choice import Reason
 
 DATA = Path(__file__).parents[1] / "data"
 SAMPLE = DATA / "formats/jsminesweeper.mine"

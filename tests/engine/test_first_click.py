@@ -8,8 +8,8 @@ from engine import naive
 from engine.reference import label, reference_deal, reference_rows
 from minesweep_engine.census.first_click import count_openings
 from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.game import Game
 from minesweep_engine.game.rules import Board, Convention, Deal, most_mines
-from minesweep_engine.play.games import Game
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,11 @@ import pytest
 from engine import naive
 from engine.reference import BOARDS, label, reference_deal, reference_rows
 from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.game import Game
 from minesweep_engine.game.rules import Board, Convention, Deal, Logic, UnsoundError
 from minesweep_engine.inference.assessment import assess
 from minesweep_engine.play import games
-from minesweep_engine.play.games import Game, play_games, trace_game
+from minesweep_engine.play.games import play_games, trace_game
 from minesweep_engine.solvers.registry import BUILT_IN, Solver
 
 CLASSIC = Deal(BOARDS["expert"], Convention.SAFE, (0, 0))

@@ -6,8 +6,8 @@ import pytest
 from engine import naive
 from engine.reference import BOARDS, label, reference_rows
 from minesweep_engine.game.rules import Board, Convention, Deal
-from minesweep_engine.inference.assessment import Reason, choose
 from minesweep_engine.play.games import play_games
+from minesweep_engine.solvers.choice import Reason, choose
 from minesweep_engine.solvers.registry import Solver
 
 BEST = Solver("best")
@@ -47,13 +47,23 @@ def test_past_its_budget_the_search_claims_nothing():
     assert (choice.reason, choice.win_probability) == (Reason.LOOKAHEAD, None)
 
 
-@pytest.mark.parametrize("name", ["fast", "best"])
-def test_planning_beats_the_safest_guess(name):
+def test_planning_beats_the_safest_guess():
     deal = Deal(BOARDS["expert"], Convention.SAFE, (0, 0))
-    gain = (
-        play_games(deal, Solver(name), 0, 12_000).won.astype(int) - play_games(deal, Solver(), 0, 12_000).won
-    )
+    gain = play_games(deal, BEST, 0, 12_000).won.astype(int) - play_games(deal, Solver(), 0, 12_000).won
     assert gain.mean() > 2 * gain.std() / len(gain) ** 0.5
+
+
+def test_the_network_finds_optimal_moves_that_safety_alone_misses(scale_weights):
+    cases = reference_rows("endgames.jsonl")
+    unaided = Solver("fast", params={"endgame_layouts": 0, "sealed_layouts": 0, "fifty_fifty": 0})
+
+    def optimal_moves():
+        moves = [choose(naive.parse_view(case["view"]), case["mines"], unaided).cell for case in cases]
+        return sum(list(move) in case["best"] for move, case in zip(moves, cases, strict=True))
+
+    fitted = optimal_moves()
+    scale_weights(0)
+    assert fitted >= optimal_moves() + 5
 
 
 @pytest.mark.parametrize(

@@ -32,4 +32,9 @@ def hash_of_play(solver):
 
 @pytest.mark.parametrize("name", RELEASED)
 def test_version_1_plays_as_it_was_released(name):
-    assert hash_of_play(Solver(name)) == RELEASED[name]
+    assert hash_of_play(Solver(name, version="1")) == RELEASED[name]
+
+
+def test_slightly_changed_weights_are_noticed(scale_weights):
+    scale_weights(1.003)
+    assert hash_of_play(Solver("fast", version="1")) != RELEASED["fast"]

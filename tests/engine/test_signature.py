@@ -4,12 +4,21 @@ import sys
 import pytest
 
 from minesweep_engine.signature import EXPECTED, is_compiled, signature
+from minesweep_engine.solvers.registry import BUILT_IN, Solver
+
+SOLVERS = [Solver(name, version=version) for name in BUILT_IN for version in BUILT_IN[name]]
 
 
 @pytest.mark.parametrize("part", EXPECTED)
 def test_behaviour_is_pinned(part):
     assert signature(part) == EXPECTED[part], "play has changed: give the solver a new version and measure it"
     assert is_compiled(part)
+
+
+@pytest.mark.parametrize("solver", SOLVERS, ids=lambda solver: solver.label)
+def test_every_version_has_a_signature_that_follows_its_weights(solver, scale_weights):
+    scale_weights(1.003)
+    assert (signature(solver.label) != EXPECTED[solver.label]) == bool(solver.design.weights)
 
 
 def test_a_second_process_loads_every_kernel_from_the_cache_and_imports_nothing_else():

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.game import Game
 from minesweep_engine.game.rules import Board, Convention, Deal
-from minesweep_engine.play.games import Game
 
 DEAL = Deal(Board(9, 9, 10), Convention.SAFE, (0, 0))
 

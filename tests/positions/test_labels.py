@@ -12,8 +12,9 @@ from minesweep.kinds.positions import sampling
 from minesweep.model.point import Point
 from minesweep.players.player import BuiltIn
 from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.game import Game
 from minesweep_engine.game.rules import Board, Convention, Deal
-from minesweep_engine.play.games import Game, trace_game
+from minesweep_engine.play.games import trace_game
 from minesweep_engine.solvers.registry import Solver
 
 BOARD = Board(4, 5, 4)

@@ -13,10 +13,10 @@ import pytest
 import minesweep
 from minesweep import MinesweepError
 from minesweep.kinds.games.kind import Games
+from minesweep.players.player import BuiltIn
 from minesweep.runs.execute import scheduler
 from minesweep.runs.store import RunFolder, compaction, lock, writer
 from minesweep_engine.game.rules import UnsoundError
-from minesweep_engine.solvers import registry as solvers
 from runs import assert_same_results, contents, game_rows, raising, summary
 
 SWEEP = "experiment=games", "board=5x5/4", "logic=single,exact", "trials=120"
@@ -51,9 +51,16 @@ def test_precision_keeps_what_is_stored_and_can_be_tightened(run, computed):
     assert_same_results(out, run(*tight, "out=straight"))
 
 
+def release_next_version(monkeypatch):
+    columns = BuiltIn.columns.fget
+    monkeypatch.setattr(
+        BuiltIn, "columns", property(lambda self: {**columns(self), "solver_version": "next"})
+    )
+
+
 def test_a_new_solver_version_is_a_new_point(run, monkeypatch):
     old = game_rows(run(*SWEEP))
-    monkeypatch.setitem(solvers.BUILT_IN, "safest", solvers.BUILT_IN["safest"]._replace(version="next"))
+    release_next_version(monkeypatch)
     rows = game_rows(run(*SWEEP, "trials=10"))
     assert sorted(summary("out", "games").trials) == [10, 10, 120, 120]
     pd.testing.assert_frame_equal(rows.query("solver_version != 'next'").reset_index(drop=True), old)
@@ -71,7 +78,7 @@ def test_an_unfinished_folder_can_always_be_finished(cli, run, monkeypatch):
     assert not RunFolder(run(*SWEEP, "trials=1")).unfinished  # asking for less only closes the gaps
 
     stop_short("seed=1")
-    monkeypatch.setitem(solvers.BUILT_IN, "safest", solvers.BUILT_IN["safest"]._replace(version="next"))
+    release_next_version(monkeypatch)
     assert not RunFolder(run(*SWEEP, "seed=1")).unfinished
     assert len(summary("out", "games")) == 8
 

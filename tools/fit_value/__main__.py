@@ -15,7 +15,8 @@ from learning import batches, fit, untrained
 from selfplay import play_lessons
 
 from minesweep_engine.game.rules import Board, Convention, Deal
-from minesweep_engine.solvers.planning import WEIGHTS_FILE, fitted_layers
+from minesweep_engine.solvers.registry import Solver
+from minesweep_engine.solvers.value import fitted_layers
 
 CLASSIC, MODERN = (Convention.SAFE, (0, 0)), (Convention.OPENING, (3, 3))
 SHARES = [
@@ -32,6 +33,7 @@ SHARES = [
     (Board(40, 40, 320), MODERN, 0.01),
 ]
 EPOCHS = 8
+WEIGHTS_FILE = Solver("best").design.weights
 
 
 def main() -> None:
@@ -40,7 +42,7 @@ def main() -> None:
     parser.add_argument("--fresh", action="store_true")
     parser.add_argument("--seed", type=int, default=1000)
     args = parser.parse_args()
-    layers, earlier = untrained() if args.fresh else fitted_layers(), []
+    layers, earlier = untrained() if args.fresh else fitted_layers(WEIGHTS_FILE), []
     for seed, guesses in enumerate(args.guesses, args.seed):
         latest = []
         for board, rules, share in SHARES:

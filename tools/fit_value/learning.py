@@ -10,8 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 from selfplay import RIVALS, SCALE, Lessons
 
+from minesweep_engine.runtime.vector import WIDTH
 from minesweep_engine.solvers.features import FEATURES
-from minesweep_engine.solvers.value import WIDTH
 
 Layers = list[np.ndarray]
 

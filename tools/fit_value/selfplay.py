@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minesweep_engine.game.dealing import dealer_for
-from minesweep_engine.game.rules import Deal
+from minesweep_engine.game.rules import NODE_BUDGET, Deal
 from minesweep_engine.inference.count import Count, layouts
 from minesweep_engine.inference.deduction import Level
 from minesweep_engine.inference.position import Position, owed, suppose, unknown_around
@@ -23,7 +23,7 @@ from minesweep_engine.runtime.struct import Floats
 from minesweep_engine.solvers.features import FEATURES
 from minesweep_engine.solvers.lookahead import count_supposed, judge_supposed, score
 from minesweep_engine.solvers.planner import Planner, Step, plan
-from minesweep_engine.solvers.registry import NODE_BUDGET, Solver
+from minesweep_engine.solvers.registry import Solver
 from minesweep_engine.solvers.value import Network
 
 RIVALS = 4

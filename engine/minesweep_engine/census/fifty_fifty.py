@@ -8,7 +8,9 @@ from fractions import Fraction
 from math import comb
 from typing import NamedTuple
 
-from minesweep_engine.game.ranking import check_range, combination_of_rank
+from more_itertools import nth_combination
+
+from minesweep_engine.game.rules import check_range
 
 
 class Odds(NamedTuple):
@@ -51,7 +53,7 @@ def count_placements(unknown: int, mines: int, start: int, stop: int) -> Tally:
     check_range(start, stop, placements(unknown, mines))
     if start == stop:
         return Tally(0, 0, 0, 0, 0)
-    tally = Placements(unknown + 3, combination_of_rank(start, unknown + 3, mines))
+    tally = Placements(unknown + 3, list(nth_combination(range(unknown + 3), mines, start)))
     visit_placements(tally, stop - start)
     return Tally(tally.visited, tally.consistent, tally.middle, tally.end, tally.rest)
 

@@ -7,7 +7,7 @@ allowed cell from another, so all layouts are exactly equally likely. Expert tak
 
 import numpy as np
 
-from minesweep_engine.game.minefield import Minefield, bit_of, first_click, has_mine, word_of
+from minesweep_engine.game.minefield import Minefield, bit_of, has_mine, word_of
 from minesweep_engine.runtime.bits import lowest_bit, popcount, shift_down
 from minesweep_engine.runtime.jit import entry, inline, kernel
 from minesweep_engine.runtime.stream import random_word
@@ -130,17 +130,3 @@ def deal_next(dealer: Dealer) -> None:
     dealer.trial += 1
     if dealer.relocates and has_mine(dealer.field, dealer.click_row, dealer.click_col):
         _relocate(dealer.field, dealer.click_row, dealer.click_col)
-
-
-class OpeningTally(Struct):
-    sizes: Int64s
-    zeros: int
-
-
-@entry
-def tally_openings(dealer: Dealer, trials: int, tally: OpeningTally) -> None:
-    for _ in range(trials):
-        deal_next(dealer)
-        opened, is_zero = first_click(dealer.field, dealer.click_row, dealer.click_col)
-        tally.sizes[opened] += 1
-        tally.zeros += is_zero

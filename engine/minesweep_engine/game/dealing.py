@@ -3,17 +3,17 @@
 import hashlib
 
 import numpy as np
+from more_itertools import nth_combination
 from numpy.typing import NDArray
 
 from minesweep_engine.game.dealer import Dealer, deal_next
-from minesweep_engine.game.ranking import check_range, combination_of_rank
-from minesweep_engine.game.rules import Convention, Deal
+from minesweep_engine.game.rules import Convention, Deal, check_range
 
 
 def layout(deal: Deal, trial: int) -> NDArray[np.bool_]:
     dealer = dealer_for(deal, trial, trial + 1)
     deal_next(dealer)
-    return dealer.field.layout()
+    return dealer.field.unpack(dealer.field.mines)
 
 
 def dealer_for(deal: Deal, start: int, stop: int) -> Dealer:
@@ -29,7 +29,7 @@ def dealer_for(deal: Deal, start: int, stop: int) -> Dealer:
         check_range(start, stop, deal.layouts)
         dealer.exhaustive = True
         if start < stop:
-            dealer.chosen[:] = combination_of_rank(start, dealer.allowed_count, board.mines)
+            dealer.chosen[:] = nth_combination(range(dealer.allowed_count), board.mines, start)
     else:
         check_range(start, stop)
         dealer.key, dealer.trial = _key(deal), start

@@ -42,9 +42,9 @@ class Minefield(Struct):
         words[self.first : self.last] = np.packbits(padded, bitorder="little").view("<i8")
         return words
 
-    def layout(self) -> NDArray[np.bool_]:
-        octets = self.mines[self.first : self.last].astype("<i8").view(np.uint8)
-        return np.unpackbits(octets, bitorder="little").reshape(self.rows, -1)[:, : self.cols].astype(bool)
+    def unpack(self, words: Int64s) -> NDArray[np.bool_]:
+        octets = words[self.first : self.last].astype("<i8").view(np.uint8).reshape(self.rows, -1)
+        return np.unpackbits(octets, axis=1, count=self.cols, bitorder="little").view(bool)
 
 
 @inline
@@ -81,8 +81,8 @@ def _runs_holding(seeds: int, zeros: int) -> int:
     return up | down
 
 
-@kernel
-def _close_all(field: Minefield) -> None:
+@entry
+def close_all(field: Minefield) -> None:
     mines, near, width = field.mines, field.near_mine, field.width
     for word in range(field.first, field.last):
         near[word] = mines[word - width] | mines[word] | mines[word + width]
@@ -128,23 +128,30 @@ def _count_opened(field: Minefield) -> int:
     return opened
 
 
+@entry
+def open_cell(field: Minefield, row: int, col: int) -> int:
+    """Open a safe cell, and all around it if it shows a zero. Returns how many cells are then open."""
+    word = word_of(field, row, col)
+    field.opened[word] |= bit_of(col)
+    if field.zeros[word] & bit_of(col):
+        _flood(field, word, bit_of(col))
+    return _count_opened(field)
+
+
 @kernel
 def first_click(field: Minefield, row: int, col: int) -> tuple[int, bool]:
     """How many cells a click on the closed board opens (0 for a mine), and whether it shows a zero."""
     if has_mine(field, row, col):
         return 0, False
-    _close_all(field)
-    word = word_of(field, row, col)
-    if not field.zeros[word] & bit_of(col):
-        return 1, False
-    _flood(field, word, bit_of(col))
-    return _count_opened(field), True
+    close_all(field)
+    is_zero = bool(field.zeros[word_of(field, row, col)] & bit_of(col))
+    return open_cell(field, row, col) if is_zero else 1, is_zero
 
 
 @entry
 def three_bv(field: Minefield) -> int:
     """The fewest clicks that clear the board: one per opening, and one per safe cell outside them all."""
-    _close_all(field)
+    close_all(field)
     clicks = 0
     for word in range(field.first, field.last):
         clicks += popcount(field.inside[word] & ~field.mines[word])

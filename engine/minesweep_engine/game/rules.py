@@ -6,6 +6,7 @@ from fractions import Fraction
 from math import comb, perm
 
 MAX_SIDE = 255
+NODE_BUDGET = 100_000  # sweep states in one count, unless a solver sets another limit
 HIDDEN = -1  # in a view; a revealed cell holds its number, 0 to 8
 
 Cell = tuple[int, int]  # (row, col), from 0
@@ -134,6 +135,11 @@ class Deal:
             before = first - (self.click < around[0])
             spoiled = _chance(cells, mines, empty=block, mined=1 + before)
         return untouched + _chance(cells, mines, empty=block, mined=1) - spoiled
+
+
+def check_range(start: int, stop: int, total: int = 2**63 - 1) -> None:
+    if not 0 <= start <= stop <= total:
+        raise ValueError(f"trials {start} to {stop} are not within 0 to {total}")
 
 
 def _chance(cells: int, mines: int, empty: int, mined: int = 0) -> Fraction:

@@ -192,10 +192,8 @@ def _weigh_interior(count: Count, most_mines: int) -> wide.Wide:
         mined = clear = 0.0
         for term in range(start, stop):
             weight = wide.times(wide.load(count.after, term), wide.load(count.before, term))
-            share, mines = (
-                wide.to_float(wide.over(weight, total), SMALLEST_WEIGHT),
-                most_mines - (term - start),
-            )
+            share = wide.to_float(wide.over(weight, total), SMALLEST_WEIGHT)
+            mines = most_mines - (term - start)
             mined += share * mines
             clear += share * (cells - mines)
         count.interior_risk = risk_of(mined, clear)

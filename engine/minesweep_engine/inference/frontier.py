@@ -18,7 +18,7 @@ from minesweep_engine.runtime.struct import Int32s, Int64s, Struct
 
 SLOTS = 13
 USED_AT = 4 * SLOTS  # above its slots, a state counts the mines used
-_MOST_CELLS = 2047  # which cannot then overflow
+_MOST_CELLS = 2047  # so that the count of mines used fits its 11 bits
 _WIDE = 1 << 12  # an order's cost from which others are worth a try; a typical component costs about 200
 UNSWEEPABLE = 1 << 62
 

@@ -15,14 +15,14 @@ import numpy as np
 
 from minesweep_engine.inference.frontier import SLOTS, USED_AT, Frontier
 from minesweep_engine.runtime.bits import bit_length, popcount, shift_down, wrapping_mul
-from minesweep_engine.runtime.jit import entry, inline, kernel
+from minesweep_engine.runtime.jit import inline, kernel
 from minesweep_engine.runtime.stream import GOLDEN
 from minesweep_engine.runtime.struct import Floats, Int8s, Int32s, Int64s, Struct, reserve
 
 _GUARDS = sum(8 << 4 * slot for slot in range(SLOTS))
 _CHOOSE = np.array([comb(size, mines) for size in range(9) for mines in range(9)], np.float64)
 _EDGES_PER_NODE = 3
-_MOST_WAYS = 1e250  # leaves a weight of SMALLEST_WEIGHT no say in any probability
+_MOST_WAYS = 1e250  # so few that rounding a weight up to SMALLEST_WEIGHT moves no probability
 SMALLEST_WEIGHT = 1e-300
 _ALMOST_ONE = 1 - 2.0**-53
 
@@ -160,20 +160,3 @@ def sweep_back(
             mined += through * mines
             clear += through * (size - mines)
         sweep.risk[group] = risk_of(mined, clear)
-
-
-class Residues(Struct):
-    modulus: int  # below 2**55
-    ways: Int64s  # per node
-
-
-@entry
-def count_modulo(
-    sweep: Sweep, frontier: Frontier, first_group: int, last_group: int, exact: Residues
-) -> None:
-    """Count a swept component's ways again, in whole numbers."""
-    for group in range(first_group, last_group):
-        size = popcount(frontier.members[group])
-        for edge in range(sweep.first_edge[group], sweep.first_edge[group + 1]):
-            arriving = exact.ways[sweep.source[edge]] * int(ways_to_choose(size, sweep.mines[edge]))
-            exact.ways[sweep.target[edge]] = (exact.ways[sweep.target[edge]] + arriving) % exact.modulus

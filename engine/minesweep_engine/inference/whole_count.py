@@ -7,7 +7,10 @@ import numpy as np
 
 from minesweep_engine.inference.count import Count
 from minesweep_engine.inference.frontier import USED_AT
-from minesweep_engine.inference.sweep import Residues, count_modulo
+from minesweep_engine.inference.sweep import ways_to_choose
+from minesweep_engine.runtime.bits import popcount
+from minesweep_engine.runtime.jit import entry
+from minesweep_engine.runtime.struct import Int64s, Struct
 
 _EXACT_IN_A_FLOAT = 2**53
 
@@ -40,13 +43,12 @@ def _ways_by_mines(count: Count, component: int) -> dict[int, int]:
 
 def _by_remainders(count: Count, component: int, ends: slice) -> list[int]:
     """Count modulo several numbers, and join the results by the Chinese remainder theorem."""
-    first, last = count.first_group[component : component + 2].tolist()
     ways, known_modulo = np.zeros(ends.stop - ends.start, object), 1
     for modulus in _coprime_moduli(above=2 * int(count.sweep.ways[ends].max())):
         exact = Residues()
         exact.modulus, exact.ways = modulus, np.zeros(ends.stop, np.int64)
         exact.ways[count.root[component]] = 1
-        count_modulo(count.sweep, count.frontier, first, last, exact)
+        _count_modulo(count, component, exact)
         missing = (exact.ways[ends].astype(object) - ways) * pow(known_modulo, -1, modulus) % modulus
         ways, known_modulo = ways + missing * known_modulo, known_modulo * modulus
     return list(ways)
@@ -59,3 +61,19 @@ def _coprime_moduli(above: int) -> Iterator[int]:
         if gcd(modulus, product) == 1:
             product *= modulus
             yield modulus
+
+
+class Residues(Struct):
+    modulus: int  # below 2**55
+    ways: Int64s  # per node
+
+
+@entry
+def _count_modulo(count: Count, component: int, exact: Residues) -> None:
+    """Count a swept component's ways again, in whole numbers."""
+    sweep = count.sweep
+    for group in range(count.first_group[component], count.first_group[component + 1]):
+        size = popcount(count.frontier.members[group])
+        for edge in range(sweep.first_edge[group], sweep.first_edge[group + 1]):
+            arriving = exact.ways[sweep.source[edge]] * int(ways_to_choose(size, sweep.mines[edge]))
+            exact.ways[sweep.target[edge]] = (exact.ways[sweep.target[edge]] + arriving) % exact.modulus

@@ -1,16 +1,15 @@
-"""Whole games. Only this module sees both the mines and the position; solvers get the position alone."""
+"""The referee knows the mines: it deals, opens cells and keeps the score. Solvers get only its `count`."""
 
 import numpy as np
 
 from minesweep_engine.game.dealer import Dealer, deal_next
 from minesweep_engine.game.minefield import first_click, has_mine, three_bv
-from minesweep_engine.inference.count import Count, risk_at
+from minesweep_engine.inference.count import Count
 from minesweep_engine.inference.deduction import Level, deduce
 from minesweep_engine.inference.estimate import Beliefs, estimate_skipped
 from minesweep_engine.inference.position import cell_at, close_board, neighbour, reveal, settle
 from minesweep_engine.runtime.jit import entry, inline, kernel
 from minesweep_engine.runtime.struct import Floats, Int8s, Int32s, Struct
-from minesweep_engine.solvers.safest import safest_cell
 
 MINED = 9  # a number of this or more stands for a mine
 
@@ -110,12 +109,3 @@ def guess(referee: Referee, cell: int, risk: float) -> None:
     referee.guesses[referee.game] += 1
     _click(referee, cell)
     referee.unsound |= risk == (0 if referee.lost else 1)
-
-
-@entry
-def play_safest(referee: Referee, games: int) -> None:
-    while referee.game + 1 < games and not referee.unsound:
-        start_game(referee)
-        while needs_guess(referee):
-            cell = safest_cell(referee.count)
-            guess(referee, cell, risk_at(referee.count, cell))

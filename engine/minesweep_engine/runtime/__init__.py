@@ -1,1 +1,1 @@
-"""Compiled code. Every integer here is a signed 64-bit one, and no kernel allocates."""
+"""All that bends Numba or LLVM. In a kernel every integer is an int64, and nothing is allocated."""

@@ -37,11 +37,3 @@ shift_down = _binary(lambda builder, word, places: builder.lshr(word, places))
 # Numba's own + and * let the compiler assume that nothing overflows. Hashes need them to wrap.
 wrapping_add = _binary(lambda builder, left, right: builder.add(left, right))
 wrapping_mul = _binary(lambda builder, left, right: builder.mul(left, right))
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _float_bits(_: Any, number: Any) -> Any:
-    return types.int64(types.float64), lambda _c, builder, _s, args: builder.bitcast(*args, ir.IntType(64))
-
-
-float_bits = cast(Callable[[float], int], _float_bits)

@@ -1,40 +1,57 @@
 """Where compiled kernels are kept.
 
-Numba's own cache goes stale when a callee in another file changes, and is tied to a path and a
-modification time. Ours is a folder named after the content of all kernel sources, so any copy of the
-same code on a machine shares it, and no edit can meet an old entry.
+Numba's own cache goes stale when a callee in another file changes, and runs damaged machine code. Here a
+kernel is one file with a checksum, named after the content of its module and of all that this imports from
+the engine. So any copy of the same code shares it, and no edit can meet an old entry.
 """
 
 import atexit
+import gzip
 import hashlib
 import os
+import pickle
+import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import caching
+from numba.core import caching, compiler, registry, serialize
+
+_IMPORT = re.compile(rb"^ *from (minesweep_engine\S*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
-def _source_digest() -> str:
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for source in sorted(Path(__file__).parents[1].rglob("*.py")):
-        digest.update(source.read_bytes())
-    return digest.hexdigest()[:16]
+@cache
+def sources(module: Path) -> dict[Path, bytes]:
+    """A module, and every module of the engine that it imports, directly or not."""
+    found = {module: module.read_bytes()}
+    for origin, names in _IMPORT.findall(found[module]):
+        path = Path(__file__).parents[2].joinpath(*origin.decode().split("."))
+        submodules = [path / name for name in re.findall(r"\w+", names.decode())]
+        for imported in submodules if path.is_dir() else [path]:
+            found |= sources(imported.with_suffix(".py"))
+    return found
+
+
+@cache
+def _digest(module: Path) -> str:
+    return hashlib.sha256(b"".join(sources(module).values())).hexdigest()[:16]
 
 
 @cache
 def folder() -> Path:
-    """`$MINESWEEP_CACHE_DIR`, else the user's cache; a temporary folder if that cannot be written."""
+    """This processor's folder in `$MINESWEEP_CACHE_DIR` or the user's cache, or else a temporary one."""
+    _, processor, _ = target = registry.cpu_target.target_context.codegen().magic_tuple()
+    build = repr((target, sys.implementation.cache_tag, numba.__version__, numba.config.BOUNDSCHECK))
     with suppress(OSError, RuntimeError):
         chosen = os.environ.get("MINESWEEP_CACHE_DIR")
         root = Path(chosen or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "minesweep"))
-        path = root / _source_digest()
+        path = root / f"{processor}-{hashlib.sha256(build.encode()).hexdigest()[:16]}"
         path.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=path).close()
         return path
@@ -43,52 +60,27 @@ def folder() -> Path:
     return path
 
 
-@contextmanager
-def compile_lock() -> Iterator[None]:
-    """Let one process compile while the others on its machine wait for the result."""
-    with (folder() / "lock").open("w") as file:
-        if sys.platform != "win32":
-            import fcntl
+class KernelCache(caching.NullCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        module = Path(function.__code__.co_filename)
+        self.file = folder() / f"{function.__module__}.{function.__name__}-{_digest(module)}.gz"
 
-            with suppress(OSError):  # a file system without locks only costs a repeated compilation
-                fcntl.flock(file, fcntl.LOCK_EX)
-        yield
+    def lock(self) -> ExitStack:
+        """Let one process compile the kernel while the others wait for the result."""
+        from filelock import FileLock  # slow to import, and seldom needed
 
+        held = ExitStack()
+        with suppress(OSError):  # a file system without locks only costs a repeated compilation
+            held.enter_context(FileLock(self.file.with_suffix(".lock")))
+        return held
 
-class _Locator(caching._CacheLocator):  # type: ignore[misc]
-    def get_cache_path(self) -> str:
-        return str(folder())
+    def load_overload(self, _: Any, context: Any) -> Any:
+        with suppress(Exception):  # missing, or it fails gzip's checksum: compile it again
+            stored = pickle.loads(gzip.decompress(self.file.read_bytes()))
+            return compiler.CompileResult._rebuild(context, *stored)
 
-    def get_source_stamp(self) -> int:
-        return 0
-
-    def get_disambiguator(self) -> str:
-        return "0"
-
-    @classmethod
-    def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
-        return cls()
-
-
-class _Entries(caching.CompileResultCacheImpl):  # type: ignore[misc]
-    _locator_classes = (_Locator,)
-
-
-class KernelCache(caching.FunctionCache):  # type: ignore[misc]
-    _impl_class = _Entries
-
-    def is_filled(self) -> bool:
-        return Path(self._cache_file._index_path).exists()
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            # The public method first imports all that the compiler could need, which takes half a second.
-            return self._load_overload(signature, context)
-        except Exception:  # a damaged entry can raise anything as it is unpickled; compile it again
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, signature: Any, result: Any) -> None:
+    def save_overload(self, _: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals:
+            raise TypeError(f"{self.file.name} holds an address of this process; pass the array in a struct")
         with suppress(OSError):  # a full disk must not stop a run that has its kernel in memory
-            super().save_overload(signature, result)
+            self.file.write_bytes(gzip.compress(serialize.dumps(result._reduce()), compresslevel=1))

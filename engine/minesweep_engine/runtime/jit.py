@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast, get_type_hints
 import numba
 from numba.core.compiler_lock import global_compiler_lock
 
-from minesweep_engine.runtime.cache import KernelCache, compile_lock
+from minesweep_engine.runtime.cache import KernelCache
 from minesweep_engine.runtime.struct import compiled_type
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -32,7 +32,7 @@ def inline(function: Function) -> Function:
 
 
 def is_cached(function: Callable[..., Any]) -> bool:
-    return bool(cast(Any, function)._cache.is_filled())
+    return bool(cast(Any, function)._cache.file.exists())
 
 
 def _compiled(function: Function, **options: bool) -> Function:
@@ -45,7 +45,7 @@ def _compiled(function: Function, **options: bool) -> Function:
         hints = {name: compiled_type(hint) for name, hint in get_type_hints(function).items()}
         result = hints.pop("return")
         nested = global_compiler_lock.is_locked()
-        with nullcontext() if nested or is_cached(dispatcher) else compile_lock():
+        with nullcontext() if nested or is_cached(dispatcher) else dispatcher._cache.lock():
             return compile_signature(result(*hints.values()))
 
     dispatcher.compile = compile_as_annotated

@@ -85,7 +85,7 @@ class Struct:
     def __init_subclass__(cls) -> None:
         hints = {name: hint for name, hint in get_type_hints(cls).items() if not name.startswith("_")}
         fields = {name: compiled_type(hint) for name, hint in hints.items()}
-        cls._numba_type_ = _StructType(cls.__name__, fields)
+        cls._numba_type_ = _StructType(f"{cls.__module__}.{cls.__name__}", fields)
         for name, hint in hints.items():
             setattr(cls, name, _Field(name, hint, fields[name], cls._numba_type_.slot(name)))
 
@@ -93,6 +93,12 @@ class Struct:
         self._slots = np.zeros(len(self._numba_type_.fields) * _SLOTS_PER_FIELD, np.int64)
         self._address = self._slots.ctypes.data
         self._referents: dict[str, Any] = {}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Point a copy at its own buffers."""
+        vars(self).update(state, _address=state["_slots"].ctypes.data)
+        for name, referent in self._referents.items():
+            setattr(self, name, referent)
 
 
 class _Field:

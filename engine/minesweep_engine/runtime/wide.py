@@ -8,7 +8,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from minesweep_engine.runtime.bits import float_bits
 from minesweep_engine.runtime.jit import inline
 from minesweep_engine.runtime.struct import Floats
 
@@ -16,7 +15,7 @@ Wide = tuple[float, float]
 
 _UNIT_BITS = 500
 _UNIT = 2.0**_UNIT_BITS
-_NO_EXPONENT = -1e9  # zero's, so that it loses to any other in a sum
+_NO_EXPONENT = -1e9  # the exponent of zero: below any other, so that adding zero changes nothing
 ZERO = (0.0, _NO_EXPONENT)
 ONE = (1.0, 0.0)
 
@@ -85,6 +84,6 @@ def to_float(number: Wide, least: float) -> float:
 @inline
 def log2(number: Wide) -> float:
     """The logarithm to within 0.01. Unlike the library's, it is the same on every machine."""
-    bits = float_bits(number[0])
+    bits = int(np.float64(number[0]).view(np.int64))
     fraction = (bits & (1 << 52) - 1) / (1 << 52)
     return (bits >> 52) - 1023 + fraction * (1.3466 - 0.3466 * fraction) + _UNIT_BITS * number[1]

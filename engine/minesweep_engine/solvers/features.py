@@ -16,15 +16,21 @@ from minesweep_engine.runtime.jit import inline, kernel
 from minesweep_engine.runtime.struct import Float32s
 from minesweep_engine.solvers.terrain import Terrain, prospects, traps_at
 
-_CELL_FEATURES = 6
-_SIZES, _TRAPS, _SAFE, _GUESSES = 0, 10, 18, 24 + 2 * _CELL_FEATURES
-FEATURES = _GUESSES + 12 + 2 * _CELL_FEATURES
+ENTROPY, LOG_ENTROPY, NEAR_END, INTERIOR_CELLS, INTERIOR_RISK = range(5)
+DOUBTFUL_CELLS, MINES_LEFT, COMPONENTS, FRONTIER_VARIANCE, FRONTIER_SHARE_OF_MINES = range(5, 10)
+PAIRS, SURE_PAIRS, BOXES, NOOKS, ENCLOSED, CRAMPED, DEAD, BEST_OPENING = range(10, 18)
+NO_SAFE_CELL, ONE_SAFE_CELL, SAFE_CELLS, STUCK_CHANCE, SAFE_VARIANCE, SAFE_REACH = range(18, 24)
+SAFEST, NEXT_SAFEST, PRUDENT, NEXT_PRUDENT, BOLD, NEXT_BOLD = range(36, 42)
+SAFEST_IF_FORCED, PRUDENT_IF_FORCED, BOLD_IF_FORCED, PRUDENT_IF_STUCK, OPTIONS, NEARLY_SAFE = range(42, 48)
+# Four cells are described one by one, each by six features from its start.
+SAFE_CELL, NEXT_SAFE_CELL, GUESS, NEXT_GUESS, FEATURES = 24, 30, 48, 54, 60
+OPENS, VARIANCE, INTERIOR_NEIGHBOURS, FRONTIER_NEIGHBOURS, INTERIOR_BEYOND, DANGER = range(6)
 
 # Sums of whole numbers can be vectorized without changing the result.
 _FIXED_POINT = cast(float, np.float32(2**30))
 _CELL_BITS = 17
 
-Leaders = tuple[int, int]  # the two best cells so far, each below its merit
+Leaders = tuple[int, int]  # the two best so far, each a merit in the high bits and a cell in the low
 
 
 @inline
@@ -59,24 +65,23 @@ def _interior_around(position: Position, cell: int) -> int:
 @kernel
 def _describe_cell(out: Float32s, at: int, terrain: Terrain, position: Position, leader: int) -> None:
     cell = leader & (1 << _CELL_BITS) - 1
-    for feature in range(_CELL_FEATURES):
+    for feature in range(DANGER + 1):
         out[at + feature] = 0.0
     if cell:
         interior, beyond = _interior_around(position, cell), 0
         for direction in range(8):
             beyond += is_interior(position.words[2 * neighbour(position, cell, direction) - cell])
-        out[at], out[at + 1] = prospects(terrain, position, cell)
-        out[at + 2] = interior / 3
-        out[at + 3] = (popcount(terrain.doubts[cell]) - interior) / 3
-        out[at + 4] = beyond / 4
-        out[at + 5] = (
-            4 * (terrain.blind[cell] + traps_at(terrain, position, cell) / 2) * (terrain.blind[cell] > 0)
-        )
+        out[at + OPENS], out[at + VARIANCE] = prospects(terrain, position, cell)
+        out[at + INTERIOR_NEIGHBOURS] = interior / 3
+        out[at + FRONTIER_NEIGHBOURS] = (popcount(terrain.doubts[cell]) - interior) / 3
+        out[at + INTERIOR_BEYOND] = beyond / 4
+        risk = terrain.blind[cell]
+        out[at + DANGER] = 4 * (risk + traps_at(terrain, position, cell) / 2) * (risk > 0)
 
 
 @kernel
 def _describe_grids(out: Float32s, terrain: Terrain) -> int:
-    """Returns the interior cell that is likeliest to open, below that chance."""
+    """Returns the interior cell that is likeliest to open, packed with that chance as a leader is."""
     pairs = sure_pairs = boxes = nooks = best_opening = 0
     for cell in range(terrain.first, terrain.last):
         across, down, opens = terrain.across[cell], terrain.down[cell], terrain.opens[cell]
@@ -86,10 +91,10 @@ def _describe_grids(out: Float32s, terrain: Terrain) -> int:
         boxes += int(np.int32(_FIXED_POINT * terrain.box[cell]))
         nooks += int(np.int32(_FIXED_POINT * (opens * opens * (opens * opens))))
         best_opening = max(best_opening, int(np.int32(_FIXED_POINT * opens)) << _CELL_BITS | cell)
-    out[_TRAPS] = 2 * pairs / _FIXED_POINT
-    out[_TRAPS + 1] = 2 * sure_pairs / _FIXED_POINT
-    out[_TRAPS + 2] = 5 * boxes / _FIXED_POINT
-    out[_TRAPS + 3] = _log(min(4 * nooks / _FIXED_POINT, 12.0))
+    out[PAIRS] = 2 * pairs / _FIXED_POINT
+    out[SURE_PAIRS] = 2 * sure_pairs / _FIXED_POINT
+    out[BOXES] = 5 * boxes / _FIXED_POINT
+    out[NOOKS] = _log(min(4 * nooks / _FIXED_POINT, 12.0))
     return best_opening
 
 
@@ -108,10 +113,11 @@ def _describe_safe_cells(out: Float32s, terrain: Terrain, count: Count) -> None:
         leaders = _ranked(leaders, opens, cell)
     if count.interior_cells and count.interior_risk == 0:
         live, stuck = live + count.interior_cells, 0.0
-    out[_SAFE], out[_SAFE + 1], out[_SAFE + 2] = live == 0, live == 1, _saturated(live / 3)
-    out[_SAFE + 3], out[_SAFE + 4], out[_SAFE + 5] = stuck, _saturated(variances), _saturated(reach / 4)
-    _describe_cell(out, _SAFE + 6, terrain, position, leaders[0])
-    _describe_cell(out, _SAFE + 6 + _CELL_FEATURES, terrain, position, leaders[1])
+    out[NO_SAFE_CELL], out[ONE_SAFE_CELL], out[SAFE_CELLS] = live == 0, live == 1, _saturated(live / 3)
+    out[STUCK_CHANCE] = stuck
+    out[SAFE_VARIANCE], out[SAFE_REACH] = _saturated(variances), _saturated(reach / 4)
+    _describe_cell(out, SAFE_CELL, terrain, position, leaders[0])
+    _describe_cell(out, NEXT_SAFE_CELL, terrain, position, leaders[1])
 
 
 @kernel
@@ -142,30 +148,31 @@ def _describe_guesses(out: Float32s, terrain: Terrain, count: Count, best_openin
         safest = _ranked(safest, safety, cell)
         prudent = _ranked(prudent, safety * (0.88 + 0.12 * opens), cell)
         bold = _ranked(bold, safety * (0.65 + 0.35 * opens), cell)
-    out[_SIZES + 8] = 2 * _log(min(doubt, 30.0))
-    out[_SIZES + 9] = _saturated(expected / (count.interior_cells * count.interior_risk + 0.5))
-    out[_TRAPS + 4], out[_TRAPS + 5] = 2 * _log(enclosed), 2 * _log(min(cramped, 8.0))
-    out[_TRAPS + 6], out[_TRAPS + 7] = dead, 2 * opening
-    out[_GUESSES], out[_GUESSES + 1] = _shortfall(safest[0]), _shortfall(safest[1])
-    out[_GUESSES + 2], out[_GUESSES + 3] = _shortfall(prudent[0]), _shortfall(prudent[1])
-    out[_GUESSES + 4], out[_GUESSES + 5] = _shortfall(bold[0]), _shortfall(bold[1])
-    for ranking in range(3):  # the next guess matters most when there is nothing else to do
-        out[_GUESSES + 6 + ranking] = out[_SAFE] * out[_GUESSES + 2 * ranking]
-    out[_GUESSES + 9] = out[_SAFE + 3] * out[_GUESSES + 2]
-    out[_GUESSES + 10], out[_GUESSES + 11] = _saturated(options), _saturated(rich)
-    _describe_cell(out, _GUESSES + 12, terrain, position, prudent[0])
-    _describe_cell(out, _GUESSES + 12 + _CELL_FEATURES, terrain, position, prudent[1])
+    out[FRONTIER_VARIANCE] = 2 * _log(min(doubt, 30.0))
+    out[FRONTIER_SHARE_OF_MINES] = _saturated(expected / (count.interior_cells * count.interior_risk + 0.5))
+    out[ENCLOSED], out[CRAMPED] = 2 * _log(enclosed), 2 * _log(min(cramped, 8.0))
+    out[DEAD], out[BEST_OPENING] = dead, 2 * opening
+    out[SAFEST], out[NEXT_SAFEST] = _shortfall(safest[0]), _shortfall(safest[1])
+    out[PRUDENT], out[NEXT_PRUDENT] = _shortfall(prudent[0]), _shortfall(prudent[1])
+    out[BOLD], out[NEXT_BOLD] = _shortfall(bold[0]), _shortfall(bold[1])
+    forced = out[NO_SAFE_CELL]  # the next guess matters most when there is nothing else to do
+    out[SAFEST_IF_FORCED], out[PRUDENT_IF_FORCED] = forced * out[SAFEST], forced * out[PRUDENT]
+    out[BOLD_IF_FORCED] = forced * out[BOLD]
+    out[PRUDENT_IF_STUCK] = out[STUCK_CHANCE] * out[PRUDENT]
+    out[OPTIONS], out[NEARLY_SAFE] = _saturated(options), _saturated(rich)
+    _describe_cell(out, GUESS, terrain, position, prudent[0])
+    _describe_cell(out, NEXT_GUESS, terrain, position, prudent[1])
 
 
 @kernel
 def describe(out: Float32s, terrain: Terrain, count: Count) -> None:
     """Fill `out` from a count and its surveyed terrain."""
     entropy = min(wide.log2(layouts(count)), 400.0)
-    out[_SIZES], out[_SIZES + 1], out[_SIZES + 2] = entropy / 150, _log(entropy), 8 / (4 + entropy)
-    out[_SIZES + 3] = _log(min(count.interior_cells, 500))
-    out[_SIZES + 4] = 4 * count.interior_risk
-    out[_SIZES + 5] = _log(min(terrain.doubtful_size, 150))
-    out[_SIZES + 6] = _log(min(count.position.mines_left - terrain.proven_mines, 110))
-    out[_SIZES + 7] = 2 * _log(min(count.components, 12))
+    out[ENTROPY], out[LOG_ENTROPY], out[NEAR_END] = entropy / 150, _log(entropy), 8 / (4 + entropy)
+    out[INTERIOR_CELLS] = _log(min(count.interior_cells, 500))
+    out[INTERIOR_RISK] = 4 * count.interior_risk
+    out[DOUBTFUL_CELLS] = _log(min(terrain.doubtful_size, 150))
+    out[MINES_LEFT] = _log(min(count.position.mines_left - terrain.proven_mines, 110))
+    out[COMPONENTS] = 2 * _log(min(count.components, 12))
     _describe_safe_cells(out, terrain, count)
     _describe_guesses(out, terrain, count, _describe_grids(out, terrain))

@@ -40,10 +40,8 @@ class Lookahead(Struct):
     def __init__(self, count: Count, network: Network, candidates: int) -> None:
         super().__init__()
         self.supposed, self.network = Count(count.position, count.sweep.budget), network
-        self.terrain, self.lists = (
-            Terrain(count.position.size),
-            Shortlists(candidates + _NEXT_GUESSES * _DEEPEST),
-        )
+        self.terrain = Terrain(count.position.size)
+        self.lists = Shortlists(candidates + _NEXT_GUESSES * _DEEPEST)
         self.scores = np.zeros(candidates)
 
 

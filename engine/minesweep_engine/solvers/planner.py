@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from enum import IntEnum
 
-from minesweep_engine.inference.count import Count, layouts, risk_at
+from minesweep_engine.inference.count import Count, layouts
 from minesweep_engine.inference.listing import MOST_CELLS, list_component, list_position
-from minesweep_engine.play.referee import Referee, guess, needs_guess, start_game
 from minesweep_engine.runtime import wide
 from minesweep_engine.runtime.jit import entry, kernel
 from minesweep_engine.runtime.struct import Struct
 from minesweep_engine.solvers.endgame import Endgame, solve
 from minesweep_engine.solvers.lookahead import Lookahead, best_by_lookahead, better_of
+from minesweep_engine.solvers.registry import Solver
 from minesweep_engine.solvers.safest import safest_cell
 from minesweep_engine.solvers.unavoidable import Chain, find_fifty_fifty, sealed_cells
-from minesweep_engine.solvers.value import Network
+from minesweep_engine.solvers.value import Network, fitted_layers
 
 # Endgames this small are always searched to the end; the hardest found takes 8 million steps.
 _SMALL_CELLS, _SMALL_LAYOUTS, _NO_LIMIT = 20, 2000, 1 << 62
@@ -41,17 +41,19 @@ class Planner(Struct):
     step: Step  # the one that chose the last guess
     win_chance: float  # exact, after the endgame step
 
-    def __init__(self, count: Count, network: Network, params: Mapping[str, float]) -> None:
+    def __init__(self, count: Count, network: Network, params: Mapping[str, int]) -> None:
         super().__init__()
-        self.candidates, self.fifty_fifty = int(params["candidates"]), bool(params["fifty_fifty"])
-        self.sealed_layouts, self.endgame_layouts = (
-            int(params["sealed_layouts"]),
-            int(params["endgame_layouts"]),
-        )
-        self.effort, self.endgame_budget = int(params["effort"]), int(params["endgame_budget"])
+        for name in params.keys() - {"node_budget"}:  # that one is the count's
+            setattr(self, name, params[name])
         self.count, self.chain = count, Chain(count.position.size)
         self.endgame = Endgame(max(self.sealed_layouts, self.endgame_layouts))
         self.lookahead = Lookahead(count, network, self.candidates)
+
+
+def planner_for(count: Count, solver: Solver) -> Planner | None:
+    """None for a solver that simply takes the safest cell."""
+    weights = solver.design.weights
+    return Planner(count, Network(fitted_layers(weights)), solver.params) if weights else None
 
 
 @kernel
@@ -107,12 +109,3 @@ def plan(planner: Planner) -> int:
         return better_of(planner.lookahead, count, one_side, other_side)
     planner.step = Step.LOOKAHEAD
     return best_by_lookahead(planner.lookahead, count, planner.candidates, planner.effort)
-
-
-@entry
-def play_planned(referee: Referee, planner: Planner, games: int) -> None:
-    while referee.game + 1 < games and not referee.unsound:
-        start_game(referee)
-        while needs_guess(referee):
-            cell = plan(planner)
-            guess(referee, cell, risk_at(referee.count, cell))

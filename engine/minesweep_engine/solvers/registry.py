@@ -2,84 +2,87 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
-from minesweep_engine.game.rules import Logic
+from minesweep_engine.game.rules import NODE_BUDGET, Logic
 
-
-class Parameter(NamedTuple):
-    """A number that a sweep may vary. It is whole if its default is."""
-
-    default: int | float
-    low: int | float
-    high: int | float
-    meaning: str
+# The range of each whole number that a sweep may vary. docs/solvers.md says what they do.
+_RANGES = {
+    "candidates": (1, 1000),
+    "effort": (0, 10_000),
+    "endgame_budget": (1, 10**12),
+    "endgame_layouts": (0, 100_000),
+    "fifty_fifty": (0, 1),
+    "node_budget": (1, 10_000_000),
+    "sealed_layouts": (0, 100_000),
+}
 
 
 class Design(NamedTuple):
-    version: str  # changes whenever play does; the signature test enforces it
-    parameters: Mapping[str, Parameter]
+    """One version of a solver. Once released, its play never changes."""
+
+    defaults: Mapping[str, int]
+    weights: Path | None = None  # of its value network; without one, it takes the safest guess
 
 
-NODE_BUDGET = 100_000
-_NODE_BUDGET = Parameter(
-    NODE_BUDGET, 1, 10_000_000, "sweep states in one count, before it becomes an estimate"
-)
+def _planning(weights: str, candidates: int, effort: int, layouts: int, budget: int) -> Design:
+    defaults = {"candidates": candidates, "effort": effort, "endgame_budget": budget, "fifty_fifty": 1}
+    defaults |= {"endgame_layouts": layouts, "node_budget": NODE_BUDGET, "sealed_layouts": layouts}
+    return Design(defaults, Path(__file__).with_name("weights") / weights)
 
 
-def _planning(
-    candidates: int, effort: int, endgame_layouts: int, endgame_budget: int
-) -> Mapping[str, Parameter]:
-    return {
-        "candidates": Parameter(candidates, 1, 1000, "cells that the look-ahead scores"),
-        "effort": Parameter(
-            effort, 0, 10_000, "how much further close rivals are searched; 0 is one click deep"
-        ),
-        "endgame_budget": Parameter(endgame_budget, 1, 10**12, "layouts that one exact search may look at"),
-        "endgame_layouts": Parameter(endgame_layouts, 0, 100_000, "layouts up to which the game is solved"),
-        "fifty_fifty": Parameter(1, 0, 1, "whether an unavoidable 50/50 is taken at once"),
-        "node_budget": _NODE_BUDGET,
-        "sealed_layouts": Parameter(endgame_layouts, 0, 100_000, "the same for a sealed region"),
-    }
-
-
-BUILT_IN: Mapping[str, Design] = {
-    "safest": Design("1", {"node_budget": _NODE_BUDGET}),
-    "fast": Design("1", _planning(candidates=6, effort=0, endgame_layouts=300, endgame_budget=200_000)),
-    "best": Design("1", _planning(candidates=10, effort=200, endgame_layouts=5000, endgame_budget=2_000_000)),
+# By name and version. A name alone means its last version.
+BUILT_IN: Mapping[str, Mapping[str, Design]] = {
+    "safest": {"1": Design({"node_budget": NODE_BUDGET})},
+    "fast": {"1": _planning("1.json", candidates=6, effort=0, layouts=300, budget=200_000)},
+    "best": {"1": _planning("1.json", candidates=10, effort=200, layouts=5000, budget=2_000_000)},
 }
+
+
+def takes_logic(name: str) -> bool:
+    """Whether `logic` applies to a solver. Those that plan, and users' own, always have exact logic."""
+    return name in BUILT_IN and not Solver(name).design.weights
 
 
 @dataclass(frozen=True)
 class Solver:
-    """A built-in solver with its settings. `params` ends up complete, with the defaults filled in."""
+    """A built-in solver with its settings. Its version and `params` are filled in with the defaults."""
 
     name: str = "safest"
     logic: Logic = Logic.EXACT
-    params: Mapping[str, int | float] = field(default_factory=dict)
+    params: Mapping[str, int] = field(default_factory=dict)
+    version: str = ""
 
     def __post_init__(self) -> None:
         if self.name not in BUILT_IN:
             raise ValueError(f"no built-in solver is called {self.name!r}")
-        if self.name != "safest" and self.logic != Logic.EXACT:
+        versions = list(BUILT_IN[self.name])
+        object.__setattr__(self, "version", self.version or versions[-1])
+        if self.version not in versions:
+            raise ValueError(f"{self.name} has no version {self.version!r}; it has {', '.join(versions)}")
+        if self.design.weights and self.logic != Logic.EXACT:
             raise ValueError(f"{self.name} always uses exact logic")
-        known = BUILT_IN[self.name].parameters
-        complete = {name: parameter.default for name, parameter in known.items()}
+        complete = dict(self.design.defaults)
         for name, value in self.params.items():
-            if name not in known:
-                raise ValueError(f"{self.name} has no parameter {name!r}; it has {', '.join(known)}")
-            complete[name] = _checked(name, value, known[name])
+            if name not in complete:
+                raise ValueError(f"{self.name} has no parameter {name!r}; it has {', '.join(complete)}")
+            complete[name] = _checked(name, value)
         object.__setattr__(self, "params", complete)
 
     @property
-    def version(self) -> str:
-        return BUILT_IN[self.name].version
+    def design(self) -> Design:
+        return BUILT_IN[self.name][self.version]
+
+    @property
+    def label(self) -> str:
+        """Such as `best@1`. It also names the solver's part in `signature`."""
+        return f"{self.name}@{self.version}"
 
 
-def _checked(name: str, value: object, parameter: Parameter) -> int | float:
-    kind = type(parameter.default)
+def _checked(name: str, value: object) -> int:
+    low, high = _RANGES[name]
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    if is_number and parameter.low <= value <= parameter.high and kind(value) == value:  # type: ignore
-        return kind(value)  # type: ignore
-    wanted = "a whole number" if kind is int else "a number"
-    raise ValueError(f"{name} must be {wanted} from {parameter.low} to {parameter.high}, not {value!r}")
+    if is_number and low <= value <= high and int(value) == value:  # type: ignore
+        return int(value)  # type: ignore
+    raise ValueError(f"{name} must be a whole number from {low} to {high}, not {value!r}")

@@ -25,7 +25,7 @@ from minesweep_engine.runtime.bits import lowest_bit, popcount
 from minesweep_engine.runtime.jit import inline, kernel
 from minesweep_engine.runtime.struct import Float32s, Int32s, Struct
 
-_ZERO, _HALF, _ONE = np.array([0, 0.5, 1], np.float32)  # plain constants would halve the vectors
+_ZERO, _HALF, _ONE = np.array([0, 0.5, 1], np.float32)  # float64 constants would halve the vectors' width
 
 
 class Terrain(Struct):
@@ -97,11 +97,8 @@ def _fill(terrain: Terrain, count: Count) -> None:
             terrain.safe_size += risk == 0
             terrain.doubtful_size += (risk > 0) & (risk < 1)
             terrain.proven_mines += risk == 1
-            terrain.blind[cell], terrain.clear[cell], terrain.split[cell] = (
-                risk,
-                1 - risk + (risk == 1),
-                split,
-            )
+            terrain.blind[cell], terrain.split[cell] = risk, split
+            terrain.clear[cell] = 1 - risk + (risk == 1)
             if (risk == 0) | (risk == 1):
                 for direction in range(8):
                     terrain.doubts[neighbour(position, cell, direction)] &= ~seen_from(direction)

@@ -69,11 +69,8 @@ def _follow_links(chain: Chain, position: Position, cell: int) -> None:
             clues &= clues - 1
             pair = unknown_around(position.words[clue])
             if popcount(pair) == 2:
-                other = (
-                    window_cell(position, clue, 1, pair)
-                    + window_cell(position, clue, 1, pair & pair - 1)
-                    - cell
-                )
+                first = window_cell(position, clue, 1, pair)
+                other = window_cell(position, clue, 1, pair & (pair - 1)) if first == cell else first
                 if not chain.colour[other]:
                     _link(chain, other, -chain.colour[cell])
 

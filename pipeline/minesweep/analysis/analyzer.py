@@ -13,8 +13,8 @@ from minesweep.analysis.result import Analysis
 from minesweep.base.errors import InputError
 from minesweep.base.wording import COMPILING
 from minesweep.boards.reading.puzzles import Puzzle, read_puzzle
-from minesweep_engine.game.rules import Cell, ContradictionError, Logic
-from minesweep_engine.solvers.registry import NODE_BUDGET, Solver
+from minesweep_engine.game.rules import NODE_BUDGET, Cell, ContradictionError, Logic
+from minesweep_engine.solvers.registry import Solver
 
 # One position is worth more work than a move in a sweep. The larger budget is only paid for when needed.
 _NODE_BUDGETS = (NODE_BUDGET, 5_000_000)
@@ -117,7 +117,7 @@ def _verdicts(ledger: Ledger, probability: NDArray[np.float64], margin: float) -
 
 
 def _move(puzzle: Puzzle, probability: NDArray[np.float64], exact: bool) -> tuple[Cell, str, float | None]:
-    from minesweep_engine.inference.assessment import Reason, choose
+    from minesweep_engine.solvers.choice import Reason, choose
 
     cell, reason, win_probability = choose(puzzle.view, puzzle.mines, Solver("best"))
     # The solver counts with a smaller budget, so it may have missed what is known here.

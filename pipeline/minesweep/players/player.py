@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from minesweep.base.errors import InputError, unknown
 from minesweep.players.own.identity import OwnSolver, identify
 from minesweep_engine.game.rules import Deal, Logic
-from minesweep_engine.solvers.registry import BUILT_IN, Solver
+from minesweep_engine.solvers.registry import BUILT_IN, Solver, takes_logic
 
 if TYPE_CHECKING:
     from minesweep_engine.play.games import Games, Move
@@ -42,7 +42,7 @@ class BuiltIn:
 
     @property
     def engine_parts(self) -> tuple[str, ...]:
-        return (self.solver.name,)
+        return (self.solver.label,)
 
     def play(self, deal: Deal, start: int, stop: int) -> "tuple[Games, Mapping[int, str]]":
         from minesweep_engine.play.games import play_games
@@ -107,11 +107,12 @@ def find_player(name: str, logic: Logic, params: Mapping[str, Any], move_seconds
             f"{unknown('solver', name, BUILT_IN)} For your own, write module:Class or exec:COMMAND, or "
             "name a file with a `_target_` in solver/ under --config-dir."
         )
+    known = Solver(name).params
     for param in params:
-        if param not in BUILT_IN[name].parameters:
-            raise unknown(f"parameter of solver.{name}", param, BUILT_IN[name].parameters)
+        if param not in known:
+            raise unknown(f"parameter of solver.{name}", param, known)
     try:
-        return BuiltIn(Solver(name, logic if name == "safest" else Logic.EXACT, params))
+        return BuiltIn(Solver(name, logic if takes_logic(name) else Logic.EXACT, params))
     except ValueError as error:
         raise InputError(f"solver.{name}.{error}.") from None
 
@@ -119,7 +120,8 @@ def find_player(name: str, logic: Logic, params: Mapping[str, Any], move_seconds
 def stored_player(columns: Mapping[str, Any]) -> Player | None:
     """The built-in solver that stored columns name, if this release has that version. Imports nothing."""
     try:
-        solver = Solver(columns["solver"], Logic(columns["logic"]), json.loads(columns["solver_params"]))
+        params = json.loads(columns["solver_params"])
+        solver = Solver(columns["solver"], Logic(columns["logic"]), params, columns["solver_version"])
     except ValueError:
         return None
     player = BuiltIn(solver)

@@ -109,7 +109,7 @@ def _after_first_click(grid: Grid, mines: int | None, click: str | Cell | None) 
     cell = click_cell(click, *layout.shape)
     if layout[cell]:
         raise InputError(f"the click {cell_name(cell)} hits a mine. Choose another cell with --click.")
-    from minesweep_engine.play.games import Game
+    from minesweep_engine.game.game import Game
 
     game = Game(layout)
     game.open(cell)

@@ -53,7 +53,7 @@ class Boards(Kind):
             yield Point.dealt(self.name, deal), trials_of(deal, values)
 
     def engine_parts(self, point: Point) -> tuple[str, ...]:
-        return ("safest",)
+        return (Solver("safest").label,)
 
     def compute(self, point: Point, start: int, stop: int) -> Computed:
         from minesweep_engine.game.dealing import layout

@@ -17,9 +17,10 @@ from minesweep.boards.identity import layout_id, split_of
 from minesweep.boards.text import view_rows
 from minesweep.kinds.positions import GUESS, LEVELS, STAGES
 from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.game import Game
 from minesweep_engine.game.rules import HIDDEN, Deal, Logic
 from minesweep_engine.inference.assessment import assess, deduce
-from minesweep_engine.play.games import Game, trace_game
+from minesweep_engine.play.games import trace_game
 from minesweep_engine.solvers.registry import Solver
 
 T = TypeVar("T")

@@ -38,7 +38,7 @@ class Referee:
         print(" ".join(line.split()), file=self._replies, flush=True)
 
 
-class Position:
+class Turn:
     """What `choose` is given."""
 
     def __init__(self, rows: Sequence[str], mines: int, rng: np.random.Generator, referee: Referee) -> None:
@@ -148,7 +148,7 @@ def serve(referee: Referee, recipe: dict[str, Any], own_files: set[str]) -> None
             random.seed(seed)
             np.random.seed(seed)
         elif word == "view":
-            position = Position(rest, mines, rng, referee)
+            position = Turn(rest, mines, rng, referee)
             try:
                 solver = build(recipe) if solver is None else solver
                 reply = "open " + format_cells(solver.choose(position))

@@ -17,9 +17,10 @@ from minesweep.players.own import pool, protocol
 from minesweep.players.own.identity import OwnSolver
 from minesweep.players.own.process import ExitedError, Process, SolverError
 from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.game import Game
 from minesweep_engine.game.rules import HIDDEN, Cell, Deal, UnsoundError
 from minesweep_engine.inference.assessment import Assessment, assess
-from minesweep_engine.play.games import Game, Games, Move
+from minesweep_engine.play.games import Games, Move
 
 _LONGEST_ERROR = 300
 _FOLDERS = re.compile(r"(?<![\w.)\]])~?(?:/[^/'\"\s](?:[^/'\"\n]*[^/'\"\s])?)+/")

@@ -22,7 +22,7 @@ from minesweep.runs.plan.expand import find_players
 from minesweep.runs.plan.overrides import PLACE_KEYS, Overrides
 from minesweep.runs.plan.sweeps import split, split_typed
 from minesweep.runs.store import RunFolder
-from minesweep_engine.solvers.registry import BUILT_IN
+from minesweep_engine.solvers.registry import BUILT_IN, takes_logic
 
 _AXES = KINDS["games"].axes
 _SHOWN = ("board", "convention", "click", "seed", "solver", "logic")
@@ -111,7 +111,7 @@ def _has(point: Point, key: str, value: Any) -> bool:
         case "seed":
             return point.exhaustive or bool(columns[key] == value)
         case "logic":
-            return bool(columns["solver"] != "safest" or columns[key] == value)
+            return bool(not takes_logic(columns["solver"]) or columns[key] == value)
     return bool(columns.get(key, value) == value)
 
 

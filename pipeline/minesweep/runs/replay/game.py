@@ -13,7 +13,8 @@ from minesweep.model.point import Point
 from minesweep.players.player import Player
 from minesweep.runs.store import RunFolder
 from minesweep_engine.game.dealing import layout
-from minesweep_engine.play.games import Game, Move
+from minesweep_engine.game.game import Game
+from minesweep_engine.play.games import Move
 
 
 class Step(NamedTuple):
