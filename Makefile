@@ -7,12 +7,14 @@ papers: .venv/installed  ## reproduce the three sources
 	$(BIN)/minesweep run
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest --numprocesses auto tests/engine
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 install: .venv/installed
 

@@ -36,5 +36,5 @@ def _joined(pieces: list[pa.Buffer | bytes]) -> Content:
 
 @cache
 def _played(point: str, games: int, keep_rows: bool) -> Outcome:
-    offer = Offer(Point.from_json(point).at_hand(), 0, games, keep_rows, first_chunk=games)
+    offer = Offer(Point.from_json(point).runnable(), 0, games, keep_rows, first_chunk=games)
     return compute(Task("games", [offer], seconds=60))

@@ -90,7 +90,11 @@ def test_each_listed_point_can_be_pasted_back(cli, tmp_path, no_report):
     for trials in ("trials=2", "trials=all"):
         minesweep.run(*sweep, trials, f"out={tmp_path}/run")
     _, *listed = cli("replay", tmp_path / "run", "--trial", 0)[2].splitlines()
-    assert [line.partition("# ")[2] for line in listed] == ["node_budget=500", "node_budget=600", ""] * 2
+    assert [line.partition("# ")[2] for line in listed] == [
+        "safest node_budget=500",
+        "safest node_budget=600",
+        "",
+    ] * 2
     for line in listed:
         status, out, _ = cli("replay", tmp_path / "run", "--trial", 0, *shlex.split(line, comments=True))
         assert (status, re.search(r"point_id=(\w+)", line)[1] in out) == (0, True)

@@ -11,7 +11,8 @@ from markdown_it import MarkdownIt
 from pandas.testing import assert_frame_equal
 
 import minesweep
-from minesweep.dataset import card, contents, export, privacy
+from minesweep.dataset import contents, export, privacy
+from minesweep.present import markdown
 from minesweep.runs.store import RunFolder, lock
 
 SOLVER = """
@@ -98,7 +99,7 @@ def test_nothing_private_is_published_and_no_named_solver_is_run(cli, alice, tmp
     "text", ["a|b", "<img src=x>", "[a](b) ![c](d)", "`x` *y* _z_ ~~w~~", "&lt; \\", "a\n# b", "my_bot:Bot"]
 )
 def test_users_text_stays_text_in_markdown(text):
-    table = f"| name |\n| --- |\n| {card.escape(text)} |"
+    table = f"| name |\n| --- |\n| {markdown.escape(text)} |"
     _, cell = (token for token in MarkdownIt("js-default", {"html": True}).parse(table) if token.children)
     assert [(part.type, part.content) for part in cell.children] == [("text", text.replace("\n", " "))]
 

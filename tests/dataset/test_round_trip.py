@@ -13,8 +13,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import minesweep
-from minesweep.dataset import contents
-from minesweep.kinds import KINDS
+from minesweep.kinds import KINDS, TABLES
 from minesweep.model.table import INT, Column
 from stand_in_hub import Fault
 
@@ -57,7 +56,7 @@ def test_every_config_comes_back_from_the_hub(cli, hub, benchmark, read_back):
     assert repository.tags == {"v1": repository.head}
 
     read = read_back(benchmark)
-    assert set(read) == set(contents.TABLES)
+    assert set(read) == set(TABLES)
     assert read.pop("positions")["splits"] == ["train", "validation", "test"]
     assert all(got["splits"] == ["train"] for got in read.values())
     assert cli("verify", ADDRESS, "--revision", "v1", "--sample", 20)[0] == 0
@@ -65,7 +64,7 @@ def test_every_config_comes_back_from_the_hub(cli, hub, benchmark, read_back):
 
 def test_every_config_comes_back_from_a_folder(cli, benchmark, read_back, tmp_path):
     assert cli("publish", benchmark, "--to", tmp_path / "new" / "dataset")[0] == 0
-    assert set(read_back(benchmark, str(tmp_path / "new" / "dataset"))) == set(contents.TABLES)
+    assert set(read_back(benchmark, str(tmp_path / "new" / "dataset"))) == set(TABLES)
 
 
 def test_faults_at_every_step_still_give_one_commit(cli, hub, benchmark, read_back):
@@ -89,7 +88,7 @@ def test_faults_at_every_step_still_give_one_commit(cli, hub, benchmark, read_ba
     repository = hub.repositories[REPO]
     assert len(repository.history) == 2
     assert repository.tags == {"v1": repository.head}
-    assert set(read_back(benchmark)) == set(contents.TABLES)
+    assert set(read_back(benchmark)) == set(TABLES)
 
 
 def test_a_second_push_adds_a_column_and_drops_a_table(cli, hub, small, read_back, tmp_path, monkeypatch):
@@ -100,7 +99,7 @@ def test_a_second_push_adds_a_column_and_drops_a_table(cli, hub, small, read_bac
     repository.commit(repository.files | theirs)
 
     # A later release, whose `games` has one more column, and a run that keeps no per-game rows.
-    kind, games = KINDS["games"], contents.TABLES["games"]
+    kind, games = KINDS["games"], TABLES["games"]
     wider = replace(games, columns=(*games.columns, Column("losses", INT, "Games not won.")))
     summarize = kind.summarize
 
@@ -110,7 +109,7 @@ def test_a_second_push_adds_a_column_and_drops_a_table(cli, hub, small, read_bac
 
     monkeypatch.setattr(kind, "summaries", (wider,))
     monkeypatch.setattr(kind, "summarize", with_losses)
-    monkeypatch.setitem(contents.TABLES, "games", wider)
+    monkeypatch.setitem(TABLES, "games", wider)
     settings = ("board=beginner", "click=edge", "trials=60", "keep_rows=false", "workers=0")
     later = minesweep.run("experiment=games", *settings, f"out={tmp_path / 'later'}").path
     assert cli("publish", later, "--repo", REPO, "--tag", "v2")[0] == 0
@@ -120,7 +119,7 @@ def test_a_second_push_adds_a_column_and_drops_a_table(cli, hub, small, read_bac
     assert (read["games"]["datasets"].eval("wins + losses") == 60).all()
     assert "data/game_results/train.parquet" not in repository.files
     assert theirs.items() <= repository.files.items()
-    assert_frame_equal(minesweep.load(ADDRESS, "games", revision="v1"), first)
+    assert_frame_equal(minesweep.load(ADDRESS, "games", revision="v1"), first.assign(losses=float("nan")))
     assert len(minesweep.load(f"{ADDRESS}@v1", "game_results")) == 50
 
 

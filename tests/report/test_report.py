@@ -8,12 +8,10 @@ import pytest
 
 import minesweep
 from minesweep.kinds.games.kind import Games
-from minesweep.present import captions, style
+from minesweep.present import captions, page, style
 from minesweep.present.results import Results
 from minesweep.runs import report
-from minesweep.runs.report import page
-from minesweep.runs.report.figures import plots
-from minesweep.runs.report.layouts import lay_out
+from minesweep.runs.report import plots, sheets
 from runs import raising
 
 MARKUP = '_<script>alert("$x^{$")</script> & 日本'
@@ -141,7 +139,7 @@ def test_users_text_stays_text(sweep):
     with style.house_style():
         pictures = [page.Picture(p.name, p.table, MARKUP, MARKUP, p.render()) for p in plots(results)]
     heading = page.Heading(MARKUP, {MARKUP: MARKUP}, [MARKUP])
-    parsed = Page(page.render(heading, lay_out(results, 10), pictures))
+    parsed = Page(page.render(heading, sheets(results, 10), pictures))
     assert "script" not in parsed.tags
     assert f"{MARKUP} (single)" in parsed.texts
 
@@ -156,7 +154,7 @@ def test_a_large_sweep_says_what_it_leaves_out(sweep):
         "trials=5",
     )
     assert "Shown: 24 of 40 points" in drawn(files)["opening"].caption
-    html = page.render(page.Heading("", {}, []), lay_out(Results(files), 30), [])
+    html = page.render(page.Heading("", {}, []), sheets(Results(files), 30), [])
     assert len(re.findall("<tr>", html)) == 1 + 30
     assert "The first 30 of 40 rows" in html
 
@@ -173,7 +171,7 @@ def test_solvers_are_named_by_what_tells_them_apart():
         columns=["solver", "solver_version", "solver_params", "logic"],
     )
     described = captions.describe(points.assign(rows=9, cols=9, seed=0))
-    assert list(described["_player"]) == ["safest", "best depth=2", "best depth=3", "bot va", "bot vb"]
+    assert list(described["_player"]) == ["safest", "best depth=2", "best depth=3", "bot@a", "bot@b"]
 
 
 def test_part_of_an_exhaustive_count_comes_with_a_warning(cli, tmp_path, monkeypatch):

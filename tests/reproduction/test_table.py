@@ -1,9 +1,10 @@
 import pytest
-from rich.console import Console
 
 import minesweep
-from minesweep.kinds.reproduction import published, reproduce
-from minesweep.kinds.reproduction.terminal import render
+from minesweep.kinds.reproduction import published
+from minesweep.kinds.reproduction.display import DISPLAY
+from minesweep.kinds.reproduction.topic import reproduce
+from minesweep.present.sheet import Sheet
 from minesweep.runs.store import RunFolder
 
 
@@ -74,11 +75,7 @@ def test_verdicts_follow_the_measurements(folder):
     assert reproduce({"first_click": table.slice(0, 0)}) == []
 
 
-def test_the_terminal_shows_every_row_whole_in_80_columns(rows):
-    console = Console(width=80, record=True)
-    console.print(render(rows))
-    lines = [line.split() for line in console.export_text().splitlines()]
-    for row in rows:
-        start = [*row["claim"].partition(": ")[2].split(), row["published_text"]]
-        assert any(line[: len(start)] == start for line in lines), row
-    assert ["U=6", "M=2", "6/7", "6/7", "matches"] in lines
+def test_the_sheet_shows_every_row_in_the_notation_of_its_source(folder, rows):
+    sheet = Sheet("", "", DISPLAY, folder.summary("reproduction"), len(rows))
+    assert [row[1:3] for row in sheet.rows] == [(row["claim"], row["published_text"]) for row in rows]
+    assert ("6/7", "6/7", "", "matches") in [row[2:] for row in sheet.rows]

@@ -172,7 +172,7 @@ def test_the_default_command_prints_every_table_and_where_it_is(cli):
     status, out, err = cli("run", "trials=100", "exhaustive_limit=2000", "workers=0")
     assert status == 0
     assert all(
-        word in out for word in ("first_click", "10/13", "95% interval", "Reproduction", "papers/summary")
+        word in out for word in ("first_click", "10/13", "95% interval", "reproduction", "papers/summary")
     )
     assert "games: 100%" in err
     assert "100%," not in out

@@ -7,6 +7,7 @@ from itertools import count
 
 import pytest
 
+from minesweep.kinds import KINDS
 from minesweep.model.point import Point
 from minesweep.model.request import Request
 from minesweep.model.tally import Shard, Totals
@@ -17,7 +18,10 @@ from minesweep_engine.game.rules import Board, Convention, Deal
 
 def request(seed, trials, precision=None):
     return Request(
-        Point.dealt("games", Deal(Board(9, 9, 10), Convention.SAFE, (0, 0), seed)), trials, precision
+        KINDS["games"],
+        Point.dealt("games", Deal(Board(9, 9, 10), Convention.SAFE, (0, 0), seed)),
+        trials,
+        precision,
     )
 
 

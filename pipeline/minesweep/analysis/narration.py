@@ -6,10 +6,10 @@ from decimal import Decimal
 
 from rich.text import Text
 
+from minesweep.analysis.answer import Answer
 from minesweep.analysis.drawing import draw_board
 from minesweep.analysis.faces import mask_of
 from minesweep.analysis.ledger import Proof
-from minesweep.analysis.result import Analysis
 from minesweep.analysis.words import listed, percent
 from minesweep.base.wording import plural
 from minesweep.boards.names import cell_name
@@ -29,7 +29,7 @@ _MOST_CELLS = 24
 _LONGEST_NUMBER = 10**45
 
 
-def narrate(analysis: Analysis, width: int | None = None) -> Text:
+def narrate(analysis: Answer, width: int | None = None) -> Text:
     """The whole report. The verdict comes last, beside the board, where a terminal leaves it in sight."""
     shape = analysis.view.shape
     board = draw_board(
@@ -53,7 +53,7 @@ def narrate(analysis: Analysis, width: int | None = None) -> Text:
     return Text("\n\n").join(Text("\n").join(section) for section in sections if section)
 
 
-def title(analysis: Analysis) -> str:
+def title(analysis: Answer) -> str:
     size = f"{analysis.cols}x{analysis.rows}, {plural(analysis.mines, 'mine')}"
     if analysis.layouts is None:
         return f"{size}, too many clues to count: percentages are ESTIMATES"
@@ -62,7 +62,7 @@ def title(analysis: Analysis) -> str:
     return f"{size}, about {Decimal(analysis.layouts):.3e} possible layouts"
 
 
-def verdict(analysis: Analysis) -> str:
+def verdict(analysis: Answer) -> str:
     """Whether a guess is forced, and nothing that would spoil the puzzle."""
     if analysis.method == "none":
         return "No guess is needed: the game is won, as every hidden cell is a mine."
@@ -71,7 +71,7 @@ def verdict(analysis: Analysis) -> str:
     return "A guess is forced: no cell is certainly safe." if analysis.guess_forced else "No guess is needed."
 
 
-def advice(analysis: Analysis) -> Iterator[str]:
+def advice(analysis: Answer) -> Iterator[str]:
     if analysis.best is None or analysis.best_reason is None:
         return
     risk = float(analysis.probability[analysis.best])
@@ -83,7 +83,7 @@ def advice(analysis: Analysis) -> Iterator[str]:
         yield f"Chance of winning with perfect play: {percent(analysis.win_probability)}."
 
 
-def _flag_lines(analysis: Analysis) -> Iterator[str]:
+def _flag_lines(analysis: Answer) -> Iterator[str]:
     wrong, unproven = analysis.wrong_flags, analysis.unproven_flags
     if wrong:
         yield f"Wrong flags, on safe cells: {_names(wrong)}."
@@ -94,7 +94,7 @@ def _flag_lines(analysis: Analysis) -> Iterator[str]:
         yield "Every flag is on a certain mine."
 
 
-def _proof_section(analysis: Analysis, heading: str, mines: bool, width: int | None) -> list[Text]:
+def _proof_section(analysis: Answer, heading: str, mines: bool, width: int | None) -> list[Text]:
     entries = [(proof.certain_mines if mines else proof.safe, proof) for proof in analysis.proofs]
     entries = [(cells, proof) for cells, proof in entries if cells]
     if not entries:
@@ -106,7 +106,7 @@ def _proof_section(analysis: Analysis, heading: str, mines: bool, width: int | N
     return [Text(f"{heading} ({count:,})", "bold"), *_wrapped(lines, width, indent="      ")]
 
 
-def _reason(analysis: Analysis, proof: Proof) -> str:
+def _reason(analysis: Answer, proof: Proof) -> str:
     clues = [f"{cell_name(cell)}={analysis.view[cell]}" for cell in proof.clues]
     grounds = listed(["the mine count"] * proof.uses_mine_count + clues, _MOST_CELLS)
     if proof.given:

@@ -14,8 +14,8 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
 from minesweep.analysis import faces as looks
+from minesweep.analysis.answer import Answer
 from minesweep.analysis.narration import advice, title, verdict
-from minesweep.analysis.result import Analysis
 
 _DPI = 100
 _CELL_PIXELS = (16, 40)  # the smallest that is legible, and the largest
@@ -25,7 +25,7 @@ _LEAST_WIDTH = 640
 _LETTER = 8  # the mean width of a caption's characters, in pixels
 
 
-def draw_picture(analysis: Analysis) -> Figure:
+def draw_picture(analysis: Answer) -> Figure:
     rows, cols = shape = analysis.view.shape
     masks = [looks.mask_of(cells, shape) for cells in (analysis.safe, analysis.certain_mines, analysis.flags)]
     faces = looks.faces(analysis.view, analysis.probability, *masks)
@@ -87,7 +87,7 @@ def _draw_cells(axes: Axes, faces: list[list[looks.Face]], cell: int) -> None:
         axes.add_collection(marks, autolim=False)
 
 
-def _key(analysis: Analysis) -> list[Patch]:
+def _key(analysis: Answer) -> list[Patch]:
     undecided = np.any((analysis.probability > 0) & (analysis.probability < 1))
     entries = [
         (analysis.safe, looks.SAFE_COLOUR, "S  safe"),

@@ -9,10 +9,7 @@ import hashlib
 import numpy as np
 from numpy.typing import NDArray
 
-from minesweep.model.table import TEXT, Column
-
 SPLITS = ("train", "validation", "test")
-LAYOUT_ID = Column("layout_id", TEXT, "A hash of the layout, shared with its rotations and mirror images.")
 
 
 def layout_id(layout: NDArray[np.bool_]) -> str:

@@ -1,33 +1,31 @@
 """The dataset's card, README.md. Its prose is `card.md`; all that depends on the data is filled in here."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import resources
 from string import Template
 
 import pyarrow as pa
 import yaml
 
-from minesweep.dataset.contents import TABLES
 from minesweep.dataset.index import Split
 from minesweep.dataset.privacy import scrub, secrets_in
-from minesweep.model.table import DEAL_COLUMNS, POINT_ID, SOLVER_COLUMNS, Column
-from minesweep.present.results import Results
-from minesweep.present.style import Plot
-from minesweep.runs.report import versions
-from minesweep.runs.report.layouts import Layout, lay_out
+from minesweep.kinds import SUMMARIES, TABLES, TOPICS
+from minesweep.model.table import DEALT, SOLVER_COLUMNS, Column
+from minesweep.model.topic import CardText
+from minesweep.present import markdown
+from minesweep.present.markdown import escape
+from minesweep.present.results import Plot, Results
+from minesweep.runs.report import sheets, versions
 from minesweep.runs.store import RunFolder
 
 CARD = "README.md"
 CONFIG = "conf/experiment/rebuild.yaml"
 MOST_ROWS = 40
 
-_HEADLINES = ("games", "comparisons", "first_click")
-# The look-arounds catch what would become a link or an emoji with no markup at all.
-_MARKUP = re.compile(r"[\\`*<>|&$~!@\[]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
 _OWN_FILES = re.compile(r"--config-dir|experiment=.*\.ya?ml\b", re.IGNORECASE)
-_POINT_COLUMNS = (POINT_ID, *DEAL_COLUMNS)
 _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M", "100M<n<1B", "1B<n<10B")
 
 
@@ -42,7 +40,12 @@ class Facts:
 
     @property
     def first_table(self) -> str:
-        return "games" if "games" in self.tables else next(iter(self.tables))
+        return next(iter(self.tables))
+
+    @cached_property
+    def texts(self) -> list[CardText]:
+        rows = {table: self.rows(table) for table in TABLES}
+        return [topic.card_text(self.results, rows) for topic in TOPICS if rows[topic.summaries[0].name]]
 
     def rows(self, table: str) -> int:
         return sum(split.rows for split in self.tables.get(table, {}).values())
@@ -73,12 +76,6 @@ def needs_config(folder: RunFolder) -> bool:
     return any(_OWN_FILES.search(command) for command in folder.commands)
 
 
-def escape(text: str) -> str:
-    """`text` as Markdown that shows it as it is, on one line, also in a table."""
-    text = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
-    return _MARKUP.sub(lambda mark: f"&#{ord(mark[0])};", text)
-
-
 def _metadata(facts: Facts) -> dict[str, object]:
     configs = []
     for name in sorted(facts.tables, key=lambda name: name != facts.first_table):
@@ -97,42 +94,21 @@ def _metadata(facts: Facts) -> dict[str, object]:
 
 
 def _contents(facts: Facts) -> str:
-    tables = facts.results.tables
-    counts = {
-        "games": tables["games"]["trials"].sum() if "games" in tables else 0,
-        "first clicks": tables["first_click"]["trials"].sum() if "first_click" in tables else 0,
-        "fifty-fifty cases": facts.rows("fifty_fifty"),
-        "boards with their layouts": facts.rows("boards"),
-        "positions with computed labels": facts.rows("positions"),
-    }
-    held = [f"{count:,} {what}" for what, count in counts.items() if count] or ["summary tables"]
+    held = [text.holds for text in facts.texts if text.holds] or ["summary tables"]
     return " and ".join(filter(None, (", ".join(held[:-1]), held[-1])))
 
 
 def _results(facts: Facts) -> Iterator[str]:
-    layouts = lay_out(facts.results, MOST_ROWS)
-    headlines = [layout.name for layout in layouts if layout.name in _HEADLINES] or [layouts[0].name]
-    for layout in layouts:
-        parts = [_headline(layout)] if layout.name in headlines else []
+    shown = sheets(facts.results, MOST_ROWS)
+    headlines = [sheet for sheet in shown if sheet.display.headline] or shown[:1]
+    for sheet in shown:
+        parts = [markdown.draw(sheet)] if sheet in headlines else []
         for path, plot in facts.figures:
-            if plot.table == layout.name:
+            if plot.table == sheet.name:
                 title = escape(plot.title)
                 parts.append(f"![{title}]({path})\n\n**{title}.** {escape(plot.caption)}")
         if parts:
-            yield from (f"### {layout.title}", escape(layout.about), *parts)
-
-
-def _headline(layout: Layout) -> str:
-    headings = [column.heading for column in layout.columns]
-    numbers = [column.align == "number" for column in layout.columns]
-    note = escape(layout.note)
-    if len(layout.rows) < layout.total:
-        note += f" These are the first {len(layout.rows)} of {layout.total:,} rows."
-    rows = (
-        [cell if number else escape(cell) for cell, number in zip(row, numbers, strict=True)]
-        for row in layout.rows
-    )
-    return f"{_table(headings, rows, numbers)}\n\n{note}"
+            yield from (f"### {sheet.display.title}", escape(sheet.about), *parts)
 
 
 def _configs(facts: Facts) -> str:
@@ -140,11 +116,11 @@ def _configs(facts: Facts) -> str:
     for name, splits in facts.tables.items():
         sizes = ", ".join(f"{split} {file.rows:,}" for split, file in splits.items())
         rows.append([f"`{name}`", sizes, TABLES[name].meaning])
-    return _table(["config", "rows, by split", "what it holds"], rows)
+    return markdown.table(["config", "rows, by split", "what it holds"], rows)
 
 
 def _columns(facts: Facts) -> Iterator[str]:
-    groups = {"the point columns": _POINT_COLUMNS, "the solver columns": SOLVER_COLUMNS}
+    groups = {"the point columns": DEALT, "the solver columns": SOLVER_COLUMNS}
     used: dict[str, Sequence[Column]] = {}
     sections = []
     for name in facts.tables:
@@ -160,7 +136,7 @@ def _columns(facts: Facts) -> Iterator[str]:
 
 def _column_table(columns: Sequence[Column]) -> str:
     rows = ([f"`{column.name}`", _type_name(column.type), column.meaning] for column in columns)
-    return _table(["column", "type", "meaning"], rows)
+    return markdown.table(["column", "type", "meaning"], rows)
 
 
 def _type_name(arrow: pa.DataType) -> str:
@@ -186,7 +162,11 @@ def _rebuild(folder: RunFolder) -> str:
 
 
 def _solvers(facts: Facts) -> str:
-    tables = (table for table in facts.results.tables.values() if "solver" in table)
+    tables = (
+        facts.results[name]
+        for name in facts.tables
+        if name in SUMMARIES and "solver" in TABLES[name].schema.names
+    )
     pairs = (pair for table in tables for pair in zip(table["solver"], table["solver_version"], strict=True))
     named = ", ".join(escape(f"{name} {version}") for name, version in dict.fromkeys(pairs))
     return f" Solver versions: {named}." if named else ""
@@ -194,14 +174,7 @@ def _solvers(facts: Facts) -> str:
 
 def _limits(facts: Facts) -> Iterator[str]:
     points = facts.folder.points.values()
-    if "games" in facts.tables:
-        games = facts.results.tables["games"]
-        yield (
-            f"In {games['inexact_games'].sum():,} games a count was estimated, past its node budget, and "
-            f"{games['errors'].sum():,} ended with a solver's error. All of them are counted in the rates."
-        )
-        if facts.rows("game_results") < sum(games["trials"]):
-            yield "Some games were played with `keep_rows=false`, and have no row in `game_results`."
+    yield from (limit for text in facts.texts for limit in text.limits)
     if any(point.has_own_solver for point in points):
         yield (
             "Some solvers are the author's own. Their code is not here, so their games cannot be replayed. "
@@ -209,16 +182,5 @@ def _limits(facts: Facts) -> Iterator[str]:
         )
     if any(point.columns.get("convention") == "relocate" for point in points):
         yield "Under `relocate` layouts are not quite equally likely, so solvers' odds are not quite exact."
-    if "positions" in facts.tables:
-        yield (
-            "`positions` comes from one solver's games, and is sampled to favour rare levels of logic: its "
-            "shares are not those of play. No view occurs twice. Its splits share no board with one another, "
-            "nor with `boards`."
-        )
     if any(request.precision for request in facts.folder.requests.values()):
         yield "Some points stopped once their interval was narrow enough, so their `trials` differ."
-
-
-def _table(headings: Sequence[str], rows: Iterable[Iterable[str]], numbers: Sequence[bool] = ()) -> str:
-    rule = ["---:" if number else "---" for number in numbers or [False] * len(headings)]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (headings, rule, *rows))

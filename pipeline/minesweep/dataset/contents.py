@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,27 +10,12 @@ import pyarrow.compute as pc
 from minesweep.base.errors import MinesweepError
 from minesweep.boards.identity import SPLITS
 from minesweep.dataset.privacy import scrub, scrub_json, secrets_in
-from minesweep.kinds import KINDS
-from minesweep.kinds.positions.distinct import distinct_positions
-from minesweep.model.point import Point
-from minesweep.model.table import TEXT, Table
-from minesweep.runs import aggregate
+from minesweep.kinds import KIND_OF, TABLES
+from minesweep.model.table import TEXT
 from minesweep.runs.store import RunFolder, lock
 from minesweep_engine.solvers.registry import BUILT_IN
 
 ONLY_SPLIT = SPLITS[0]
-KIND_OF = {"game_results": "games", "boards": "boards", "positions": "positions"}  # by table of trial rows
-
-_MEANINGS = {
-    "game_results": "One game: one row per point of `games` and trial.",
-    "boards": "The fixed suite: one row per board, with its layout.",
-    "positions": "One position from real play, with computed labels.",
-}
-TABLES: dict[str, Table] = aggregate.TABLES | {
-    name: replace(KINDS[kind].trial_table, name=name, meaning=_MEANINGS[name])
-    for name, kind in KIND_OF.items()
-}
-
 _USERS_TEXT = ("solver", "solver_version", "solver_params", "error")
 
 
@@ -55,20 +39,20 @@ def refuse_damage(folder: RunFolder) -> None:
 
 def trial_tables(folder: RunFolder) -> list[str]:
     with_rows = {pack.kind for pack in folder.manifest.packs if pack.rows}
-    return [name for name, kind in KIND_OF.items() if kind in with_rows]
+    return [name for name, kind in KIND_OF.items() if kind.name in with_rows]
 
 
 def trial_rows(folder: RunFolder, name: str, most_rows: int = 65_536) -> Iterator[tuple[str, pa.Table]]:
     """Pieces of a table of trial rows, each with its split: by point and trial, however they were stored."""
     schema = TABLES[name].schema
-    for point, rows in _stored_rows(folder, name):
-        labels = {column: _public_text(column, value) for column, value in point.row.items()}
+    for point, rows in KIND_OF[name].published_rows(folder):
+        named = {column: _public_text(column, value) for column, value in point.row.items()}
         secrets = secrets_in([point])
         for start in range(0, len(rows), most_rows):
             piece = public(rows.slice(start, most_rows), secrets)
             columns = [
-                pa.repeat(pa.scalar(labels[at.name], at.type), len(piece))
-                if at.name in labels
+                pa.repeat(pa.scalar(named[at.name], at.type), len(piece))
+                if at.name in named
                 else piece[at.name]
                 for at in schema
             ]
@@ -96,9 +80,3 @@ def _public_text(column: str, value: object, secrets: Collection[str] = ()) -> o
     if column not in _USERS_TEXT or not isinstance(value, str) or value in BUILT_IN:
         return value
     return scrub_json(value) if column == "solver_params" else scrub(value, secrets)
-
-
-def _stored_rows(folder: RunFolder, name: str) -> Iterator[tuple[Point, pa.Table]]:
-    if name == "positions":
-        return distinct_positions(folder)
-    return ((shard.point, rows) for shard, rows in folder.shards_with_rows(KIND_OF[name]) if rows)

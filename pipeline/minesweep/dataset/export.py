@@ -6,7 +6,6 @@ nothing changed. Memory holds one row group for each split.
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
-from itertools import groupby
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,32 +13,30 @@ import pyarrow.parquet as pq
 
 from minesweep.boards.identity import SPLITS
 from minesweep.dataset import card
-from minesweep.dataset.contents import KIND_OF, ONLY_SPLIT, TABLES, public, trial_rows, trial_tables
+from minesweep.dataset.contents import ONLY_SPLIT, public, trial_rows, trial_tables
 from minesweep.dataset.index import Index, Split, checksum
 from minesweep.dataset.privacy import scrub, secrets_in
-from minesweep.kinds import KINDS
-from minesweep.present.results import Results
-from minesweep.present.style import Plot, house_style
+from minesweep.kinds import KIND_OF, KINDS, TABLES
+from minesweep.present.results import Plot, Results
+from minesweep.present.style import house_style
 from minesweep.runs.aggregate import summaries
-from minesweep.runs.report import FIGURES
-from minesweep.runs.report.figures import plots
+from minesweep.runs.report import FIGURES, plots
 from minesweep.runs.store import RunFolder
 
-# The hub's viewer reads row groups of up to 100 MB. These sizes, of a row in memory, are on the high side.
-_GROUP_BYTES = 16 << 20
-_ROW_BYTES = 300
-_CELL_BYTES = {"boards": 2, "positions": 20}
+_GROUP_BYTES = 16 << 20  # in memory; the hub's viewer reads row groups of up to 100 MB
+_SUMMARY_GROUP_ROWS = _GROUP_BYTES // 300
 
 
 def export(folder: RunFolder, target: Path, licence: str, repo: str | None) -> Index:
     """`target` is an empty folder. `repo` is only for the examples in the card."""
     tables = {}
-    for table, pieces in groupby(summaries(folder), key=lambda item: item[0]):
-        rows = ((ONLY_SPLIT, public(piece)) for _, piece in pieces)
-        tables[table.name] = _write_table(target, table.name, rows, _GROUP_BYTES // _ROW_BYTES)
+    for table, pieces in summaries(folder):
+        rows = ((ONLY_SPLIT, public(piece)) for piece in pieces)
+        tables[table.name] = _write_table(target, table.name, rows, _SUMMARY_GROUP_ROWS)
     results = Results({name: target / splits[ONLY_SPLIT].path for name, splits in tables.items()})
     for name in trial_tables(folder):
-        group_rows = _group_rows(folder, name)
+        kind = KIND_OF[name]
+        group_rows = _GROUP_BYTES // max(kind.row_bytes(point) for point, _ in folder.results(kind.name))
         # A table with no rows has no file: `datasets` cannot load an empty one.
         if splits := _write_table(target, name, trial_rows(folder, name, group_rows), group_rows):
             tables[name] = splits
@@ -59,18 +56,12 @@ def export(folder: RunFolder, target: Path, licence: str, repo: str | None) -> I
     return index
 
 
-def _group_rows(folder: RunFolder, name: str) -> int:
-    points = (point for point in folder.points.values() if point.kind == KIND_OF[name])
-    cells = max(point.deal.board.cells for point in points)
-    return _GROUP_BYTES // (_ROW_BYTES + _CELL_BYTES.get(name, 0) * cells)
-
-
 def _partial_points(folder: RunFolder) -> list[str]:
     return [
         point_id
         for point_id, totals in folder.totals.items()
         if totals.stored.stop != totals.trials
-        or (KINDS[folder.points[point_id].kind].trial_columns and totals.trials_with_rows < totals.trials)
+        or (KINDS[folder.points[point_id].kind].trial_table and totals.trials_with_rows < totals.trials)
     ]
 
 

@@ -11,6 +11,8 @@ from minesweep.base.errors import InputError, unknown
 from minesweep.boards.identity import SPLITS
 from minesweep.dataset import contents
 from minesweep.dataset.sources import Dataset, open_source
+from minesweep.kinds import TABLES
+from minesweep.model.table import conform
 from minesweep.runs.store import RunFolder
 
 
@@ -27,6 +29,8 @@ def load(source: str | os.PathLike[str], table: str, revision: str | None = None
     if isinstance(opened, RunFolder) and _was_cut_short(opened):
         warnings.warn(str(opened.unfinished), stacklevel=2)
     rows = _from_run(opened, table) if isinstance(opened, RunFolder) else _from_dataset(opened, table)
+    if table in TABLES:  # what an earlier release did not store is null, and what a later one added is kept
+        rows = conform(rows, pa.unify_schemas([TABLES[table].schema, rows.schema]))
     frame: pd.DataFrame = rows.to_pandas()
     return frame
 
@@ -46,7 +50,7 @@ def _from_run(folder: RunFolder, table: str) -> pa.Table:
         raise unknown("table", table, sorted(known))
     contents.refuse_damage(folder)
     pieces = sorted(contents.trial_rows(folder, table), key=lambda piece: SPLITS.index(piece[0]))
-    return pa.concat_tables([contents.TABLES[table].schema.empty_table(), *(rows for _, rows in pieces)])
+    return pa.concat_tables([TABLES[table].schema.empty_table(), *(rows for _, rows in pieces)])
 
 
 def _from_dataset(dataset: Dataset, table: str) -> pa.Table:

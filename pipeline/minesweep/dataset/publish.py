@@ -10,9 +10,9 @@ from minesweep.base.errors import InputError
 from minesweep.dataset.changes import Changes, changes
 from minesweep.dataset.contents import held_still, refuse_damage
 from minesweep.dataset.export import export
-from minesweep.dataset.hub.push import push, rehearse
 from minesweep.dataset.hub.repository import Repository
 from minesweep.dataset.privacy import scrub, secrets_in
+from minesweep.dataset.push import push, rehearse
 from minesweep.dataset.sources import Folder
 from minesweep.runs.store import RunFolder, is_run_folder
 

@@ -1,17 +1,34 @@
-"""The kinds of experiment. Each is one module; this is the only list of them."""
+"""The kinds of experiment, and the topics that look across them. Each is one folder and one line here."""
 
+from minesweep.base.errors import InputError
 from minesweep.kinds.boards.kind import Boards
 from minesweep.kinds.fifty_fifty.kind import FiftyFifty
 from minesweep.kinds.first_click.kind import FirstClick
+from minesweep.kinds.games.comparisons import Comparisons
 from minesweep.kinds.games.kind import Games
 from minesweep.kinds.positions.kind import Positions
+from minesweep.kinds.reproduction.topic import Reproduction
 from minesweep.model.kind import Kind
+from minesweep.model.topic import Topic
 
-_ALL: list[Kind] = [
+# In the order of the report.
+TOPICS: list[Topic] = [
+    Games(),
+    Comparisons(),
     FirstClick(),
     FiftyFifty(),
-    Games(),
     Boards(),
     Positions(),
+    Reproduction(),
 ]
-KINDS = {kind.name: kind for kind in _ALL}
+KINDS = {topic.name: topic for topic in TOPICS if isinstance(topic, Kind)}
+SUMMARIES = {table.name: table for topic in TOPICS for table in topic.summaries}
+KIND_OF = {kind.trial_table.name: kind for kind in KINDS.values() if kind.trial_table}  # by per-trial table
+TABLES = SUMMARIES | {kind.trial_table.name: kind.trial_table for kind in KINDS.values() if kind.trial_table}
+
+
+def kind_named(name: str) -> Kind:
+    """The kind that stored data names."""
+    if name not in KINDS:
+        raise InputError(f"the data holds a newer kind of experiment, {name}. Upgrade minesweep.")
+    return KINDS[name]

@@ -1,37 +1,40 @@
-"""What a kind of experiment provides: its axes, how to compute a shard, and how to summarize."""
+"""A kind of experiment: its axes, how to compute a shard of a point, and how to summarize the point."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from minesweep.model.axes import Axis
+from minesweep.model.axes import DEAL_AXES, Axis, deals, trials_of
 from minesweep.model.point import Point
-from minesweep.model.table import POINT_ID, Column, Table
+from minesweep.model.table import DEALT, Column, Row, Table
 from minesweep.model.tally import Tally, Totals, TrialError
-
-Row = dict[str, Any]
+from minesweep.model.topic import Audit, Stored, Topic
+from minesweep.present.fields import DEAL, Field
 
 
 class Computed(NamedTuple):
     tally: Tally
-    rows: pa.Table | None = None  # `Kind.trial_columns` only, in trial order; any number for a trial
+    rows: pa.Table | None = None  # of `Kind.trial_schema`, in trial order; any number for a trial
     won: bytes | None = None
     first_error: TrialError | None = None
 
 
-class Kind(ABC):
+class Kind(Topic):
     name: str
     unit: str = "trials"  # what progress counts
-    axes: Mapping[str, Axis]
-    point_columns: tuple[Column, ...]  # those of `Point.columns`, in order
-    trial_columns: tuple[Column, ...] = ()  # starting with `trial`; none if the kind keeps no rows
-    summaries: tuple[Table, ...]
+    axes: Mapping[str, Axis] = DEAL_AXES
+    point_columns: tuple[Column, ...] = DEALT  # `point_id`, then those of `Point.columns`
+    point_fields: tuple[Field, ...] = DEAL  # how a table names a point
+    trial_table: Table | None = None  # the per-trial rows, if the kind keeps any
+    recounts_per_row: int = 1  # trials without rows that `verify` recounts for each row of its sample
 
-    @abstractmethod
     def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:
         """The points of one combination of the axes, each with its trials. May raise `InputError`."""
+        for deal in deals(values):
+            yield Point.dealt(self.name, deal, values.get("solver")), trials_of(deal, values)
 
     @abstractmethod
     def engine_parts(self, point: Point) -> tuple[str, ...]:
@@ -46,19 +49,39 @@ class Kind(ABC):
         """The point's rows in each of `summaries`, without the point's own columns."""
 
     def tally_rows(self, rows: pa.Table) -> Tally:
-        """The tally of stored rows of one point. Only a kind with `trial_columns` has this."""
+        """The tally of some rows of one point. Only a kind with a `trial_table` has this."""
         raise TypeError(f"{self.name} keeps no per-trial rows")
 
     def half_width(self, totals: Totals) -> float:
         """What `precision` is compared with. Only a kind with that axis has this."""
         raise TypeError(f"{self.name} has no precision")
 
-    @property
-    def trial_table(self) -> Table:
-        """The layout of the files under `trials/<name>/`."""
-        columns = (POINT_ID, *self.point_columns, *self.trial_columns)
-        return Table(self.name, f"The per-trial rows of `{self.name}`.", columns)
+    def has_played(self, totals: Totals) -> bool:
+        """Whether a user's solver has shown that it can make a move."""
+        return True
+
+    def row_bytes(self, point: Point) -> int:
+        """A per-trial row's size in memory, on the high side."""
+        return 300
+
+    def published_rows(self, stored: Stored) -> Iterator[tuple[Point, pa.Table]]:
+        """The per-trial rows that a dataset holds, by point and trial."""
+        return ((shard.point, rows) for shard, rows in stored.shards_with_rows(self.name) if rows)
+
+    def summary_rows(self, table: Table, stored: Stored) -> Iterator[Row]:
+        for point, totals in stored.results(self.name):
+            own = point.row
+            yield from (own | row for row in self.summarize(point, totals).get(table.name, ()))
+
+    def audit(self, audit: Audit) -> None:
+        audit.check_rows(self.name)
+
+    @cached_property
+    def trial_schema(self) -> pa.Schema:
+        """The columns of `trial_table` that are not the point's."""
+        columns = self.trial_table.columns if self.trial_table else ()
+        return pa.schema([(c.name, c.type) for c in columns if c not in self.point_columns])
 
     def point_of(self, row: Mapping[str, Any]) -> Point:
         """The point of a stored row, given as Python values (as from Arrow's `to_pylist`)."""
-        return Point(self.name, {column.name: row[column.name] for column in self.point_columns})
+        return Point(self.name, {column.name: row[column.name] for column in self.point_columns[1:]})

@@ -14,6 +14,8 @@ from minesweep_engine.game.rules import Board, Convention, Deal, Logic
 from minesweep_engine.solvers.registry import BUILT_IN
 
 _DERIVED = ("board", "density", "click")  # follow from other columns, so they stay out of the identity
+_NAMING = ("board", "convention", "click", "solver")
+_UNSAID = ("sampling", *_DERIVED)
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,20 @@ class Point:
         return {"point_id": self.id, **self.columns}
 
     @property
+    def ready_player(self) -> Player:
+        if self.player is None:
+            raise ValueError(f"{self} was read from storage: take `runnable()` before computing it")
+        return self.player
+
+    @property
     def deal(self) -> Deal:
         at = self.columns
         board = Board(at["rows"], at["cols"], at["mines"])
         return Deal(board, Convention(at["convention"]), (at["click_row"], at["click_col"]), at["seed"])
+
+    @property
+    def is_dealt(self) -> bool:
+        return "convention" in self.columns
 
     @property
     def exhaustive(self) -> bool:
@@ -69,7 +81,7 @@ class Point:
     def order(self) -> tuple[Any, ...]:
         """Sorts points as a reader expects, whatever order they were asked for or computed in."""
         at = self.columns
-        if "board" not in at:
+        if not self.is_dealt:
             return (self.kind, *at.values())
         place = _rank(at["click"], ("corner", "edge", "centre")), at["click_row"], at["click_col"]
         size = at["rows"] * at["cols"], at["rows"], at["mines"]
@@ -79,7 +91,7 @@ class Point:
         solver = _rank(at["solver"], BUILT_IN), at["solver"], at["solver_version"], _rank(at["logic"], Logic)
         return self.kind, deal, solver, _naturally(at["solver_params"]), self.id
 
-    def at_hand(self) -> "Point | None":
+    def runnable(self) -> "Point | None":
         """This point, ready to compute; None if that takes a user's solver or another solver version."""
         if self.player or "solver" not in self.columns:
             return self
@@ -87,8 +99,8 @@ class Point:
         return Point(self.kind, self.columns, player) if player else None
 
     def __str__(self) -> str:
-        shown = ("unknown", "mines") if "board" not in self.columns else ("board", "convention", "click")
-        settings = [f"{name}={self.columns[name]}" for name in (*shown, "solver") if name in self.columns]
+        shown = _NAMING if self.is_dealt else [name for name in self.columns if name not in _UNSAID]
+        settings = [f"{name}={self.columns[name]}" for name in shown if name in self.columns]
         return f"{self.kind} {' '.join(settings)} (point {self.id})"
 
     def to_json(self) -> str:

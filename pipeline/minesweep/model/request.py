@@ -7,7 +7,7 @@ at which a point stops follows from its results alone, whatever the workers, sha
 
 from dataclasses import dataclass
 
-from minesweep.kinds import KINDS
+from minesweep.model.kind import Kind
 from minesweep.model.point import Point
 from minesweep.model.tally import Totals
 
@@ -17,6 +17,7 @@ _FIRST_LOOK = 100
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    kind: Kind
     point: Point
     trials: int  # with `precision`, the cap
     precision: float | None = None
@@ -40,7 +41,7 @@ class Request:
         return not totals.stored.gaps(self.goal(totals))
 
     def is_precise(self, totals: Totals) -> bool:
-        return self.precision is not None and KINDS[self.point.kind].half_width(totals) < self.precision
+        return self.precision is not None and self.kind.half_width(totals) < self.precision
 
     def has_given_up(self, totals: Totals) -> bool:
         return self._on_probation(totals) and self.is_done(totals)
@@ -50,18 +51,16 @@ class Request:
         cap = max(self.trials, self.floor)
         if self.precision is None or not totals.trials:
             return cap
-        needed = totals.trials * min(1e9, KINDS[self.point.kind].half_width(totals) / self.precision) ** 2
+        needed = totals.trials * min(1e9, self.kind.half_width(totals) / self.precision) ** 2
         return max(self.goal(totals), int(min(cap, needed)))
 
     def _on_probation(self, totals: Totals) -> bool:
         """A user's solver plays only its first few games until one of them ends without an error."""
         if not self.point.has_own_solver or totals.stored.stop > GIVE_UP_AFTER:
             return False
-        # With no win and no guess, every game ended in an error or on an unprotected first click.
-        never_played = not totals.tally.get("wins") and not totals.tally.get("guesses")
         undecided = totals.trials < min(GIVE_UP_AFTER, max(self.trials, self.floor))
         return totals.errors == totals.trials or (
-            never_played and (undecided or 2 * totals.errors >= totals.trials)
+            not self.kind.has_played(totals) and (undecided or 2 * totals.errors >= totals.trials)
         )
 
     def _look_at_or_after(self, trials: int) -> int:

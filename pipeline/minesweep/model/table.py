@@ -2,8 +2,13 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import pyarrow as pa
+
+from minesweep.present.sheet import Display
+
+Row = dict[str, Any]
 
 TEXT, INT, FLOAT, BOOL = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 
@@ -13,6 +18,7 @@ class Column:
     name: str
     type: pa.DataType
     meaning: str
+    added_later: bool = False  # than its table, so rows that an earlier release stored are null there
 
 
 @dataclass(frozen=True)
@@ -20,10 +26,19 @@ class Table:
     name: str
     meaning: str
     columns: tuple[Column, ...]
+    display: Display | None = None  # None if it is too long to show
+    keys: tuple[str, ...] = ("point_id",)  # the columns that tell its rows apart
 
     @property
     def schema(self) -> pa.Schema:
         return pa.schema([(column.name, column.type) for column in self.columns])
+
+
+def conform(rows: pa.Table, schema: pa.Schema) -> pa.Table:
+    """Rows as any release stored them, with exactly these columns. One that they lack is null."""
+    held = rows.column_names
+    columns = [rows[at.name] if at.name in held else pa.nulls(len(rows), at.type) for at in schema]
+    return pa.table(columns, schema=schema)
 
 
 def fraction_text(value: Fraction | None) -> str | None:
@@ -55,4 +70,10 @@ SOLVER_COLUMNS = (
     Column("logic", TEXT, "What counts as deduction: `single`, `subset` or `exact`."),
 )
 
+# What a table of dealt boards, or of played games, begins with.
+DEALT = (POINT_ID, *DEAL_COLUMNS)
+PLAYED = (*DEALT, *SOLVER_COLUMNS)
+
 TRIAL = Column("trial", INT, "The trial's number, from 0. With the point, it decides the layout.")
+LAYOUT_ID = Column("layout_id", TEXT, "A hash of the layout, shared with its rotations and mirror images.")
+CPU_SECONDS = Column("cpu_seconds", FLOAT, "Processor time spent on the point.")

@@ -4,20 +4,37 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+
 from minesweep.base.ranges import Ranges
 from minesweep.model.point import Point
 
-Tally = dict[str, Any]  # each value is an int, or a list of ints (a histogram without trailing zeros)
+# A value is an int, a list of ints (a histogram without trailing zeros), or None if it is unknown.
+Tally = dict[str, Any]
 
 
 def add_tallies(one: Tally, other: Tally) -> Tally:
-    total = dict(one)
-    for name, value in other.items():
-        if isinstance(value, list):
-            total[name] = [a + b for a, b in zip_longest(one.get(name, ()), value, fillvalue=0)]
-        else:
-            total[name] = one.get(name, 0) + value
-    return total
+    """A count that either lacks is unknown, since a sum over some trials must not pass for that of all.
+
+    So a kind reads a count that it did not keep from the start with `get`, and makes null of None.
+    """
+    if not one:
+        return other
+    return {name: _add(one.get(name), other.get(name)) for name in one | other}
+
+
+def _add(one: Any, other: Any) -> Any:
+    if one is None or other is None:
+        return None
+    return [a + b for a, b in zip_longest(one, other, fillvalue=0)] if isinstance(one, list) else one + other
+
+
+def column_sums(name: str, column: pa.ChunkedArray) -> Tally:
+    """`name` and `name_squared`, from which `Sample.mean` works. Unknown if a row is null."""
+    if column.null_count:
+        return {name: None, f"{name}_squared": None}
+    values = column.to_numpy().astype("int64")
+    return {name: int(values.sum()), f"{name}_squared": int(values @ values)}
 
 
 class TrialError(NamedTuple):

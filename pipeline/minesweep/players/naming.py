@@ -1,49 +1,55 @@
-"""Telling apart solvers of one name, in as few words as it takes."""
+"""What a solver is called in tables, figures and messages: its name, and what tells it from its namesakes."""
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+IDENTITY = ("solver", "solver_version", "solver_params", "logic")
 _MOST_ALWAYS_NAMED = 2
 
 
-def distinctions(rows: Sequence[Mapping[str, Any]], with_logic: bool = False) -> list[list[str]]:
-    """For each row, `KEY=VALUE` for the version and parameters in which solvers of its name differ."""
-    settings = [
-        {
-            "version": row["solver_version"],
-            "logic": with_logic and row["logic"],
-            **json.loads(row["solver_params"]),
-        }
-        for row in rows
-    ]
-    taken: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    for row, own in zip(rows, settings, strict=True):
-        for key, value in own.items():
-            taken[row["solver"], key].append(json.dumps(value))
-    common = {
-        (name, key)
-        for (name, key), values in taken.items()
-        if len(set(values)) == 1 and len(values) == len(taken[name, "version"])
+def solver_names(rows: Iterable[Mapping[str, Any]], without: str | None = None) -> list[str]:
+    """A name for each row, such as `safest (single)` or `best@1 effort=50`. `without` is a parameter."""
+    solvers = [tuple(row[column] for column in IDENTITY) for row in rows]
+    by_name = defaultdict(list)
+    for solver in dict.fromkeys(solvers):
+        by_name[solver[0]].append(solver)
+    names = {}
+    for name, group in by_name.items():
+        _, versions, params, logics = zip(*group, strict=True)
+        swept = {key: values for key, values in swept_parameters(params).items() if key != without}
+        words = [
+            [f"{key}={_shown(values[at])}" for key, values in swept.items() if at in values]
+            for at in range(len(group))
+        ]
+        marks = ("@{0}" if len(set(versions)) > 1 else "") + (" ({1})" if set(logics) != {"exact"} else "")
+        for solver, told in zip(group, _abridged(words), strict=True):
+            names[solver] = " ".join([name + marks.format(solver[1], solver[3]), *told])
+    return [names[solver] for solver in solvers]
+
+
+def swept_parameters(params: Sequence[str]) -> dict[str, dict[int, Any]]:
+    """Each parameter that differs among one solver's `solver_params`, with its values by their place."""
+    taken: defaultdict[str, dict[int, Any]] = defaultdict(dict)
+    for at, text in enumerate(params):
+        for key, value in json.loads(text).items():
+            taken[key][at] = value
+    return {
+        key: values
+        for key, values in sorted(taken.items())
+        if len(values) < len(params) or len(set(map(json.dumps, values.values()))) > 1
     }
-    return [
-        [f"{key}={value}" for key, value in own.items() if (row["solver"], key) not in common]
-        for row, own in zip(rows, settings, strict=True)
-    ]
 
 
-def abridged(names: Sequence[str], words: Sequence[Sequence[str]]) -> list[list[str]]:
+def _shown(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _abridged(words: list[list[str]]) -> list[list[str]]:
     """Where many settings vary, as when each is changed in turn, leaves out the values that most have."""
-    namesakes: defaultdict[str, list[Sequence[str]]] = defaultdict(list)
-    for name, own in zip(names, words, strict=True):
-        namesakes[name].append(own)
-    usual = set()
-    for name, all_words in namesakes.items():
-        keys = {tuple(word.partition("=")[0] for word in own) for own in all_words}
-        if len(keys) == 1 and len(all_words[0]) > _MOST_ALWAYS_NAMED:
-            counts = Counter(word for own in all_words for word in own)
-            usual |= {(name, word) for word, count in counts.items() if 2 * count > len(all_words)}
-    return [
-        [word for word in own if (name, word) not in usual] for name, own in zip(names, words, strict=True)
-    ]
+    keys = {tuple(word.partition("=")[0] for word in own) for own in words}
+    if len(keys) > 1 or len(words[0]) <= _MOST_ALWAYS_NAMED:
+        return words
+    counts = Counter(word for own in words for word in own)
+    return [[word for word in own if 2 * counts[word] <= len(words)] for own in words]

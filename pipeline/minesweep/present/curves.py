@@ -1,4 +1,4 @@
-"""A measure against a number that was swept: density, board size or a solver's parameter."""
+"""A quantity against a number that was swept: density, board size or a solver's parameter."""
 
 import re
 from collections.abc import Iterator
@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from minesweep.present import captions, style
-from minesweep.present.quantity import Measure
-from minesweep.present.style import Plot
+from minesweep.present.quantity import Quantity
+from minesweep.present.results import Plot
 
 FEWEST_STEPS = 4  # fewer read better as dots; the three standard boards are not a sweep
 FEWEST_PARAMETER_STEPS = 3
@@ -43,14 +43,13 @@ def sweeps(points: pd.DataFrame) -> Iterator[Sweep]:
     similar = points.assign(_density=[f"about {density:.0%} mines" for density in points["density"]])
     yield from along("size", "_cells", "Cells on the board", ["_density"], similar)
     for column in captions.parameters(points):
-        if points[column].dtype == float:
-            key = column.removeprefix(captions.PARAMETER)
-            others = points.assign(_player=captions.players(points, without=column))[points[column].notna()]
-            stem = "parameter_" + re.sub(r"\W", "_", key, flags=re.ASCII)[:40]
-            yield from along(stem, column, key, ["board", "convention", "click"], others)
+        key = column.removeprefix(captions.PARAMETER)
+        others = points.assign(_player=captions.players(points, without=column))[points[column].notna()]
+        stem = "parameter_" + re.sub(r"\W", "_", key, flags=re.ASCII)[:40]
+        yield from along(stem, column, key, ["board", "convention", "click"], others)
 
 
-def plot(sweep: Sweep, measure: Measure) -> Plot:
+def plot(sweep: Sweep, quantity: Quantity) -> Plot:
     by_panel, by_line = _arrange(sweep)
     points = sweep.points.assign(
         _panel=captions.names(sweep.points, by_panel), _line=captions.names(sweep.points, by_line)
@@ -68,17 +67,21 @@ def plot(sweep: Sweep, measure: Measure) -> Plot:
         for line, curve in group.groupby("_line", sort=False):
             _draw(panel, curve.sort_values(sweep.column), sweep.column, looks[str(line)])
         style.title_panel(panel, str(title))
-        _scale(panel, shown, sweep.column, measure)
-    style.label_axes(figure, axes, style.shorten(sweep.name, 60), measure.name)
+        _scale(panel, shown, sweep.column, quantity)
+    style.label_axes(figure, axes, style.shorten(sweep.name, 60), quantity.name)
     style.legend(figure, looks)
 
     shared = captions.common(points, [column for column in sweep.series if column not in by_panel])
-    caption = f"Bands are {measure.interval}, and may be thinner than the line."
+    caption = f"Bands are {quantity.interval}, and may be thinner than the line."
     caption += f" Throughout: {shared}." if shared else ""
     caption += style.left_out(len(shown), len(points), "points")
     against = sweep.name if sweep.column.startswith(captions.PARAMETER) else sweep.name.lower()
     return Plot(
-        f"{measure.stem}_by_{sweep.stem}", measure.table, f"{measure.name} against {against}", caption, figure
+        f"{quantity.stem}_by_{sweep.stem}",
+        quantity.table,
+        f"{quantity.name} against {against}",
+        caption,
+        figure,
     )
 
 
@@ -97,14 +100,14 @@ def _draw(panel: Axes, curve: pd.DataFrame, column: str, look: style.Look) -> No
     panel.plot(x, curve["_value"], markersize=3, markevery=every, **look._asdict())
 
 
-def _scale(panel: Axes, points: pd.DataFrame, column: str, measure: Measure) -> None:
+def _scale(panel: Axes, points: pd.DataFrame, column: str, quantity: Quantity) -> None:
     panel.grid()
     if column == "density":
         style.as_percent(panel.xaxis, 7)
     elif _spans_decades(points[column]):
         panel.set_xscale("log")
         style.as_plain_log(panel.xaxis)
-    if measure.is_rate:
+    if quantity.is_rate:
         style.as_percent(panel.yaxis)
     elif _spans_decades(points["_value"]):
         panel.set_yscale("log")

@@ -1,4 +1,4 @@
-"""Dots with their intervals, for points that form no curve or map, and for paired differences."""
+"""Dots with their intervals, for points that form no curve or map."""
 
 import math
 import textwrap
@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from minesweep.present import captions, style
-from minesweep.present.quantity import Measure
-from minesweep.present.style import Plot
+from minesweep.present.quantity import Quantity
+from minesweep.present.results import Plot
 
 MOST_ROWS = 24
 MOST_BOARDS = 6
@@ -18,7 +18,7 @@ LABEL_WIDTH = 36  # letters
 ROW_HEIGHT = 0.2  # inches
 
 
-def plot(points: pd.DataFrame, measure: Measure) -> Plot:
+def plot(points: pd.DataFrame, quantity: Quantity) -> Plot:
     # Colour goes to the rules: rows then name the solver, or for first clicks the click.
     rules = ["convention", "click"] if "_player" in points else ["convention"]
     by_line = captions.varying(points, rules)
@@ -28,43 +28,21 @@ def plot(points: pd.DataFrame, measure: Measure) -> Plot:
     if not by_row:
         by_row, by_line = by_line or ["_player" if "_player" in points else "click"], []
     dots = points.assign(_row=captions.names(points, by_row), _line=captions.names(points, by_line))
-    figure, axes, shown = _draw(dots, measure.name)
+    figure, axes, shown = draw(dots, quantity.name)
     for panel in axes:
-        if measure.is_rate:
+        if quantity.is_rate:
             style.as_percent(panel.xaxis, 4)
         else:
             panel.set_xlim(left=0)
-    caption = f"Bars are {measure.interval}, and may be shorter than the dot. Each panel has its own scale."
+    caption = f"Bars are {quantity.interval}, and may be shorter than the dot. Each panel has its own scale."
     shared = captions.common(points, captions.SETTING[1:])
     caption += f" Throughout: {shared}." if shared else ""
     caption += style.left_out(shown, len(points), "points")
-    return Plot(measure.stem, measure.table, measure.name, caption, figure)
+    return Plot(quantity.stem, quantity.table, quantity.name, caption, figure)
 
 
-def plot_differences(pairs: pd.DataFrame) -> Plot:
-    """`pairs` is the comparisons table, described by `captions.describe_pairs`."""
-    by_line = captions.varying(pairs, ["convention", "click", "_seed"])
-    by_row = ["_pair"]
-    if by_line and pairs.groupby(by_line).ngroups > 4:
-        by_row, by_line = [*by_line, "_pair"], []
-    dots = pairs.assign(
-        _row=captions.names(pairs, by_row),
-        _line=captions.names(pairs, by_line),
-        _value=100 * pairs["difference"],
-        _low=100 * pairs["difference_low"],
-        _high=100 * pairs["difference_high"],
-    )
-    figure, axes, shown = _draw(dots, "Difference in win rate (percentage points)")
-    for panel in axes:
-        panel.axvline(0, color=style.INK, linewidth=0.7, zorder=1)
-    caption = (
-        "Both solvers played the same boards. Bars are paired 95% intervals; each panel has its own scale."
-    )
-    caption += style.left_out(shown, len(pairs), "pairs")
-    return Plot("comparisons", "comparisons", "Differences between solvers", caption, figure)
-
-
-def _draw(dots: pd.DataFrame, axis_name: str) -> tuple[Figure, list[Axes], int]:
+def draw(dots: pd.DataFrame, axis_name: str) -> tuple[Figure, list[Axes], int]:
+    """From `_row`, `_line`, `_value`, `_low` and `_high`. Also returns how many dots there was room for."""
     boards = dots["board"].unique()
     dots = dots[dots["board"].isin(boards[style.spread(len(boards), MOST_BOARDS)])]
     rows = list(dots["_row"].unique()[:MOST_ROWS])

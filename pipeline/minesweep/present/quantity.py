@@ -1,4 +1,4 @@
-"""The two quantities that most figures show, each with its 95% interval."""
+"""A column that figures show, with its 95% interval."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from minesweep.base.statistics import Z95
 
 
 @dataclass(frozen=True)
-class Measure:
+class Quantity:
     table: str
     column: str
     stem: str  # of its figures' files
@@ -17,7 +17,7 @@ class Measure:
     is_rate: bool
 
     def attach(self, points: pd.DataFrame) -> pd.DataFrame:
-        """`points` with this measure as `_value`, `_low` and `_high`; those that have none are left out."""
+        """`points` with this quantity as `_value`, `_low` and `_high`; those that have none are left out."""
         value = points[self.column].astype(float)
         if self.is_rate:
             low, high = points[f"{self.column}_low"], points[f"{self.column}_high"]
@@ -26,9 +26,3 @@ class Measure:
             low, high = (value - margin).clip(lower=0), value + margin
         low, high = low.astype(float).fillna(value), high.astype(float).fillna(value)
         return points.assign(_value=value, _low=low, _high=high)[value.notna()]
-
-
-WIN_RATE = Measure("games", "win_rate", "win_rate", "Win rate", "95% Wilson intervals", is_rate=True)
-OPENING = Measure(
-    "first_click", "mean_opened", "opening", "Mean cells opened", "95% intervals", is_rate=False
-)

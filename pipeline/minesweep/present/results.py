@@ -1,39 +1,52 @@
-"""The summary tables, read for showing."""
+"""What figures are drawn from, and what they are. Planning imports this, so slow libraries load late."""
 
+import io
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pandas as pd
-import pyarrow.dataset
+import pyarrow as pa
 import pyarrow.parquet as pq
 
-from minesweep.present import captions
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
 
-_HISTOGRAMS = "opening_sizes"
 
-
+@dataclass(frozen=True)
 class Results:
-    def __init__(self, files: Mapping[str, Path]) -> None:
-        self._files = files
-        self.tables = {name: _read(file) for name, file in files.items() if name != _HISTOGRAMS}
-        for name, table in self.tables.items():
-            if "point_id" in table and "board" in table:
-                self.tables[name] = captions.describe(table)
-        if "comparisons" in self.tables:
-            pairs = captions.describe_pairs(self.tables["comparisons"], self.tables["games"])
-            self.tables["comparisons"] = pairs
+    files: Mapping[str, Path]  # of the summary tables, by name
 
-    def histograms(self, point_ids: list[str]) -> pd.DataFrame:
-        """Only of these points: the whole table has hundreds of rows for each."""
-        rows = pyarrow.dataset.dataset(self._files[_HISTOGRAMS]).to_table(
-            ["point_id", "opened", "count"], pyarrow.dataset.field("point_id").isin(point_ids)
-        )
-        return pd.DataFrame(rows.to_pandas())
+    def __contains__(self, name: str) -> bool:
+        return name in self.files
+
+    def __getitem__(self, name: str) -> "pd.DataFrame":
+        """A table, with the columns that `captions.describe` adds if its rows are of boards."""
+        from minesweep.present.captions import frame_of
+
+        return frame_of(self.read(name))
+
+    def read(self, name: str, point_ids: list[str] | None = None) -> pa.Table:
+        only = None if point_ids is None else [("point_id", "in", point_ids)]
+        return pq.read_table(self.files[name], partitioning=None, filters=only)
 
 
-def _read(file: Path) -> pd.DataFrame:
-    table = pq.read_table(file, partitioning=None)
-    frame: pd.DataFrame = table.to_pandas()
-    if "seed" in frame:  # beside a null, a large seed would be rounded to a float
-        frame["seed"] = pd.array(table["seed"].to_pylist(), dtype="Int64")
-    return frame
+@dataclass(frozen=True)
+class Plot:
+    name: str  # of its file
+    table: str  # the one it shows
+    title: str
+    caption: str
+    figure: "Figure"
+
+    def render(self, file_type: str = "png") -> bytes:
+        """The same data gives the same bytes: no date is written."""
+        undated = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
+        buffer = io.BytesIO()
+        # Left to `savefig`, the layout would cost a whole extra drawing.
+        if engine := self.figure.get_layout_engine():
+            engine.execute(self.figure)
+            self.figure.set_layout_engine(None)
+        self.figure.savefig(buffer, format=file_type, metadata=undated[file_type])
+        return buffer.getvalue()

@@ -1,12 +1,10 @@
 """The look that all figures share, and the parts they are built from."""
 
-import io
 import math
 import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import matplotlib.style
@@ -60,26 +58,6 @@ _SETTINGS = {
     "ytick.labelsize": 8,
     "ytick.major.width": 0.6,
 }
-
-
-@dataclass(frozen=True)
-class Plot:
-    name: str  # of its file
-    table: str  # the one it shows
-    title: str
-    caption: str
-    figure: Figure
-
-    def render(self, file_type: str = "png") -> bytes:
-        """The same data gives the same bytes: no date is written."""
-        undated = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
-        buffer = io.BytesIO()
-        # Left to `savefig`, the layout would cost a whole extra drawing.
-        if engine := self.figure.get_layout_engine():
-            engine.execute(self.figure)
-            self.figure.set_layout_engine(None)
-        self.figure.savefig(buffer, format=file_type, metadata=undated[file_type])
-        return buffer.getvalue()
 
 
 class Look(NamedTuple):

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from minesweep.base.wording import plural, printable
-from minesweep.kinds import KINDS
 from minesweep.model.request import GIVE_UP_AFTER, Request
 from minesweep.model.tally import Totals
 from minesweep.runs.execute.scheduler import Failure
@@ -33,7 +32,7 @@ def remarks(folder: RunFolder, asked: Sequence[Request]) -> Iterator[str]:
             f"{plural(capped, 'point')} reached the cap on trials before the precision. "
             "Raise trials to go on."
         )
-    with_rows = ((r, t) for r, t in held if r.keep_rows and KINDS[r.point.kind].trial_columns)
+    with_rows = ((r, t) for r, t in held if r.keep_rows and r.kind.trial_table)
     if rowless := sum(totals.trials_with_rows < totals.trials for _, totals in with_rows):
         yield (
             f"{plural(rowless, 'point')} ran earlier with keep_rows=false, and those games have no rows "

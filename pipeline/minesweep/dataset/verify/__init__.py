@@ -9,9 +9,9 @@ from random import Random
 from minesweep.dataset.contents import held_still
 from minesweep.dataset.sources import open_source
 from minesweep.dataset.verify.dataset import check_dataset
-from minesweep.dataset.verify.findings import Findings
 from minesweep.dataset.verify.replaying import Replayer
 from minesweep.dataset.verify.run import check_run
+from minesweep.model.findings import Findings
 from minesweep.runs.store import RunFolder
 
 

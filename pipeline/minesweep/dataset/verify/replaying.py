@@ -4,18 +4,17 @@ import time
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from random import Random
-from typing import Any
 
 import pyarrow as pa
 
-from minesweep.dataset.verify.findings import Findings
 from minesweep.kinds import KINDS
+from minesweep.model.findings import Findings
+from minesweep.model.kind import Kind
 from minesweep.model.point import Point
+from minesweep.model.table import Row
 
 SEARCH_SECONDS = 30  # of processor time, to find the trial behind a total that does not add up
 _STEP = 200  # rows replayed at once
-# Kinds without rows are recounted in whole blocks. A sampled game pays for this many of their trials.
-_COUNTS_PER_TRIAL = {"first_click": 20_000, "fifty_fifty": 1_000_000}
 
 
 class Replayer:
@@ -23,8 +22,8 @@ class Replayer:
         self._findings, self._sample, self._random = findings, sample, random
         self._search_left = float(SEARCH_SECONDS)
 
-    def at_hand(self, point: Point) -> Point | None:
-        ready = point.at_hand()
+    def runnable(self, point: Point) -> Point | None:
+        ready = point.runnable()
         if ready is None:
             whose = "a user's solver" if point.has_own_solver else "a solver version that this release lacks"
             self._findings.skip(point.id, f"not replayed: played by {whose}")
@@ -35,7 +34,7 @@ class Replayer:
         place: str,
         pieces: Iterable[tuple[Point, pa.Table]],
         counts: Mapping[str, int],
-        suspects: set[str],
+        suspects: Iterable[str],
     ) -> None:
         """Replay a sample of `pieces`, which hold `counts` rows of each point, and search the `suspects`."""
         chosen = self._choose(counts)
@@ -43,7 +42,7 @@ class Replayer:
         suspects = set(suspects)
         for point, rows in pieces:
             first, passed[point.id] = passed[point.id], passed[point.id] + len(rows)
-            if (ready := self.at_hand(point)) is None:
+            if (ready := self.runnable(point)) is None:
                 continue
             if chosen is None:
                 for start in range(0, len(rows), _STEP):
@@ -56,14 +55,14 @@ class Replayer:
             for row in own[bisect_left(own, first) : bisect_left(own, first + len(rows))]:
                 self._replay(place, ready, rows.slice(row - first, 1))
 
-    def blocks(self, kind: str, sizes: Sequence[int], at_least_one: bool = False) -> set[int]:
+    def blocks(self, kind: Kind, sizes: Sequence[int], at_least_one: bool = False) -> set[int]:
         """Which of some blocks of trials to recount: at random, those that the sample's size pays for."""
-        left = sum(sizes) if self._sample is None else self._sample * _COUNTS_PER_TRIAL.get(kind, 1)
+        left = sum(sizes) if self._sample is None else self._sample * kind.recounts_per_row
         chosen: set[int] = set()
         for block in self._random.sample(range(len(sizes)), len(sizes)):
             if sizes[block] <= left or (at_least_one and left > 0 and not chosen):
                 left -= sizes[block]
-                self._findings.checked[f"trials of {kind} recounted"] += sizes[block]
+                self._findings.checked[f"trials of {kind.name} recounted"] += sizes[block]
                 chosen.add(block)
         return chosen
 
@@ -87,24 +86,31 @@ class Replayer:
         return False
 
     def _replay(self, place: str, point: Point, rows: pa.Table) -> bool:
-        again: dict[object, dict[str, Any]] = {}
+        kind = KINDS[point.kind]
+        assert kind.trial_table
+        keys = [key for key in kind.trial_table.keys if key != "point_id"]
+        later = {column.name for column in kind.trial_table.columns if column.added_later}
+        again: dict[str, Row] = {}
         for start, stop in _runs(rows["trial"].to_pylist()):
-            computed = KINDS[point.kind].compute(point, start, stop).rows
-            again |= {_key(row): row for row in (computed.to_pylist() if computed else ())}
+            computed = kind.compute(point, start, stop).rows
+            again |= {_name(row, keys): row for row in (computed.to_pylist() if computed else ())}
         self._findings.checked[f"rows of {point.kind} replayed"] += len(rows)
         agrees = True
         for row in rows.to_pylist():
-            where = f"{place}, {point}, trial {row['trial']}" + (
-                f", move {row['move']}" if "move" in row else ""
+            name = _name(row, keys)
+            if name not in again:
+                self._findings.fail(f"{place}, {point}, {name}: replaying gives no such row")
+            known = {
+                column: value for column, value in row.items() if value is not None or column not in later
+            }
+            agrees &= name in again and self._findings.compare(
+                f"{place}, {point}, {name}", known, again[name]
             )
-            if _key(row) not in again:
-                self._findings.fail(f"{where}: replaying gives no such row")
-            agrees &= _key(row) in again and self._findings.compare(where, row, again[_key(row)])
         return agrees
 
 
-def _key(row: Mapping[str, Any]) -> object:
-    return row["trial"], row.get("move")
+def _name(row: Row, keys: Sequence[str]) -> str:
+    return ", ".join(f"{key} {row[key]}" for key in keys)
 
 
 def _runs(trials: Iterable[int]) -> list[list[int]]:

@@ -3,19 +3,19 @@
 import io
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, zip_longest
+from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
 
 from minesweep.base.csv_text import write_csv
-from minesweep.dataset.verify.findings import Findings
 from minesweep.dataset.verify.replaying import Replayer
-from minesweep.kinds import KINDS
+from minesweep.kinds import KINDS, SUMMARIES
+from minesweep.model.findings import Findings
 from minesweep.model.kind import Kind
 from minesweep.model.point import Point
 from minesweep.model.tally import Shard
-from minesweep.runs.aggregate import TABLES, summaries
+from minesweep.runs.aggregate import summaries
 from minesweep.runs.store import RunFolder
 from minesweep.runs.store.folder import SUMMARY
 
@@ -31,8 +31,8 @@ def check_run(folder: RunFolder, replayer: Replayer, findings: Findings) -> None
         file: fault for file, fault in folder.faults.items() if not file.locate(folder.path).exists()
     }
     for kind in KINDS.values():
-        with findings.reading(f"trials/{kind.name}" if kind.trial_columns else f"shards/{kind.name}"):
-            if kind.trial_columns:
+        with findings.reading(f"trials/{kind.name}" if kind.trial_table else f"shards/{kind.name}"):
+            if kind.trial_table:
                 _check_rows(folder, kind, replayer, findings)
             _recount(folder, kind, replayer, findings)
     with findings.reading(SUMMARY):
@@ -67,12 +67,10 @@ def _recount(folder: RunFolder, kind: Kind, replayer: Replayer, findings: Findin
 
     def rowless() -> Iterator[tuple[Shard, Point]]:
         for shard in folder.shards(kind.name):
-            if shard.rows is None and (point := replayer.at_hand(shard.point)):
+            if shard.rows is None and (point := replayer.runnable(shard.point)):
                 yield shard, point
 
-    chosen = replayer.blocks(
-        kind.name, [shard.stop - shard.start for shard, _ in rowless()], at_least_one=True
-    )
+    chosen = replayer.blocks(kind, [shard.stop - shard.start for shard, _ in rowless()], at_least_one=True)
     for block, (shard, point) in enumerate(rowless()):
         if block in chosen:
             again = kind.compute(point, shard.start, shard.stop)
@@ -84,17 +82,17 @@ def _where(place: str, shard: Shard) -> str:
 
 
 def _check_summaries(folder: RunFolder, findings: Findings) -> None:
-    unexpected = set(folder.summary_names) & set(TABLES)
-    for table, pieces in groupby(summaries(folder), key=lambda item: item[0]):
+    unexpected = set(folder.summary_names) & set(SUMMARIES)
+    for table, pieces in summaries(folder):
         path = f"{SUMMARY}/{table.name}.parquet"
         if table.name not in unexpected:
             findings.fail(f"{path} is missing; `minesweep report` rebuilds it")
             continue
         unexpected.remove(table.name)
-        recomputed = pa.concat_tables(piece for _, piece in pieces)
+        recomputed = pa.concat_tables(pieces)
         with findings.reading(path):
             stored = folder.summary(table.name)
-            findings.compare_tables(path, stored, recomputed)
+            findings.compare_tables(path, table, stored, recomputed)
             _check_csv(folder, table.name, stored, findings)
     for name in sorted(unexpected):
         findings.fail(f"{SUMMARY}/{name}.parquet: nothing that is stored gives this table")

@@ -1,41 +1,49 @@
 """The fixed suite: the layouts of `games` written out, so that a solver in any language can play them."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
 
-from minesweep.boards.identity import LAYOUT_ID, layout_id
+from minesweep.boards.identity import layout_id
 from minesweep.boards.text import layout_rows
-from minesweep.model.axes import DEAL_AXES, deals, trials_of
-from minesweep.model.kind import Computed, Kind, Row
+from minesweep.model.kind import Computed, Kind
 from minesweep.model.point import Point
-from minesweep.model.sample import Sample
-from minesweep.model.table import BOOL, DEAL_COLUMNS, FLOAT, INT, POINT_ID, TEXT, TRIAL, Column, Table
-from minesweep.model.tally import Tally, Totals
+from minesweep.model.sample import Sample, mean_columns
+from minesweep.model.table import BOOL, DEALT, INT, LAYOUT_ID, TEXT, TRIAL, Column, Row, Table
+from minesweep.model.tally import Tally, Totals, column_sums
+from minesweep.model.topic import CardText
+from minesweep.present import fields
+from minesweep.present.results import Results
+from minesweep.present.sheet import Display
 from minesweep_engine.solvers.registry import Solver
 
 BOARD_COUNTS = Table(
     "board_counts",
     "What the suite `boards` holds: one row per board, convention and click.",
     (
-        POINT_ID,
-        *DEAL_COLUMNS,
+        *DEALT,
         Column("trials", INT, "Boards in the suite."),
         Column("no_guess_boards", INT, "Those that exact logic clears without a guess."),
-        Column("mean_three_bv", FLOAT, "The mean 3BV of all of them."),
-        Column("mean_three_bv_se", FLOAT, "The standard error of `mean_three_bv`."),
+        *mean_columns("mean_three_bv", "The mean 3BV of all of them."),
+    ),
+    Display(
+        "Boards",
+        (
+            *fields.DEAL,
+            fields.number("boards", "trials"),
+            fields.number("need no guess", "no_guess_boards"),
+            fields.mean("3BV", "mean_three_bv"),
+        ),
+        "± gives a 95% interval.",
     ),
 )
 
-
-class Boards(Kind):
-    name = "boards"
-    unit = "boards"
-    axes = DEAL_AXES
-    point_columns = DEAL_COLUMNS
-    trial_columns = (
+BOARDS = Table(
+    "boards",
+    "The fixed suite: one row per board, with its layout.",
+    (
+        *DEALT,
         TRIAL,
         Column("layout", TEXT, "`*` for a mine and `.` for an empty cell; rows joined by newlines."),
         Column("three_bv", pa.int32(), "The layout's 3BV: the fewest clicks that clear it."),
@@ -45,12 +53,16 @@ class Boards(Kind):
             "Whether exact logic clears it from the first click; null if unknown, past the node budget.",
         ),
         LAYOUT_ID,
-    )
-    summaries = (BOARD_COUNTS,)
+    ),
+    keys=("point_id", "trial"),
+)
 
-    def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:
-        for deal in deals(values):
-            yield Point.dealt(self.name, deal), trials_of(deal, values)
+
+class Boards(Kind):
+    name = "boards"
+    unit = "boards"
+    trial_table = BOARDS
+    summaries = (BOARD_COUNTS,)
 
     def engine_parts(self, point: Point) -> tuple[str, ...]:
         return (Solver("safest").label,)
@@ -72,17 +84,18 @@ class Boards(Kind):
                 "no_guess": pa.array(no_guess, mask=games.inexact & ~no_guess),
                 "layout_id": [layout_id(mines) for mines in layouts],
             },
-            schema=pa.schema([(column.name, column.type) for column in self.trial_columns]),
+            schema=self.trial_schema,
         )
         return Computed(self.tally_rows(rows), rows)
 
     def tally_rows(self, rows: pa.Table) -> Tally:
-        three_bv = rows["three_bv"].to_numpy().astype(np.int64)
         return {
             "no_guess": rows["no_guess"].to_pylist().count(True),
-            "three_bv": int(three_bv.sum()),
-            "three_bv_squared": int((three_bv * three_bv).sum()),
+            **column_sums("three_bv", rows["three_bv"]),
         }
+
+    def row_bytes(self, point: Point) -> int:
+        return super().row_bytes(point) + 2 * point.deal.board.cells
 
     def summarize(self, point: Point, totals: Totals) -> Mapping[str, list[Row]]:
         tally, sample = totals.tally, Sample.of(point, totals.trials)
@@ -92,3 +105,6 @@ class Boards(Kind):
             **sample.mean("mean_three_bv", tally["three_bv"], tally["three_bv_squared"]),
         }
         return {BOARD_COUNTS.name: [row]}
+
+    def card_text(self, results: Results, rows: Mapping[str, int]) -> CardText:
+        return CardText(f"{rows[BOARDS.name]:,} boards with their layouts")

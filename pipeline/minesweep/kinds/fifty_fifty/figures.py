@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from minesweep.present import style
-from minesweep.present.style import Plot
+from minesweep.present.results import Plot
 from minesweep_engine.census.fifty_fifty import odds
 
 MOST_CURVES = 4

@@ -5,27 +5,44 @@ from fractions import Fraction
 from typing import Any
 
 from minesweep.base.errors import InputError
+from minesweep.base.ranges import Ranges
 from minesweep.model.axes import DEAL_AXES, Axis, whole
-from minesweep.model.kind import Computed, Kind, Row
+from minesweep.model.kind import Computed, Kind
 from minesweep.model.point import Point
-from minesweep.model.table import FLOAT, INT, POINT_ID, SAMPLING, TEXT, Column, Table, fraction_text
+from minesweep.model.table import (
+    CPU_SECONDS,
+    FLOAT,
+    INT,
+    POINT_ID,
+    SAMPLING,
+    TEXT,
+    Column,
+    Row,
+    Table,
+    fraction_text,
+)
 from minesweep.model.tally import Totals
+from minesweep.model.topic import Audit, CardText
+from minesweep.present import fields
+from minesweep.present.results import Plot, Results
+from minesweep.present.sheet import Display
 from minesweep_engine.game.rules import MAX_SIDE
 
 _CLUED_CELLS = 3
 
 _POINT_COLUMNS = (
+    POINT_ID,
     SAMPLING,
     Column("unknown", INT, "U: hidden cells besides the three beside the clues."),
     Column("mines", INT, "M: mines left among all U + 3 cells."),
     Column("density", FLOAT, "M / (U + 3)."),
 )
+_POINT_FIELDS = (fields.number("U", "unknown"), fields.number("M", "mines"))
 
 FIFTY_FIFTY = Table(
     "fifty_fifty",
     "Two 1s over three hidden cells: either the middle is a mine, or both ends are. One row per U and M.",
     (
-        POINT_ID,
         *_POINT_COLUMNS,
         Column("p_middle", FLOAT, "The chance that the middle cell is a mine, by formula."),
         Column("p_end", FLOAT, "The same for an end cell."),
@@ -38,7 +55,20 @@ FIFTY_FIFTY = Table(
         Column("exhaustive_rest_fraction", TEXT, "`p_rest` from the same count."),
         Column("placements_counted", INT, "Placements visited, C(U + 3, M); null past the limit."),
         Column("placements_consistent", INT, "Those among them that fit both clues."),
-        Column("cpu_seconds", FLOAT, "Processor time spent on the point."),
+        CPU_SECONDS,
+    ),
+    Display(
+        "Fifty-fifty",
+        (
+            *_POINT_FIELDS,
+            fields.number("density", "density", ".3f"),
+            fields.number("middle is a mine", "p_middle", ".6f"),
+            fields.number("an end is", "p_end", ".6f"),
+            fields.number("middle, by formula", "p_middle_fraction", ""),
+            fields.number("by exhaustive count", "exhaustive_fraction", ""),
+            fields.number("placements", "placements_counted"),
+        ),
+        "The exhaustive count is blank where there are more placements than its limit.",
     ),
 )
 
@@ -52,6 +82,8 @@ class FiftyFifty(Kind):
         "exhaustive_limit": DEAL_AXES["exhaustive_limit"],
     }
     point_columns = _POINT_COLUMNS
+    point_fields = _POINT_FIELDS
+    recounts_per_row = 1_000_000
     summaries = (FIFTY_FIFTY,)
 
     def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:
@@ -95,6 +127,35 @@ class FiftyFifty(Kind):
                 "placements_consistent": tally["consistent"],
             }
         return {FIFTY_FIFTY.name: [row]}
+
+    def audit(self, audit: Audit) -> None:
+        rows = audit.summary(self.name).to_pylist()
+        recounted = {
+            point.id: Totals(Ranges([(0, tally["visited"])]), tally)
+            for point, tally in audit.recount(
+                self.name, {row["point_id"]: row["placements_counted"] for row in rows}
+            )
+        }
+        expected = []
+        for row in rows:
+            point = self.point_of(row)
+            (again,) = self.summarize(point, recounted.get(point.id, Totals()))[self.name]
+            # Where the count was not repeated, it must still agree with the formula.
+            by_formula = {
+                f"exhaustive{cell}_fraction": again[f"p{cell or '_middle'}_fraction"]
+                for cell in ("", "_end", "_rest")
+                if row["placements_counted"]
+            }
+            expected.append(row | point.row | by_formula | again)
+        audit.compare(self.name, expected)
+
+    def figures(self, results: Results) -> Iterator[Plot]:
+        from minesweep.kinds.fifty_fifty.figures import plot
+
+        yield plot(results[self.name])
+
+    def card_text(self, results: Results, rows: Mapping[str, int]) -> CardText:
+        return CardText(f"{rows[self.name]:,} fifty-fifty cases")
 
 
 def _placements(unknown: int, mines: int, limit: int) -> int:

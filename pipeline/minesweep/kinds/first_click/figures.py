@@ -7,8 +7,12 @@ import pandas as pd
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from minesweep.present import captions, style
-from minesweep.present.style import Plot
+from minesweep.present.quantity import Quantity
+from minesweep.present.results import Plot
 
+OPENING = Quantity(
+    "first_click", "mean_opened", "opening", "Mean cells opened", "95% intervals", is_rate=False
+)
 MOST_LINES = 5
 RAREST = 1e-4  # further down, the tail squeezes everything else
 

@@ -1,48 +1,54 @@
 """What the first click opens."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from math import inf
-from typing import Any
 
+from minesweep.base.ranges import Ranges
 from minesweep.base.statistics import Z95, mean_se
-from minesweep.model.axes import DEAL_AXES, PRECISION_AXIS, Axis, deals, trials_of
-from minesweep.model.kind import Computed, Kind, Row
+from minesweep.model.axes import DEAL_AXES, PRECISION_AXIS, Axis
+from minesweep.model.kind import Computed, Kind
 from minesweep.model.point import Point
-from minesweep.model.sample import Sample
-from minesweep.model.table import DEAL_COLUMNS, FLOAT, INT, POINT_ID, TEXT, Column, Table, fraction_text
+from minesweep.model.sample import Sample, fraction_columns, mean_columns, rate_columns
+from minesweep.model.table import CPU_SECONDS, DEALT, FLOAT, INT, TEXT, Column, Row, Table, fraction_text
 from minesweep.model.tally import Totals
+from minesweep.model.topic import Audit, CardText
+from minesweep.present import fields
+from minesweep.present.results import Plot, Results
+from minesweep.present.sheet import Display
 
 _LARGE_OPENING = 20
 _FEWEST_FOR_PRECISION = 1000  # openings are skewed: fewer trials can miss the large ones altogether
-_IF_EXHAUSTIVE = "as `n/d`, once every layout is counted."
 
 FIRST_CLICK = Table(
     "first_click",
     "What the first click opens: one row per board, convention and click.",
     (
-        POINT_ID,
-        *DEAL_COLUMNS,
+        *DEALT,
         Column("trials", INT, "Layouts dealt."),
         Column("p_zero_exact", FLOAT, "The chance that the click shows a zero, by formula."),
         Column("p_zero_exact_fraction", TEXT, "`p_zero_exact` as `n/d`."),
-        Column("p_zero", FLOAT, "The share of clicks that showed a zero."),
-        Column("p_zero_se", FLOAT, "The standard error of `p_zero`."),
-        Column("p_zero_low", FLOAT, "The low end of its 95% Wilson interval."),
-        Column("p_zero_high", FLOAT, "The high end of that interval."),
+        *rate_columns("p_zero", "The share of clicks that showed a zero."),
         Column("p_mine_exact", FLOAT, "The chance that the click hits a mine, by formula."),
-        Column("p_mine", FLOAT, "The share of clicks that hit a mine."),
-        Column("p_mine_se", FLOAT, "The standard error of `p_mine`."),
-        Column("mean_opened", FLOAT, "The mean number of cells opened. A mine opens none."),
-        Column("mean_opened_se", FLOAT, "The standard error of `mean_opened`."),
-        Column("p_open_20", FLOAT, "The share of clicks that opened 20 cells or more."),
-        Column("p_open_20_se", FLOAT, "The standard error of `p_open_20`."),
-        Column("p_open_20_low", FLOAT, "The low end of its 95% Wilson interval."),
-        Column("p_open_20_high", FLOAT, "The high end of that interval."),
-        Column("p_zero_fraction", TEXT, f"`p_zero` {_IF_EXHAUSTIVE}"),
-        Column("p_mine_fraction", TEXT, f"`p_mine` {_IF_EXHAUSTIVE}"),
-        Column("mean_opened_fraction", TEXT, f"`mean_opened` {_IF_EXHAUSTIVE}"),
-        Column("p_open_20_fraction", TEXT, f"`p_open_20` {_IF_EXHAUSTIVE}"),
-        Column("cpu_seconds", FLOAT, "Processor time spent on the point."),
+        *mean_columns("p_mine", "The share of clicks that hit a mine."),
+        *mean_columns("mean_opened", "The mean number of cells opened. A mine opens none."),
+        *rate_columns("p_open_20", "The share of clicks that opened 20 cells or more."),
+        *fraction_columns("p_zero", "p_mine", "mean_opened", "p_open_20"),
+        CPU_SECONDS,
+    ),
+    Display(
+        "First click",
+        (
+            *fields.DEAL,
+            fields.number("boards", "trials"),
+            fields.custom("zero by formula, %", lambda row: f"{100 * row['p_zero_exact']:.2f}"),
+            fields.rate("zero, %", "p_zero"),
+            fields.custom("mine, %", lambda row: f"{100 * row['p_mine']:.2f}" if row["p_mine_exact"] else ""),
+            fields.mean("cells opened", "mean_opened"),
+            fields.rate("20 or more, %", "p_open_20"),
+        ),
+        fields.INTERVALS,
+        headline=True,
     ),
 )
 
@@ -50,11 +56,11 @@ OPENING_SIZES = Table(
     "opening_sizes",
     "The histogram of cells opened by the first click: one row per point and size that came up.",
     (
-        POINT_ID,
-        *DEAL_COLUMNS,
+        *DEALT,
         Column("opened", INT, "Cells opened; 0 if the click hit a mine."),
         Column("count", INT, "Trials that opened that many."),
     ),
+    keys=("point_id", "opened"),
 )
 
 
@@ -62,12 +68,8 @@ class FirstClick(Kind):
     name = "first_click"
     unit = "boards"
     axes = DEAL_AXES | PRECISION_AXIS | {"trials": Axis(DEAL_AXES["trials"].read, "1e6")}
-    point_columns = DEAL_COLUMNS
+    recounts_per_row = 20_000
     summaries = (FIRST_CLICK, OPENING_SIZES)
-
-    def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:
-        for deal in deals(values):
-            yield Point.dealt(self.name, deal), trials_of(deal, values)
 
     def engine_parts(self, point: Point) -> tuple[str, ...]:
         return ("first_click",)
@@ -98,6 +100,35 @@ class FirstClick(Kind):
         }
         histogram = [{"opened": size, "count": count} for size, count in enumerate(sizes) if count]
         return {FIRST_CLICK.name: [row], OPENING_SIZES.name: histogram}
+
+    def audit(self, audit: Audit) -> None:
+        """The histograms stand in for shards."""
+        sizes: defaultdict[str, Counter[int]] = defaultdict(Counter)
+        for batch in (
+            audit.summary(OPENING_SIZES.name).select(["point_id", "opened", "count"]).to_batches(8192)
+        ):
+            for row in batch.to_pylist():
+                sizes[row["point_id"]][row["opened"]] += row["count"]
+        totals = {}
+        for row in audit.summary(FIRST_CLICK.name).to_pylist():
+            counts, cells = sizes[row["point_id"]], self.point_of(row).deal.board.cells
+            histogram = [counts[size] for size in range(min(max(counts, default=0), cells) + 1)]
+            tally = {"sizes": histogram, "zeros": round(row["p_zero"] * row["trials"])}
+            totals[row["point_id"]] = Totals(Ranges([(0, sum(histogram))]), tally)
+        audit.check_totals(self.name, totals)
+        for point, again in audit.recount(self.name, {at: each.trials for at, each in totals.items()}):
+            audit.findings.compare(f"data/{OPENING_SIZES.name}, {point}", totals[point.id].tally, again)
+
+    def figures(self, results: Results) -> Iterator[Plot]:
+        from minesweep.kinds.first_click.figures import OPENING, plot
+        from minesweep.present.charts import plots_of
+
+        points = results[FIRST_CLICK.name]
+        yield from plots_of(OPENING, points)
+        yield plot(points, lambda ids: results.read(OPENING_SIZES.name, ids).to_pandas())
+
+    def card_text(self, results: Results, rows: Mapping[str, int]) -> CardText:
+        return CardText(f"{results[FIRST_CLICK.name]['trials'].sum():,} first clicks")
 
 
 def _moments(sizes: list[int]) -> tuple[int, int]:

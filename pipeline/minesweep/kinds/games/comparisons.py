@@ -7,20 +7,46 @@ needs a bit per game. Those bits are stored with the shards, and pass through a 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations
+from itertools import accumulate, combinations
 from tempfile import SpooledTemporaryFile
-from typing import IO
+
+import numpy as np
 
 from minesweep.base.ranges import Ranges
 from minesweep.base.statistics import mean_se, paired_interval, paired_p_value
-from minesweep.model.kind import Row
+from minesweep.base.wording import p_value_text
+from minesweep.kinds.games.kind import GAMES, Games
 from minesweep.model.point import Point
-from minesweep.model.table import DEAL_COLUMNS, FLOAT, INT, SOLVER_COLUMNS, TEXT, Column, Table, fraction_text
-from minesweep.model.tally import Shard
-from minesweep.runs.store import RunFolder
+from minesweep.model.table import (
+    DEAL_COLUMNS,
+    FLOAT,
+    INT,
+    SOLVER_COLUMNS,
+    TEXT,
+    Column,
+    Row,
+    Table,
+    fraction_text,
+)
+from minesweep.model.tally import Totals
+from minesweep.model.topic import Audit, Stored, Topic
+from minesweep.players.naming import IDENTITY, solver_names
+from minesweep.present import fields
+from minesweep.present.results import Plot, Results
+from minesweep.present.sheet import Display
 
 MOST_FOR_ALL_PAIRS = 64  # past this, each is compared with the leader only: pairs grow as the square
 _CHUNK_TRIALS = 1 << 24
+_Entrant = tuple[Point, Totals]
+
+
+def _side(side: str) -> fields.Field:
+    def cells(rows: Sequence[fields.Row]) -> list[str]:
+        both = [{name: row[f"{name}_{each}"] for name in IDENTITY} for row in rows for each in "ab"]
+        return solver_names(both)["ab".index(side) :: 2]
+
+    return fields.Field(side, cells, is_number=False)
+
 
 COMPARISONS = Table(
     "comparisons",
@@ -46,25 +72,65 @@ COMPARISONS = Table(
         Column("difference_fraction", TEXT, "`difference` as `n/d`, once both have played every layout."),
         Column("p_value", FLOAT, "McNemar's exact test, two-sided; null when sampling is exhaustive."),
     ),
+    Display(
+        "Comparisons",
+        (
+            *fields.DEAL,
+            _side("a"),
+            _side("b"),
+            fields.number("games", "trials"),
+            fields.number("only a won", "only_a"),
+            fields.number("only b won", "only_b"),
+            fields.rate("a - b", "difference", "+.2f"),
+            fields.custom("p", lambda row: "" if row["p_value"] is None else p_value_text(row["p_value"])),
+        ),
+        "The difference is in percentage points, with its paired 95% interval. p is McNemar's exact test.",
+        headline=True,
+    ),
+    keys=("point_a", "point_b"),
 )
 
 
-def compare(folder: RunFolder) -> Iterator[Row]:
-    groups: defaultdict[tuple[object, ...], list[Point]] = defaultdict(list)
-    for point in folder.points.values():
-        if point.kind == "games" and folder.totals[point.id].trials:
-            groups[tuple(point.columns[column.name] for column in DEAL_COLUMNS)].append(point)
-    contests = [group for group in groups.values() if len(group) > 1]
-    if not contests:
-        return
-    with SpooledTemporaryFile(max_size=16 << 20) as file:
-        wins = _Wins(file, {p.id: folder.totals[p.id].stored.stop for group in contests for p in group})
-        for shard in folder.shards("games"):
-            wins.add(shard)
-        for group in contests:
-            for a, b in _pairs(group, folder):
-                if shared := folder.totals[a.id].stored & folder.totals[b.id].stored:
-                    yield comparison(a, b, shared.count, *wins.count(a.id, b.id, shared))
+class Comparisons(Topic):
+    summaries = (COMPARISONS,)
+
+    def summary_rows(self, table: Table, stored: Stored) -> Iterator[Row]:
+        groups: defaultdict[object, list[_Entrant]] = defaultdict(list)
+        for point, totals in stored.results(Games.name):
+            groups[point.deal].append((point, totals))
+        contests = [group for group in groups.values() if len(group) > 1]
+        if not contests:
+            return
+        with _Wins({point.id: totals.stored.stop for group in contests for point, totals in group}) as wins:
+            for shard in stored.shards(Games.name):
+                wins.add(shard.point.id, shard.start, shard.stop, shard.won or b"")
+            for group in contests:
+                for (a, of_a), (b, of_b) in _pairs(group):
+                    if shared := of_a.stored & of_b.stored:
+                        yield comparison(a, b, shared.count, *wins.count(a.id, b.id, shared))
+
+    def audit(self, audit: Audit) -> None:
+        games = {row["point_id"]: row for row in audit.summary(GAMES.name).to_pylist()}
+        whole = {at: game["trials"] for at, game in games.items() if at not in audit.partial_points}
+        expected = []
+        with _Wins(whole) as wins:
+            for _, rows in audit.pieces(Games.name):
+                start, won = rows["trial"][0].as_py(), np.packbits(rows["won"], bitorder="little")
+                wins.add(rows["point_id"][0].as_py(), start, start + len(rows), won.tobytes())
+            for row in audit.summary(COMPARISONS.name).to_pylist():
+                a, b, trials = row["point_a"], row["point_b"], row["trials"]
+                counts = round(row["win_rate_a"] * trials) - row["only_a"], row["only_a"], row["only_b"]
+                if a in whole and b in whole:
+                    trials = min(whole[a], whole[b])
+                    counts = wins.count(a, b, Ranges([(0, trials)]))
+                again = comparison(Games().point_of(games[a]), Games().point_of(games[b]), trials, *counts)
+                expected.append(again | {"point_a": a, "point_b": b})
+        audit.compare(COMPARISONS.name, expected)
+
+    def figures(self, results: Results) -> Iterator[Plot]:
+        from minesweep.kinds.games.figures import plot_differences
+
+        yield plot_differences(results[COMPARISONS.name], results[GAMES.name])
 
 
 def comparison(a: Point, b: Point, trials: int, both: int, only_a: int, only_b: int) -> Row:
@@ -93,33 +159,30 @@ def comparison(a: Point, b: Point, trials: int, both: int, only_a: int, only_b: 
     return row
 
 
-def _pairs(group: Sequence[Point], folder: RunFolder) -> list[tuple[Point, Point]]:
+def _pairs(group: Sequence[_Entrant]) -> list[tuple[_Entrant, _Entrant]]:
     if len(group) <= MOST_FOR_ALL_PAIRS:
         return list(combinations(group, 2))
-    leader = max(group, key=lambda p: folder.totals[p.id].tally["wins"] / folder.totals[p.id].trials)
+    leader = max(group, key=lambda entrant: entrant[1].tally["wins"] / entrant[1].trials)
     return [(leader, other) for other in group if other is not leader]
 
 
-class _Wins:
-    """A row of bits per point, one for each trial, in a file."""
+class _Wins(SpooledTemporaryFile[bytes]):
+    """A row of bits per point, one for each trial."""
 
-    def __init__(self, file: IO[bytes], stops: dict[str, int]) -> None:
-        self._file = file
-        self._offsets, size = {}, 0
-        for point_id, stop in stops.items():
-            self._offsets[point_id] = size
-            size += stop // 8 + 1
-
-    def add(self, shard: Shard) -> None:
-        if shard.point.id not in self._offsets or shard.won is None:
-            return
-        aligned = shard.start - shard.start % 8
-        stop = -(-shard.stop // 8) * 8
-        bits = int.from_bytes(shard.won, "little") << shard.start % 8 | self._read(
-            shard.point.id, aligned, stop
+    def __init__(self, stops: dict[str, int]) -> None:
+        super().__init__(max_size=16 << 20)
+        self._stops = stops
+        self._offsets = dict(
+            zip(stops, accumulate((n // 8 + 1 for n in stops.values()), initial=0), strict=False)
         )
-        self._file.seek(self._offsets[shard.point.id] + aligned // 8)
-        self._file.write(bits.to_bytes((stop - aligned) // 8, "little"))
+
+    def add(self, point_id: str, start: int, stop: int, won: bytes) -> None:
+        if not 0 <= start < stop <= self._stops.get(point_id, 0):
+            return
+        first, last = start // 8, -(-stop // 8)
+        bits = int.from_bytes(won, "little") << start % 8 | self._read(point_id, 8 * first, 8 * last)
+        self.seek(self._offsets[point_id] + first)
+        self.write(bits.to_bytes(last - first, "little"))
 
     def count(self, a: str, b: str, trials: Ranges) -> tuple[int, int, int]:
         """Games won by both, by a alone, and by b alone."""
@@ -134,6 +197,6 @@ class _Wins:
         return both, only_a, only_b
 
     def _read(self, point_id: str, start: int, stop: int) -> int:
-        self._file.seek(self._offsets[point_id] + start // 8)
-        covering = int.from_bytes(self._file.read(-(-stop // 8) - start // 8), "little")
+        self.seek(self._offsets[point_id] + start // 8)
+        covering = int.from_bytes(self.read(-(-stop // 8) - start // 8), "little")
         return covering >> start % 8 & (1 << stop - start) - 1

@@ -1,69 +1,60 @@
 """Whole games, played by a solver."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from minesweep.base.statistics import wilson
-from minesweep.model.axes import DEAL_AXES, KEEP_ROWS_AXIS, PRECISION_AXIS, SOLVER_AXES, deals, trials_of
-from minesweep.model.kind import Computed, Kind, Row
+from minesweep.model.axes import DEAL_AXES, KEEP_ROWS_AXIS, PRECISION_AXIS, SOLVER_AXES
+from minesweep.model.kind import Computed, Kind
 from minesweep.model.point import Point
-from minesweep.model.sample import Sample
-from minesweep.model.table import (
-    BOOL,
-    DEAL_COLUMNS,
-    FLOAT,
-    INT,
-    POINT_ID,
-    SOLVER_COLUMNS,
-    TEXT,
-    TRIAL,
-    Column,
-    Table,
-)
-from minesweep.model.tally import Tally, Totals, TrialError
-from minesweep.players.player import Player
-
-_IF_EXHAUSTIVE = "as `n/d`, once every layout is played."
+from minesweep.model.sample import Sample, fraction_columns, mean_columns, rate_columns
+from minesweep.model.table import BOOL, CPU_SECONDS, INT, PLAYED, TEXT, TRIAL, Column, Row, Table
+from minesweep.model.tally import Tally, Totals, TrialError, column_sums
+from minesweep.model.topic import CardText
+from minesweep.present import fields
+from minesweep.present.results import Plot, Results
+from minesweep.present.sheet import Display
 
 GAMES = Table(
     "games",
     "How a solver fares: one row per board, convention, click, solver and logic.",
     (
-        POINT_ID,
-        *DEAL_COLUMNS,
-        *SOLVER_COLUMNS,
+        *PLAYED,
         Column("trials", INT, "Games played, those with errors included."),
         Column("wins", INT, "Games won."),
-        Column("win_rate", FLOAT, "`wins` / `trials`."),
-        Column("win_rate_se", FLOAT, "The standard error of `win_rate`."),
-        Column("win_rate_low", FLOAT, "The low end of its 95% Wilson interval."),
-        Column("win_rate_high", FLOAT, "The high end of that interval."),
+        *rate_columns("win_rate", "`wins` / `trials`."),
         Column("no_guess_wins", INT, "Games won without a guess."),
-        Column("no_guess_rate", FLOAT, "`no_guess_wins` / `trials`."),
-        Column("no_guess_rate_se", FLOAT, "The standard error of `no_guess_rate`."),
-        Column("no_guess_rate_low", FLOAT, "The low end of its 95% Wilson interval."),
-        Column("no_guess_rate_high", FLOAT, "The high end of that interval."),
-        Column("mean_guesses", FLOAT, "Guesses per game, won or lost."),
-        Column("mean_guesses_se", FLOAT, "The standard error of `mean_guesses`."),
-        Column("win_rate_fraction", TEXT, f"`win_rate` {_IF_EXHAUSTIVE}"),
-        Column("no_guess_rate_fraction", TEXT, f"`no_guess_rate` {_IF_EXHAUSTIVE}"),
-        Column("mean_guesses_fraction", TEXT, f"`mean_guesses` {_IF_EXHAUSTIVE}"),
+        *rate_columns("no_guess_rate", "`no_guess_wins` / `trials`."),
+        *mean_columns("mean_guesses", "Guesses per game, won or lost."),
+        *fraction_columns("win_rate", "no_guess_rate", "mean_guesses"),
         Column("inexact_games", INT, "Games in which a count passed its node budget and was estimated."),
         Column("errors", INT, "Games that a user's solver ended with an error. None of them is a win."),
-        Column("cpu_seconds", FLOAT, "Processor time spent on the point."),
+        CPU_SECONDS,
+    ),
+    Display(
+        "Games",
+        (
+            *fields.DEAL,
+            fields.SOLVER,
+            fields.number("games", "trials"),
+            fields.rate("won, %", "win_rate"),
+            fields.rate("won with no guess, %", "no_guess_rate"),
+            fields.mean("guesses", "mean_guesses", ".3f"),
+            fields.count_if_any("inexact", "inexact_games"),
+            fields.count_if_any("errors", "errors"),
+        ),
+        fields.INTERVALS,
+        headline=True,
     ),
 )
 
-
-class Games(Kind):
-    name = "games"
-    unit = "games"
-    axes = DEAL_AXES | SOLVER_AXES | PRECISION_AXIS | KEEP_ROWS_AXIS
-    point_columns = (*DEAL_COLUMNS, *SOLVER_COLUMNS)
-    trial_columns = (
+GAME_RESULTS = Table(
+    "game_results",
+    "One game: one row per point of `games` and trial.",
+    (
+        *PLAYED,
         TRIAL,
         Column("won", BOOL, "Whether the game was won."),
         Column("guesses", pa.int32(), "Clicks after the first that the logic had not proved safe."),
@@ -71,44 +62,48 @@ class Games(Kind):
         Column("three_bv", pa.int32(), "The layout's 3BV: the fewest clicks that clear it."),
         Column("inexact", BOOL, "Whether a count passed its node budget and was estimated."),
         Column("error", TEXT, "What a user's solver did wrong; otherwise null."),
-    )
+    ),
+    keys=("point_id", "trial"),
+)
+
+
+class Games(Kind):
+    name = "games"
+    unit = "games"
+    axes = DEAL_AXES | SOLVER_AXES | PRECISION_AXIS | KEEP_ROWS_AXIS
+    point_columns = PLAYED
+    point_fields = (*fields.DEAL, fields.SOLVER)
+    trial_table = GAME_RESULTS
     summaries = (GAMES,)
 
-    def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:
-        for deal in deals(values):
-            yield Point.dealt(self.name, deal, values["solver"]), trials_of(deal, values)
-
     def engine_parts(self, point: Point) -> tuple[str, ...]:
-        return _player(point).engine_parts
+        return point.ready_player.engine_parts
 
     def compute(self, point: Point, start: int, stop: int) -> Computed:
-        games, errors = _player(point).play(point.deal, start, stop)
-        messages = [errors.get(trial) for trial in range(start, stop)] if errors else None
-        rows = pa.table(
-            {
-                "trial": np.arange(start, stop),
-                **games._asdict(),
-                "error": messages or pa.nulls(stop - start, TEXT),
-            },
-            schema=pa.schema([(column.name, column.type) for column in self.trial_columns]),
-        )
+        games, errors = point.ready_player.play(point.deal, start, stop)
+        messages = [errors.get(trial) for trial in range(start, stop)] if errors else pa.nulls(stop - start)
+        columns = {"trial": np.arange(start, stop), **games._asdict()}
+        rows = pa.table(columns | {"error": messages}, schema=self.trial_schema)
         won = np.packbits(games.won, bitorder="little").tobytes()
         first_error = TrialError(*min(errors.items())) if errors else None
         return Computed(self.tally_rows(rows), rows, won, first_error)
 
     def tally_rows(self, rows: pa.Table) -> Tally:
-        won, guesses = rows["won"].to_numpy(), rows["guesses"].to_numpy().astype(np.int64)
+        won, guesses = rows["won"].to_numpy(), rows["guesses"].to_numpy()
         return {
             "wins": int(won.sum()),
             "no_guess_wins": int((won & (guesses == 0)).sum()),
-            "guesses": int(guesses.sum()),
-            "guesses_squared": int((guesses * guesses).sum()),
+            **column_sums("guesses", rows["guesses"]),
             "inexact_games": int(rows["inexact"].to_numpy().sum()),
             "errors": len(rows) - rows["error"].null_count,
         }
 
     def half_width(self, totals: Totals) -> float:
         return wilson(totals.tally["wins"], totals.trials).half_width
+
+    def has_played(self, totals: Totals) -> bool:
+        """With no win and no guess, every game ended in an error or on an unprotected first click."""
+        return bool(totals.tally.get("wins") or totals.tally.get("guesses"))
 
     def summarize(self, point: Point, totals: Totals) -> Mapping[str, list[Row]]:
         tally, sample = totals.tally, Sample.of(point, totals.trials)
@@ -122,8 +117,18 @@ class Games(Kind):
         }
         return {GAMES.name: [row]}
 
+    def figures(self, results: Results) -> Iterator[Plot]:
+        from minesweep.kinds.games.figures import WIN_RATE
+        from minesweep.present.charts import plots_of
 
-def _player(point: Point) -> Player:
-    if point.player is None:
-        raise ValueError(f"{point} was read from storage: take `at_hand()` before computing it")
-    return point.player
+        return plots_of(WIN_RATE, results[GAMES.name])
+
+    def card_text(self, results: Results, rows: Mapping[str, int]) -> CardText:
+        played, inexact, errors = results[GAMES.name][["trials", "inexact_games", "errors"]].sum()
+        limits = [
+            f"In {inexact:,} games a count was estimated, past its node budget, and {errors:,} ended with a "
+            "solver's error. All of them are counted in the rates."
+        ]
+        if rows[GAME_RESULTS.name] < played:
+            limits.append("Some games were played with `keep_rows=false`, and have no row in `game_results`.")
+        return CardText(f"{played:,} games", tuple(limits))

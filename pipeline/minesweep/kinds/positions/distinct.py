@@ -1,27 +1,27 @@
 """The positions that a dataset holds: the stored rows, less those that only the whole run rules out."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-if TYPE_CHECKING:
-    from minesweep.model.point import Point
-    from minesweep.runs.store import RunFolder
+from minesweep.boards.identity import split_of
+from minesweep.model.point import Point
+from minesweep.model.topic import Audit, Stored
 
 
-def distinct_positions(folder: "RunFolder") -> Iterator[tuple["Point", pa.Table]]:
+def distinct_positions(stored: Stored) -> Iterator[tuple[Point, pa.Table]]:
     """Rows without their point's columns, in order of point, trial and move, about a shard at a time.
 
     A view is kept where it first comes up, and a board of the run's `boards` suite gives no position.
     Memory holds one hash for each position and board.
     """
     suite: set[str] = set()
-    for _, rows in folder.shards_with_rows("boards"):
+    for _, rows in stored.shards_with_rows("boards"):
         suite.update(rows["layout_id"].to_pylist() if rows else ())
     seen: set[bytes] = set()
-    for shard, rows in folder.shards_with_rows("positions"):
+    for shard, rows in stored.shards_with_rows("positions"):
         if not rows:
             continue
         kept = []
@@ -32,3 +32,22 @@ def distinct_positions(folder: "RunFolder") -> Iterator[tuple["Point", pa.Table]
                 seen.add(key)
         if any(kept):
             yield shard.point, rows.filter(kept)
+
+
+def audit_splits(audit: Audit) -> None:
+    """The summary's counts are from before repeats were dropped, so the splits' promises are checked."""
+    suite = {board for _, rows in audit.pieces("boards") for board in rows["layout_id"].to_pylist()}
+    views: set[int] = set()
+    counts: Counter[str] = Counter()
+    for split, path in audit.splits("positions").items():
+        for point, rows in audit.pieces("positions", split):
+            counts[point.id] += len(rows)
+            audit.findings.checked["positions in their right split, and distinct"] += len(rows)
+            for row in rows.select(["trial", "move", "view", "layout_id"]).to_pylist():
+                place = f"{path}, {point}, trial {row['trial']}, move {row['move']}"
+                if split_of(row["layout_id"]) != split or row["layout_id"] in suite:
+                    audit.findings.fail(f"{place}: its board does not belong in {split}")
+                if hash(row["view"]) in views:
+                    audit.findings.fail(f"{place}: its view occurs twice")
+                views.add(hash(row["view"]))
+    audit.replay("positions", counts)

@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from minesweep.kinds.positions import LEVELS, STAGES
 from minesweep.present import style
-from minesweep.present.style import Plot
+from minesweep.present.results import Plot
 
 MOST_BOARDS = 6
 _SHADES = ("#a6cee9", "#3d8fc4", "#0b3c61")  # stages have an order, so one hue darkens

@@ -8,24 +8,18 @@ from typing import Any
 import pyarrow as pa
 
 from minesweep.base.errors import InputError
-from minesweep.boards.identity import LAYOUT_ID
 from minesweep.kinds.positions import LEVELS, STAGES
-from minesweep.model.axes import DEAL_AXES, deals, trials_of
-from minesweep.model.kind import Computed, Kind, Row
+from minesweep.kinds.positions.distinct import audit_splits, distinct_positions
+from minesweep.model.axes import deals, trials_of
+from minesweep.model.kind import Computed, Kind
 from minesweep.model.point import Point
-from minesweep.model.table import (
-    DEAL_COLUMNS,
-    FLOAT,
-    INT,
-    POINT_ID,
-    SOLVER_COLUMNS,
-    TEXT,
-    TRIAL,
-    Column,
-    Table,
-)
+from minesweep.model.table import FLOAT, INT, LAYOUT_ID, PLAYED, TEXT, TRIAL, Column, Row, Table
 from minesweep.model.tally import Tally, Totals
+from minesweep.model.topic import Audit, CardText, Stored
 from minesweep.players.player import BuiltIn
+from minesweep.present import fields
+from minesweep.present.results import Plot, Results
+from minesweep.present.sheet import Display
 from minesweep_engine.game.rules import Convention
 from minesweep_engine.solvers.registry import Solver
 
@@ -45,23 +39,29 @@ POSITION_COUNTS = Table(
     "position_counts",
     "How many positions were sampled, before repeated views are dropped: one row per point and level.",
     (
-        POINT_ID,
-        *DEAL_COLUMNS,
-        *SOLVER_COLUMNS,
+        *PLAYED,
         Column("trials", INT, "Games sampled from."),
         _LEVEL,
         Column("positions", INT, "Positions that need this level."),
         *(Column(stage, INT, f"Those among them whose `stage` is `{stage}`.") for stage in STAGES),
     ),
+    Display(
+        "Positions",
+        (
+            *fields.DEAL,
+            fields.words("logic needed", "logic_needed"),
+            fields.number("games", "trials"),
+            *(fields.number(column, column) for column in ("positions", *STAGES)),
+        ),
+    ),
+    keys=("point_id", "logic_needed"),
 )
 
-
-class Positions(Kind):
-    name = "positions"
-    unit = "games"
-    axes = DEAL_AXES
-    point_columns = (*DEAL_COLUMNS, *SOLVER_COLUMNS)
-    trial_columns = (
+POSITIONS = Table(
+    "positions",
+    "One position from real play, with computed labels.",
+    (
+        *PLAYED,
         TRIAL,
         Column("move", INT, "Clicks made so far, the first included."),
         Column("view", TEXT, "What the player sees: `H` hidden, else a digit; rows joined by newlines."),
@@ -76,7 +76,16 @@ class Positions(Kind):
         _STAGE,
         LAYOUT_ID,
         Column("split", TEXT, "`train`, `validation` or `test`, as `layout_id` decides."),
-    )
+    ),
+    keys=("point_id", "trial", "move"),
+)
+
+
+class Positions(Kind):
+    name = "positions"
+    unit = "games"
+    point_columns = PLAYED
+    trial_table = POSITIONS
     summaries = (POSITION_COUNTS,)
 
     def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:
@@ -94,14 +103,13 @@ class Positions(Kind):
     def compute(self, point: Point, start: int, stop: int) -> Computed:
         from minesweep.kinds.positions.sampling import sample_game
 
-        if not isinstance(point.player, BuiltIn):
-            raise ValueError(f"{point} was read from storage: take `at_hand()` before computing it")
+        assert isinstance(point.player, BuiltIn)
         deal, solver = point.deal, point.player.solver
         found = [row for trial in range(start, stop) for row in sample_game(deal, solver, trial)]
         rows = pa.table(
             {  # from_pandas reads the NaN of a revealed cell as null
                 column.name: pa.array([row[column.name] for row in found], column.type, from_pandas=True)
-                for column in self.trial_columns
+                for column in self.trial_schema
             }
         )
         return Computed(self.tally_rows(rows), rows)
@@ -118,3 +126,27 @@ class Positions(Kind):
                 {"trials": totals.trials, "logic_needed": level, "positions": sum(stages.values()), **stages}
             )
         return {POSITION_COUNTS.name: rows}
+
+    def row_bytes(self, point: Point) -> int:
+        return super().row_bytes(point) + 20 * point.deal.board.cells
+
+    def published_rows(self, stored: Stored) -> Iterator[tuple[Point, pa.Table]]:
+        return distinct_positions(stored)
+
+    def audit(self, audit: Audit) -> None:
+        audit_splits(audit)
+
+    def figures(self, results: Results) -> Iterator[Plot]:
+        from minesweep.kinds.positions.figures import plot
+
+        if (counts := results[POSITION_COUNTS.name])["positions"].any():
+            yield plot(counts)
+
+    def card_text(self, results: Results, rows: Mapping[str, int]) -> CardText:
+        limit = (
+            "`positions` comes from one solver's games, and is sampled to favour rare levels of logic: its "
+            "shares are not those of play. No view occurs twice. Its splits share no board with one another, "
+            "nor with `boards`."
+        )
+        count = rows[POSITIONS.name]
+        return CardText(f"{count:,} positions with computed labels", (limit,)) if count else CardText()

@@ -11,9 +11,10 @@ from dataclasses import replace
 import pyarrow as pa
 
 from minesweep.kinds.reproduction import published
-from minesweep.kinds.reproduction.points import Row, best_point
+from minesweep.kinds.reproduction.points import best_point
 from minesweep.kinds.reproduction.published import ARTICLE_GAMES
 from minesweep.kinds.reproduction.verdicts import Check, Verdict
+from minesweep.model.table import Row
 from minesweep_engine.game.rules import Board, Convention, Deal
 
 STATED = "safe"

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from minesweep.present import style
-from minesweep.present.style import Plot
+from minesweep.present.results import Plot
 
 AGREEMENT = 3  # standard errors
 REACH = 8  # further out, a dot becomes an arrow at the edge

@@ -8,9 +8,10 @@ from itertools import product
 import pyarrow as pa
 
 from minesweep.kinds.reproduction import published
-from minesweep.kinds.reproduction.points import Row, best_point
+from minesweep.kinds.reproduction.points import best_point
 from minesweep.kinds.reproduction.published import BOARDS, CLICKS, FIRST_CLICK_TRIALS
 from minesweep.kinds.reproduction.verdicts import Check
+from minesweep.model.table import Row
 
 
 def checks(table: pa.Table | None) -> Iterator[Check]:

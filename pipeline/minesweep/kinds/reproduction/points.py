@@ -1,11 +1,9 @@
 """Finding the stored point that measures a figure."""
 
-from typing import Any
-
 import pyarrow as pa
 import pyarrow.compute as pc
 
-Row = dict[str, Any]
+from minesweep.model.table import Row
 
 
 def best_point(table: pa.Table | None, **wanted: object) -> Row | None:

@@ -83,7 +83,7 @@ def _compute_offer(offer: Offer, deadline: float, room: int) -> tuple[ShardWithR
     chunks: list[tuple[int, Computed]] = []
     at, size, began, raised = offer.start, offer.first_chunk, clock(), None
     while at < offer.stop and size > 0 and room > 0:
-        size = min(size, offer.stop - at, _LARGEST_CHUNK_WITH_ROWS if kind.trial_columns else size)
+        size = min(size, offer.stop - at, _LARGEST_CHUNK_WITH_ROWS if kind.trial_table else size)
         before = time.monotonic()
         try:
             computed = kind.compute(offer.point, at, at + size)

@@ -140,7 +140,7 @@ def _requests(kind: Kind, axes: Axes) -> Iterator[Request]:
                 "precision has no meaning with trials=all, which is exact. Give only one of them."
             )
         for point, trials in kind.points(values):
-            yield Request(point, trials, precision, values.get("keep_rows", True))
+            yield Request(kind, point, trials, precision, values.get("keep_rows", True))
 
 
 def _both(one: Request, other: Request) -> Request:
@@ -148,6 +148,5 @@ def _both(one: Request, other: Request) -> Request:
     pair = (one, other)
     precision = min((each.precision for each in pair if each.precision), default=None)
     floor = max(each.floor if each.precision else each.trials for each in pair) if precision else 0
-    return Request(
-        one.point, max(one.trials, other.trials), precision, one.keep_rows or other.keep_rows, floor
-    )
+    trials, keep_rows = max(one.trials, other.trials), one.keep_rows or other.keep_rows
+    return Request(one.kind, one.point, trials, precision, keep_rows, floor)

@@ -14,7 +14,7 @@ from minesweep.boards.names import Size, named_clicks
 from minesweep.kinds import KINDS
 from minesweep.model.axes import ALL, mines_at
 from minesweep.model.point import Point
-from minesweep.players.naming import distinctions
+from minesweep.players.naming import solver_names
 from minesweep.players.player import Player, stored_player
 from minesweep.runs.plan.compose import ConfigFiles
 from minesweep.runs.plan.config import Settings, is_parameter
@@ -137,15 +137,15 @@ def _listing(points: list[Point]) -> str:
     """Each point by the columns in which they differ."""
     keys = [key for key in _SHOWN if len({point.columns[key] for point in points}) > 1] or _SHOWN[:5]
     lines = []
-    for point, told in zip(
-        points[:_MOST_LISTED], distinctions([each.columns for each in points]), strict=False
+    for point, name in zip(
+        points[:_MOST_LISTED], solver_names(each.columns for each in points), strict=False
     ):
         words = [
             "trials=all" if key == "seed" and point.exhaustive else f"{key}={point.columns[key]}"
             for key in keys
         ]
         line = shlex.join([*words, f"point_id={point.id}"])
-        lines.append(printable(f"  {line}" + (f"  # {', '.join(told)}" if told else "")))
+        lines.append(printable(f"  {line}" + ("" if name == point.columns["solver"] else f"  # {name}")))
     if len(points) > _MOST_LISTED:
         lines.append(f"  and {len(points) - _MOST_LISTED:,} more, all in summary/games.csv")
     return "\n".join(lines)

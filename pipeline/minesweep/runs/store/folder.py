@@ -7,9 +7,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from minesweep.base.errors import InputError, unknown
+from minesweep.base.errors import unknown
 from minesweep.base.wording import plural
-from minesweep.kinds import KINDS
+from minesweep.kinds import kind_named
 from minesweep.model.point import Point
 from minesweep.model.request import Request
 from minesweep.model.tally import Shard, Totals
@@ -27,8 +27,7 @@ class RunFolder:
         self.path = Path(path)
         self.manifest = Manifest.read(self.path)
         for pack in self.manifest.packs:
-            if pack.kind not in KINDS:
-                raise InputError(f"{path} holds a newer kind of experiment, {pack.kind}. Upgrade minesweep.")
+            kind_named(pack.kind)
 
     @cached_property
     def faults(self) -> dict[StoredFile, str]:
@@ -91,7 +90,7 @@ class RunFolder:
     @property
     def caveat(self) -> str | None:
         """What a reader must know of exhaustive counts that stopped part of the way, if there are any."""
-        dealt = (point for point in self.points.values() if point.exhaustive and "board" in point.columns)
+        dealt = (point for point in self.points.values() if point.exhaustive and point.is_dealt)
         if not (cut := sum(0 < self.totals[point.id].trials < point.deal.layouts for point in dealt)):
             return None
         return (
@@ -99,13 +98,20 @@ class RunFolder:
             "so far are no estimate of the true ones, and may be far off."
         )
 
+    def results(self, kind: str) -> Iterator[tuple[Point, Totals]]:
+        """The points that have trials, or need none."""
+        for point_id, point in self.points.items():
+            totals, request = self.totals[point_id], self.requests.get(point_id)
+            if point.kind == kind and (totals.trials or (request and request.trials == 0)):
+                yield point, totals
+
     def shards(self, kind: str) -> Iterator[Shard]:
         """By point id, then trial."""
         sources = ((pack.shards.locate(self.path), None) for pack in self.sound_packs(kind))
         return (shard for shard, _ in unpack(kind, sources))
 
     def shards_with_rows(self, kind: str) -> Iterator[ShardWithRows]:
-        """By point id, then trial. The rows have the kind's `trial_columns` only."""
+        """By point id, then trial. The rows have the kind's `trial_schema`."""
         packs, root = self.sound_packs(kind), self.path
         return unpack(kind, [(p.shards.locate(root), p.rows.locate(root) if p.rows else None) for p in packs])
 

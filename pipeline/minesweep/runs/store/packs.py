@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 
 from minesweep.kinds import KINDS
 from minesweep.model.point import Point
-from minesweep.model.table import FLOAT, INT, TEXT
+from minesweep.model.table import FLOAT, INT, TEXT, conform
 from minesweep.model.tally import Shard, TrialError
 from minesweep.runs.store.manifest import Content
 
@@ -134,13 +134,14 @@ def _read_shards(source: Source) -> Iterator[Shard]:
 def _with_point_columns(kind: str, pieces: list[tuple[Point, pa.Table]]) -> pa.Table:
     rows = pa.concat_tables([piece for _, piece in pieces])
     owner = pa.array(np.repeat(np.arange(len(pieces), dtype=np.int32), [len(piece) for _, piece in pieces]))
-    schema, labels = KINDS[kind].trial_table.schema, [point.row for point, _ in pieces]
+    table, points = KINDS[kind].trial_table, [point.row for point, _ in pieces]
+    assert table
     columns = {}
-    for name in schema.names:
-        if name in rows.column_names:
-            columns[name] = rows[name].cast(schema.field(name).type)
+    for column in table.columns:
+        if (name := column.name) in rows.column_names:
+            columns[name] = rows[name].cast(column.type)
             continue
-        values = pa.array([label[name] for label in labels], schema.field(name).type)
+        values = pa.array([point[name] for point in points], column.type)
         # Text goes in as a dictionary, which spares the writer from hashing each row's copy.
         columns[name] = (values.dictionary_encode() if values.type == TEXT else values).take(owner)
     return pa.table(columns)
@@ -162,7 +163,7 @@ class _RowReader:
     """Hands out a file's rows in order, a shard's worth at a time."""
 
     def __init__(self, kind: str, source: Source) -> None:
-        self._schema = pa.schema([(column.name, column.type) for column in KINDS[kind].trial_columns])
+        self._schema = KINDS[kind].trial_schema
         wide = any(pa.types.is_list(type_) for type_ in self._schema.types)  # a position is kilobytes
         self._batches = _batches(source, size=256 if wide else 8192, columns=self._schema.names)
         self._left = self._schema.empty_table()
@@ -170,7 +171,7 @@ class _RowReader:
     def take(self, count: int) -> pa.Table:
         pieces, held = [self._left], len(self._left)
         while held < count:
-            pieces.append(pa.table(next(self._batches)).cast(self._schema))
+            pieces.append(conform(pa.table(next(self._batches)), self._schema))
             held += len(pieces[-1])
         rows = pa.concat_tables(pieces)
         self._left = rows.slice(count)

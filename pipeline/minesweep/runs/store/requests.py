@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from minesweep.kinds import kind_named
 from minesweep.model.point import Point
 from minesweep.model.request import Request
 from minesweep.model.table import BOOL, FLOAT, INT, TEXT
@@ -27,4 +28,6 @@ def encode_requests(requests: Iterable[Request]) -> pa.Buffer:
 
 def read_requests(path: Path) -> list[Request]:
     with pq.ParquetFile(path) as file:
-        return [Request(Point.from_json(record.pop("point")), **record) for record in file.read().to_pylist()]
+        records = file.read().to_pylist()
+    points = [Point.from_json(record.pop("point")) for record in records]
+    return [Request(kind_named(at.kind), at, **record) for at, record in zip(points, records, strict=True)]

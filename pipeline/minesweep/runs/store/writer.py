@@ -63,7 +63,7 @@ class Writer:
             if point_id in requests or not (finished or totals.trials):
                 continue  # a point that an abandoned run never began is forgotten
             if not earlier.is_done(totals):
-                point = earlier.point.at_hand()
+                point = earlier.point.runnable()
                 if point and finished:
                     work.append((replace(earlier, point=point), totals))
                 elif not point and self.manifest.runs[earlier.run].command == record.command:

@@ -1,15 +1,16 @@
 """`report.html` and `figures/`, made from a run's summary tables."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from minesweep.base.files import write_atomically
-from minesweep.present.results import Results
+from minesweep.kinds import SUMMARIES, TOPICS
+from minesweep.model.table import conform
+from minesweep.present import page
+from minesweep.present.results import Plot, Results
+from minesweep.present.sheet import Sheet
 from minesweep.present.style import house_style
-from minesweep.runs.report import page
-from minesweep.runs.report.figures import plots
-from minesweep.runs.report.layouts import lay_out
 from minesweep.runs.store import RunFolder
 from minesweep.runs.store.folder import SUMMARY
 
@@ -35,10 +36,25 @@ def write_report(folder: RunFolder, also_as: Sequence[str] = ()) -> Path:
             pictures.append(page.Picture(plot.name, plot.table, plot.title, plot.caption, rendered["png"]))
     for path in stale:
         path.unlink(missing_ok=True)
-    html = page.render(_heading(folder), lay_out(results, MOST_ROWS), pictures)
+    html = page.render(_heading(folder), sheets(results, MOST_ROWS), pictures)
     with write_atomically(folder.path / REPORT) as file:
         file.write(html.encode(errors="replace"))
     return folder.path / REPORT
+
+
+def plots(results: Results) -> Iterator[Plot]:
+    """Draw and save the figures inside `house_style`."""
+    for topic in TOPICS:
+        if topic.summaries[0].name in results:
+            yield from topic.figures(results)
+
+
+def sheets(results: Results, most_rows: int) -> list[Sheet]:
+    return [
+        Sheet(name, table.meaning, table.display, conform(results.read(name), table.schema), most_rows)
+        for name, table in SUMMARIES.items()
+        if table.display and name in results
+    ]
 
 
 def _figures_of_last_report(root: Path) -> set[Path]:

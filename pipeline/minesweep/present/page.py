@@ -1,12 +1,12 @@
 """The report as one HTML file that needs nothing else: no script, font or picture is fetched."""
 
 import base64
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from importlib import resources
 
-from minesweep.runs.report.layouts import Layout
+from minesweep.present.sheet import Sheet
 
 _MOST_UNFOLDED = 150  # a table with more rows scrolls in a box of its own
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -28,7 +28,7 @@ class Heading:
     warnings: Sequence[str]
 
 
-def render(heading: Heading, tables: Sequence[Layout], pictures: Sequence[Picture]) -> str:
+def render(heading: Heading, tables: Sequence[Sheet], pictures: Sequence[Picture]) -> str:
     stylesheet = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
     lines = [
         '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
@@ -36,14 +36,14 @@ def render(heading: Heading, tables: Sequence[Layout], pictures: Sequence[Pictur
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{escape(heading.title)}</title>\n<style>\n{stylesheet}</style>\n</head>\n<body>",
         f"<header>\n<h1>{escape(heading.title)}</h1>\n<nav>",
-        *(f'<a href="#{escape(table.name)}">{escape(table.title)}</a>' for table in tables),
+        *(f'<a href="#{escape(table.name)}">{escape(table.display.title)}</a>' for table in tables),
         '<a href="#about">About this run</a>\n</nav>',
         *(f'<p class="warning">{escape(warning)}</p>' for warning in heading.warnings),
         "</header>\n<main>",
     ]
     number = 0
     for table in tables:
-        lines.append(f'<section id="{escape(table.name)}">\n<h2>{escape(table.title)}</h2>')
+        lines.append(f'<section id="{escape(table.name)}">\n<h2>{escape(table.display.title)}</h2>')
         lines.append(f"<p>{escape(table.about)}</p>")
         for picture in pictures:
             if picture.table == table.name:
@@ -66,21 +66,18 @@ def _figure(picture: Picture, number: int) -> str:
     )
 
 
-def _table(table: Layout) -> Iterator[str]:
+def _table(table: Sheet) -> Iterator[str]:
     kind = "scroll long" if len(table.rows) > _MOST_UNFOLDED else "scroll"
-    yield f'<div class="{kind}" tabindex="0" role="region" aria-label="{escape(table.title)}">\n<table>'
-    headings = (f'<th class="{column.align}">{escape(column.heading)}</th>' for column in table.columns)
-    yield f"<thead><tr>{''.join(headings)}</tr></thead>\n<tbody>"
+    title = escape(table.display.title)
+    yield f'<div class="{kind}" tabindex="0" role="region" aria-label="{title}">\n<table>'
+    aligns = ["number" if field.is_number else "words" for field in table.fields]
+
+    def cells(tag: str, texts: Iterable[str]) -> str:
+        aligned = zip(aligns, texts, strict=True)
+        return "".join(f'<{tag} class="{align}">{escape(text)}</{tag}>' for align, text in aligned)
+
+    yield f"<thead><tr>{cells('th', (field.heading for field in table.fields))}</tr></thead>\n<tbody>"
     for row, stands_out in zip(table.rows, table.stands_out, strict=True):
-        cells = (
-            f'<td class="{column.align}">{escape(cell)}</td>'
-            for column, cell in zip(table.columns, row, strict=True)
-        )
-        yield ('<tr class="stands-out">' if stands_out else "<tr>") + "".join(cells) + "</tr>"
+        yield ('<tr class="stands-out">' if stands_out else "<tr>") + cells("td", row) + "</tr>"
     yield "</tbody>\n</table>\n</div>"
-    where = f"summary/{table.name}.csv"
-    if len(table.rows) < table.total:
-        where = f"The first {len(table.rows):,} of {table.total:,} rows. All of them are in {where}."
-    else:
-        where = f"Rows: {table.total:,}. Every column is in {where}."
-    yield f'<p class="note">{escape(table.note)} {escape(where)}</p>'
+    yield f'<p class="note">{escape(table.note)} All of it is in summary/{escape(table.name)}.csv.</p>'

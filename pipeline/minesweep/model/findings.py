@@ -10,9 +10,9 @@ from typing import Any
 import pyarrow as pa
 
 from minesweep.base.errors import MinesweepError
+from minesweep.model.table import Table
 
 MOST_LISTED = 20
-_KEYS = ("point_id", "point_a", "point_b", "source", "claim", "opened", "logic_needed")
 _TOLERANCE = 1e-9  # another SciPy or processor may round differently
 
 
@@ -51,12 +51,12 @@ class Findings:
             self.fail(f"{place}: {_difference(wrong[0], stored[wrong[0]], recomputed[wrong[0]])}{more}")
         return not wrong
 
-    def compare_tables(self, path: str, stored: pa.Table, recomputed: pa.Table) -> set[str]:
+    def compare_tables(self, path: str, table: Table, stored: pa.Table, recomputed: pa.Table) -> set[str]:
         """Row by row, matched by their keys. Returns the ids of the points whose rows differ."""
         self.checked["summary rows recomputed"] += len(stored)
-        if stored.equals(recomputed):
+        if stored.equals(recomputed.select([at for at in stored.column_names if at in table.schema.names])):
             return set()
-        keys = [key for key in _KEYS if key in stored.column_names]
+        keys = table.keys
         expected = dict(_keyed(recomputed.to_pylist(), keys))
         differing = []
         for key, row in _keyed(stored.to_pylist(), keys):

@@ -1,0 +1,59 @@
+"""The reproduction table for a reader, and what it comes to."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from minesweep.kinds.reproduction.verdicts import Verdict
+from minesweep.present import fields
+from minesweep.present.fields import Row
+from minesweep.present.sheet import Display
+
+_AT_ODDS = (Verdict.DIFFERS, Verdict.IMPOSSIBLE)
+
+
+def _like_published(row: Row) -> str:
+    """Our value in the notation of theirs."""
+    text, value = row["published_text"], row["measured"]
+    decimals = len(text.rstrip("%").partition(".")[2].partition("e")[0])
+    if "/" in text:
+        return str(row["measured_fraction"])
+    if "e" in text:
+        return f"{value:.{decimals}e}".replace("+", "")
+    return f"{value:.1%}" if text.endswith("%") else f"{value:.{decimals}f}"
+
+
+def _findings(rows: Sequence[Row]) -> list[str]:
+    """The verdicts, then the notes of each figure that has any, without repeating what its rows share."""
+    sentences: dict[str, dict[str, None]] = {}
+    for row in (row for row in rows if row["note"]):
+        figure = f"{row['source']}, {_figure(row)}"
+        sentences.setdefault(figure, {}).update(dict.fromkeys(row["note"].rstrip(".").split(". ")))
+    notes = (f"{figure}: {'. '.join(said)}." for figure, said in sentences.items())
+    return [f"Verdicts: {_verdicts(rows)}.", *notes]
+
+
+def _figure(row: Row) -> str:
+    claim, _, setting = row["claim"].partition(": ")
+    return f"{setting.split()[0]} {claim} ({row['published_text']})"
+
+
+def _verdicts(rows: Sequence[Row]) -> str:
+    return ", ".join(
+        f"{name}: {count}" for name, count in Counter(row["verdict"] for row in rows).most_common()
+    )
+
+
+DISPLAY = Display(
+    "Reproduction",
+    (
+        fields.words("source", "source"),
+        fields.words("figure", "claim"),
+        fields.number("published", "published_text", ""),
+        fields.custom("ours", _like_published),
+        fields.number("z", "z", "+.1f"),
+        fields.words("verdict", "verdict"),
+    ),
+    "z is ours minus theirs, in standard errors of the difference.",
+    stands_out=lambda row: row["verdict"] in _AT_ODDS,
+    findings=_findings,
+)

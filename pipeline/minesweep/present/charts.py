@@ -1,0 +1,23 @@
+"""Choose the figures of a quantity that suit what was swept."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from minesweep.present import click_maps, curves, dots
+from minesweep.present.quantity import Quantity
+from minesweep.present.results import Plot
+
+
+def plots_of(quantity: Quantity, table: pd.DataFrame) -> Iterator[Plot]:
+    """Maps and curves where the points form them, and dots for the points that are in neither."""
+    rest = points = quantity.attach(table)
+    on_maps = click_maps.mapped(points)
+    if len(on_maps):
+        yield click_maps.plot(on_maps, quantity)
+        rest = rest.drop(on_maps.index)
+    for sweep in curves.sweeps(points):
+        yield curves.plot(sweep, quantity)
+        rest = rest.drop(sweep.points.index, errors="ignore")
+    if len(rest):
+        yield dots.plot(rest, quantity)

@@ -1,0 +1,75 @@
+"""The columns of a table as a reader sees them: each a heading, and a way to word its cells."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from minesweep.base.statistics import Z95
+from minesweep.players.naming import solver_names
+
+Row = Mapping[str, Any]
+
+INTERVALS = "Brackets and ± give 95% intervals; a fraction in parentheses is exact."
+
+
+class Field(NamedTuple):
+    """A field whose cells are all empty is not shown."""
+
+    heading: str
+    cells: Callable[[Sequence[Row]], list[str]]
+    is_number: bool = True
+    folds: bool = False  # where all rows agree, it is said once, above the table
+
+
+def custom(heading: str, text: Callable[[Row], str], is_number: bool = True, folds: bool = False) -> Field:
+    return Field(heading, lambda rows: [text(row) for row in rows], is_number, folds)
+
+
+def words(heading: str, column: str, folds: bool = False) -> Field:
+    return custom(heading, lambda row: "" if row[column] is None else str(row[column]), False, folds)
+
+
+def number(heading: str, column: str, form: str = ",") -> Field:
+    return custom(heading, lambda row: "" if row[column] is None else format(row[column], form))
+
+
+def count_if_any(heading: str, column: str) -> Field:
+    return custom(heading, lambda row: f"{row[column]:,}" if row[column] else "")
+
+
+def rate(heading: str, column: str, form: str = ".2f") -> Field:
+    """In percent, with its interval, or its fraction if it is exact."""
+
+    def text(row: Row) -> str:
+        if row[column] is None:
+            return ""
+        shown, low = format(100 * row[column], form), row.get(f"{column}_low")
+        if exact := row.get(f"{column}_fraction"):
+            return f"{shown} ({exact})"
+        return shown if low is None else f"{shown} [{100 * low:{form}}, {100 * row[f'{column}_high']:{form}}]"
+
+    return custom(heading, text)
+
+
+def mean(heading: str, column: str, form: str = ".2f") -> Field:
+    def text(row: Row) -> str:
+        if row[column] is None:
+            return ""
+        shown, error = format(row[column], form), row[f"{column}_se"]
+        if exact := row.get(f"{column}_fraction"):
+            return f"{shown} ({exact})"
+        return shown if error is None else f"{shown} ± {Z95 * error:{form}}"
+
+    return custom(heading, text)
+
+
+def layouts_dealt(seed: int | None) -> str:
+    return "every layout" if seed is None else f"seed {seed}"
+
+
+DEAL = (
+    words("board", "board"),
+    words("convention", "convention", folds=True),
+    words("click", "click", folds=True),
+    custom("layouts", lambda row: layouts_dealt(row["seed"]), is_number=False, folds=True),
+)
+SOLVER = Field("solver", solver_names, is_number=False)

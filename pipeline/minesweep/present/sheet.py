@@ -1,0 +1,56 @@
+"""A table is described once, as a `Display`. Filled with rows it is a `Sheet`, which any medium can draw."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from minesweep.base.wording import printable
+from minesweep.present.fields import Field, Row
+
+
+@dataclass(frozen=True)
+class Display:
+    title: str
+    fields: Sequence[Field]
+    note: str = ""
+    headline: bool = False  # whether a dataset's card shows it
+    stands_out: Callable[[Row], bool] = lambda row: False
+    findings: Callable[[Sequence[Row]], Sequence[str]] | None = None  # what all its rows come to
+
+
+class Sheet:
+    """Plain text, which each medium escapes in its own way."""
+
+    def __init__(self, name: str, about: str, display: Display, table: pa.Table, most_rows: int) -> None:
+        rows = table.slice(0, most_rows).to_pylist()
+        self.name, self.about, self.display, self.total = name, about.replace("`", ""), display, len(table)
+        self.findings = display.findings(table.to_pylist()) if display.findings else ()
+        self.stands_out = [display.stands_out(row) for row in rows]
+        self.fields, columns, shared = [], [], []
+        for field in display.fields:
+            cells = field.cells(rows)
+            if field.folds and len(set(cells)) == 1 and cells[0]:
+                shared.append(cells[0])
+            elif any(cells):
+                self.fields.append(field)
+                columns.append(cells)
+        self.rows: list[Sequence[str]] = list(zip(*columns, strict=True))
+        self.shared = ", ".join(shared)
+
+    @property
+    def note(self) -> str:
+        cut = f"The first {len(self.rows):,} of {self.total:,} rows." if len(self.rows) < self.total else ""
+        return " ".join(filter(None, (self.shared and f"Throughout: {self.shared}.", self.display.note, cut)))
+
+    def for_terminal(self) -> Iterator[str]:
+        """Nothing is cut to fit the screen."""
+        headings, *rows = ([*map(printable, row)] for row in ([f.heading for f in self.fields], *self.rows))
+        widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
+        yield self.name
+        for cells in (headings, ["-" * width for width in widths], *rows):
+            sized = zip(self.fields, cells, widths, strict=True)
+            padded = (cell.rjust(w) if field.is_number else cell.ljust(w) for field, cell, w in sized)
+            yield f"  {'  '.join(padded)}".rstrip()
+        if self.note:
+            yield f"  {printable(self.note)}"

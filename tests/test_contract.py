@@ -1,0 +1,63 @@
+"""What every kind must do. A new kind adds a small sweep to `SWEEPS`."""
+
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+from pandas.testing import assert_frame_equal
+
+import minesweep
+from minesweep.kinds import KINDS
+from runs import assert_same_results
+
+# For each kind: its settings, and what a top-up changes.
+SWEEPS = {
+    "games": ({"board": "5x4/3", "logic": ["single", "exact"], "trials": 13}, "trials=30"),
+    "first_click": ({"board": "5x4/3", "click": ["corner", "centre"], "trials": 13}, "trials=30"),
+    "fifty_fifty": ({"unknown": 6, "mines": 2}, "mines=2,3"),
+    "boards": ({"board": "5x4/3", "trials": 13}, "trials=30"),
+    "positions": ({"board": "6x5/5", "trials": 13}, "trials=30"),
+}
+
+
+@pytest.fixture(params=KINDS)
+def kind(request, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    settings, _ = SWEEPS[request.param]
+    Path("sweep.yaml").write_text(yaml.safe_dump({"kind": request.param, **settings}))
+    return KINDS[request.param]
+
+
+def test_a_kind_goes_from_dry_run_to_a_verified_dataset(kind, cli, no_report):
+    def succeeds(*command):
+        status, out, err = cli(*command)
+        assert status == 0, out + err
+        return out
+
+    run, top_up = ("run", "experiment=sweep.yaml", "workers=0"), SWEEPS[kind.name][1]
+    assert succeeds(*run, "out=run", "--dry-run").startswith(kind.name)
+    assert not Path("run").exists()
+    assert kind.summaries[0].name in succeeds(*run, "out=run")
+    assert succeeds(*run, "out=run", "--dry-run").endswith(" 0 to compute.\n")
+    assert not succeeds(*run, "out=run", top_up, "--dry-run").endswith(" 0 to compute.\n")
+    succeeds(*run, "out=run", top_up)
+    succeeds(*run, "out=at_once", top_up)
+    assert_same_results("run", "at_once")
+
+    succeeds("report", "run")
+    assert f'<section id="{kind.summaries[0].name}">' in Path("run/report.html").read_text("utf-8")
+    succeeds("publish", "run", "--to", "dataset")
+    card = Path("dataset/README.md").read_text("utf-8")
+    for table in (*kind.summaries, *filter(None, [kind.trial_table])):
+        loaded = minesweep.load("dataset", table.name)
+        assert list(loaded) == table.schema.names
+        assert not loaded.duplicated(table.keys).any()
+        assert_frame_equal(loaded, minesweep.load("run", table.name))
+        assert [name for name in loaded if f"`{name}`" not in card] == []
+    if kind.trial_table:
+        assert_frame_equal(*(minesweep.load(out, kind.trial_table.name) for out in ("run", "at_once")))
+    for source in ("run", "dataset"):
+        assert re.search(
+            f"of {kind.name} (replayed|recounted)", succeeds("verify", source, "--sample", "all")
+        )
