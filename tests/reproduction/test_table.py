@@ -79,3 +79,13 @@ def test_the_sheet_shows_every_row_in_the_notation_of_its_source(folder, rows):
     sheet = Sheet("", "", DISPLAY, folder.summary("reproduction"), len(rows))
     assert [row[1:3] for row in sheet.rows] == [(row["claim"], row["published_text"]) for row in rows]
     assert ("6/7", "6/7", "", "matches") in [row[2:] for row in sheet.rows]
+
+
+def test_the_digest_says_what_was_reproduced_and_what_was_not(rows):
+    lines = list(DISPLAY.digest(rows))
+    text = " ".join(" ".join(lines).split())
+    assert max(map(len, lines)) <= 78
+    assert f"{published.FIFTY_FIFTY_PAPER} (matches: 41) Every figure is reproduced." in text
+    assert "It fits opening centre instead. beginner no-guess rate (80%)" in text
+    spoiled = [rows[0] | {"verdict": "differs"}, *rows[1:]]
+    assert f"Not reproduced. {rows[0]['claim']}" in " ".join(" ".join(DISPLAY.digest(spoiled)).split())

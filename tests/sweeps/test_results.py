@@ -168,14 +168,18 @@ def test_csv_holds_the_same_table_and_no_formula(run, tmp_path):
     assert pd.read_csv(tmp_path / "text.csv").text.tolist() == ["'=1+1", "'@x", "'-cmd", "-1/3", 'a,"b"\nc']
 
 
-def test_the_default_command_prints_every_table_and_where_it_is(cli):
+def test_the_default_command_prints_its_findings_on_one_screen_and_where_the_rest_is(cli):
     status, out, err = cli("run", "trials=100", "exhaustive_limit=2000", "workers=0")
     assert status == 0
-    assert all(
-        word in out for word in ("first_click", "10/13", "95% interval", "reproduction", "papers/summary")
-    )
+    assert all(words in out for words in ("Every figure is reproduced", "papers/summary", "report.html"))
+    assert len(out.splitlines()) <= 24
     assert "games: 100%" in err
     assert "100%," not in out
+
+
+def test_another_experiment_prints_its_tables(cli, no_report):
+    _, out, _ = cli("run", "experiment=fifty_fifty", "unknown=12", "mines=4", "workers=0")
+    assert all(words in out for words in ("fifty_fifty", "10/13", "Every figure is reproduced"))
 
 
 def test_the_python_function_gives_the_tables(no_report):

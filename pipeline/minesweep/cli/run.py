@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from minesweep.runs.plan.config import resolve
+    from minesweep.runs.plan.config import DEFAULT_EXPERIMENT, resolve
     from minesweep.runs.plan.expand import expand
     from minesweep.runs.plan.overrides import Overrides
 
@@ -62,7 +62,7 @@ def execute(args: argparse.Namespace) -> int:
         print_plan(asked, existing_folder(config.out))
         return 0
     ending = carry_out(config, asked)
-    print_results(ending.folder, asked)
+    print_results(ending.folder, asked, brief=config.experiment == DEFAULT_EXPERIMENT)
     if ending.problems:
         raise MinesweepError("\n".join(ending.problems))
     return 1 if ending.interrupted else 0

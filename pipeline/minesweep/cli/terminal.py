@@ -22,13 +22,22 @@ _COUNTS = (
 )
 
 
-def print_results(folder: RunFolder, asked: Sequence[Request]) -> None:
-    """The rows of the points that this command asked for, and where everything is."""
+def print_results(folder: RunFolder, asked: Sequence[Request], brief: bool) -> None:
+    """The rows of the points that this command asked for, and where everything is.
+
+    With `brief`, a point that a digest speaks for gets no row of its own.
+    """
     ids, names = {request.point.id for request in asked}, folder.summary_names
-    for table in SUMMARIES.values():
-        if table.display and table.name in names and (rows := _about(folder.summary(table.name), ids)):
-            sheet = Sheet(table.name, "", table.display, rows, _MOST_ROWS)
-            print(*sheet.for_terminal(), *sheet.findings, "", sep="\n")
+    shown, blocks = set(ids), []
+    for table in reversed(SUMMARIES.values()):  # digests come last, and decide what is shown before them
+        if table.display and table.name in names and (rows := _about(folder.summary(table.name), shown)):
+            if table.display.digest:
+                blocks.append([table.name, *(f"  {line}" for line in table.display.digest(rows.to_pylist()))])
+                shown.difference_update(*(_named_points(rows) if brief else ()))
+            else:
+                blocks.append([*Sheet(table.name, "", table.display, rows, _MOST_ROWS).for_terminal()])
+    for block in reversed(blocks):
+        print(*block, "", sep="\n")
     if others := len(folder.points.keys() - ids):
         print(f"The files also hold {plural(others, 'point')} from earlier runs.")
     places = {"Tables": f"{SUMMARY}/", "Trials": "trials/", "Report": "report.html"}

@@ -1,6 +1,6 @@
 """A table is described once, as a `Display`. Filled with rows it is a `Sheet`, which any medium can draw."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -17,6 +17,7 @@ class Display:
     headline: bool = False  # whether a dataset's card shows it
     stands_out: Callable[[Row], bool] = lambda row: False
     findings: Callable[[Sequence[Row]], Sequence[str]] | None = None  # what all its rows come to
+    digest: Callable[[Sequence[Row]], Iterable[str]] | None = None  # stands for its rows in a terminal
 
 
 class Sheet:

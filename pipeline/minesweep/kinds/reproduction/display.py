@@ -1,7 +1,10 @@
 """The reproduction table for a reader, and what it comes to."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+from textwrap import wrap
 
 from minesweep.kinds.reproduction.verdicts import Verdict
 from minesweep.present import fields
@@ -9,6 +12,7 @@ from minesweep.present.fields import Row
 from minesweep.present.sheet import Display
 
 _AT_ODDS = (Verdict.DIFFERS, Verdict.IMPOSSIBLE)
+_WIDTH = 78
 
 
 def _like_published(row: Row) -> str:
@@ -30,6 +34,27 @@ def _findings(rows: Sequence[Row]) -> list[str]:
         sentences.setdefault(figure, {}).update(dict.fromkeys(row["note"].rstrip(".").split(". ")))
     notes = (f"{figure}: {'. '.join(said)}." for figure, said in sentences.items())
     return [f"Verdicts: {_verdicts(rows)}.", *notes]
+
+
+def _digest(rows: Sequence[Row]) -> Iterator[str]:
+    """For each source: what was reproduced, and what was not."""
+    for source, group in groupby(rows, itemgetter("source")):
+        checks = list(group)
+        yield f"{source} ({_verdicts(checks)})"
+        notes: defaultdict[str, list[str]] = defaultdict(list)
+        for row in checks:
+            if row["note"]:
+                notes[_figure(row)].append(row["note"])
+            elif row["verdict"] in _AT_ODDS:
+                notes[f"{row['claim']} ({row['published_text']})"].append("Not reproduced.")
+        figures: defaultdict[str, list[str]] = defaultdict(list)
+        for figure, said in notes.items():
+            figures[min(said, key=len)].append(figure)  # the longer notes go on to a proof
+        if all(row["verdict"] in (Verdict.MATCHES, Verdict.AGREES) for row in checks):
+            yield "  Every figure is reproduced."
+        for finding, named in figures.items():
+            yield from wrap(finding, _WIDTH, initial_indent="  ", subsequent_indent="  ")
+            yield from wrap(", ".join(named), _WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 4)
 
 
 def _figure(row: Row) -> str:
@@ -56,4 +81,5 @@ DISPLAY = Display(
     "z is ours minus theirs, in standard errors of the difference.",
     stands_out=lambda row: row["verdict"] in _AT_ODDS,
     findings=_findings,
+    digest=_digest,
 )

@@ -23,6 +23,7 @@ from minesweep_engine.solvers.registry import BUILT_IN
 
 Settings = dict[str, Setting]
 
+DEFAULT_EXPERIMENT = "papers"
 _AXES = list(dict.fromkeys(key for kind in KINDS.values() for key in kind.axes))
 # These suit any experiment, so that one script can run them all. Another key that no part has is a mistake.
 _GENERAL = {"seed": DEAL_AXES["seed"], "trials": DEAL_AXES["trials"], **KEEP_ROWS_AXIS}
@@ -83,7 +84,7 @@ def is_parameter(key: str) -> bool:
 def resolve(overrides: Overrides) -> Config:
     given = dict(overrides.values)
     files = ConfigFiles(overrides.config_dir)
-    path = files.experiment(_unquoted(given.pop("experiment", None) or "papers"))
+    path = files.experiment(_unquoted(given.pop("experiment", None) or DEFAULT_EXPERIMENT))
     plain = {key: text for key, text in given.items() if "." not in key and "${" not in str(text)}
     top = _mapping(files.compose(path, plain), str(path))
     top.pop("experiment", None)
