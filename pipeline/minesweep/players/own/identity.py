@@ -42,7 +42,7 @@ class OwnSolver:
     def start(self, stderr: IO[bytes] | None = None) -> tuple[Process, tuple[str, str]]:
         """A new process, and the name and version that it stands for."""
         launch = self.launch
-        command = launch.command or (sys.executable, "-P", str(Path(__file__).with_name("host.py")))
+        command = launch.command or _python("minesweep.players.own.host")
         process = Process(command, launch.directory, stderr)
         try:
             stated = protocol.greeting(process, launch.order, max(START_SECONDS, self.move_seconds))
@@ -50,6 +50,13 @@ class OwnSolver:
             process.close()
             raise
         return process, stated if launch.command else (self.name, self.version)
+
+
+def _python(host: str) -> tuple[str, ...]:
+    """Runs a module's `main` from this very copy of our code, however this process came by it."""
+    roots = [str(Path(sys.modules[name].__path__[0]).parent) for name in ("minesweep", "minesweep_engine")]
+    find = f"import sys; sys.path[:0] = [root for root in {roots!r} if root not in sys.path]"
+    return sys.executable, "-P", "-c", f"{find}; from {host} import main; main()"
 
 
 def identify(spec: str, params: Mapping[str, Any], move_seconds: float, name: str | None = None) -> OwnSolver:
