@@ -7,7 +7,7 @@ import pytest
 
 import minesweep
 from minesweep.dataset.hub import retries
-from stand_in_hub import TOKEN, StandInHub
+from stand_in_hub import REPO, TOKEN, StandInHub
 
 SMALL = ("experiment=games", "board=beginner", "convention=safe", "click=corner", "solver=safest")
 
@@ -45,6 +45,7 @@ def hub(tmp_path, monkeypatch):
         monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
         monkeypatch.setenv("HF_TOKEN", TOKEN)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setenv("HF_XET_CACHE", str(tmp_path / "xet-cache"))
         monkeypatch.delenv("HUGGING_FACE_HUB_TOKEN", raising=False)
         # The client read its environment when it was imported.
         settings = {
@@ -53,7 +54,7 @@ def hub(tmp_path, monkeypatch):
             "HF_HUB_CACHE": str(tmp_path / "hub-cache"),
             "HF_TOKEN_PATH": str(tmp_path / "no-login"),
             "HF_HUB_OFFLINE": False,
-            "HF_HUB_DISABLE_XET": True,
+            "HF_HUB_DISABLE_XET": False,
             "HF_HUB_DISABLE_TELEMETRY": True,
         }
         for name, value in settings.items():
@@ -61,3 +62,14 @@ def hub(tmp_path, monkeypatch):
         monkeypatch.setattr(retries, "BACKOFF", lambda state: 0.01)
         yield server
         huggingface_hub.close_session()
+
+
+@pytest.fixture
+def publish(cli, hub, small):
+    return lambda *options: cli("publish", small, "--repo", REPO, *options)
+
+
+@pytest.fixture
+def quick_exports(monkeypatch):
+    """Drawing takes most of a small export's time, and has tests of its own."""
+    monkeypatch.setattr("minesweep.dataset.export.plots", lambda results: [])

@@ -1,23 +1,11 @@
-import httpx2
 import huggingface_hub
 import pytest
 
 import minesweep
 from minesweep.dataset.hub import retries
-from stand_in_hub import TOKEN, Fault, Repository, StandInHub
+from stand_in_hub import REPO, TOKEN, Fault, Repository, StandInHub
 
-REPO = "lab/mines"
-
-
-@pytest.fixture(autouse=True)
-def no_figures(monkeypatch):
-    """Drawing takes most of a small export's time, and plays no part here."""
-    monkeypatch.setattr("minesweep.dataset.export.plots", lambda results: [])
-
-
-@pytest.fixture
-def publish(cli, hub, small):
-    return lambda *options: cli("publish", small, "--repo", REPO, *options)
+pytestmark = pytest.mark.usefixtures("quick_exports")
 
 
 def test_unchanged_data_makes_no_commit_but_can_be_tagged(hub, publish):
@@ -69,7 +57,7 @@ def test_a_commit_that_comes_between_is_kept(hub, publish):
 
 @pytest.mark.parametrize("step", ["GET /api/datasets/lab/mines$", "/commit/"])
 def test_a_request_with_no_answer_times_out_and_is_repeated(hub, publish, monkeypatch, step):
-    monkeypatch.setattr(retries, "TIMEOUT", httpx2.Timeout(0.5))
+    monkeypatch.setattr(retries, "SILENCE_SECONDS", 0.5)
     hub.faults = [Fault(step, "stall", performed=True)]
     status, _, err = publish()
     assert (status, len(hub.repositories[REPO].history)) == (0, 2)
@@ -116,6 +104,16 @@ def test_a_bad_repository_id_is_refused_before_any_request(cli, hub, small, name
 def test_a_bad_tag_publishes_nothing(hub, publish, tag):
     assert publish("--tag", tag)[0] == 2
     assert not any("/commit/" in request for request in hub.requests)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("cc0", "cc0-1.0"), ("CC BY", "cc-by-4.0"), ("Apache 2", "apache-2.0"), ("odbl-1.0", "odbl")],
+)
+def test_an_unknown_licence_is_refused_before_any_request(hub, publish, typed, meant):
+    status, _, err = publish("--license", typed)
+    assert (status, hub.requests) == (2, [])
+    assert f"Did you mean {meant}?" in err
 
 
 def test_another_users_namespace_is_refused(cli, hub, small):

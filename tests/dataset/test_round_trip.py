@@ -75,6 +75,8 @@ def test_faults_at_every_step_still_give_one_commit(cli, hub, benchmark, read_ba
         Fault("repos/create", "drop", performed=True),
         Fault("/tree/", 429, headers={"Retry-After": "0"}),
         Fault("validate-yaml", 502),
+        Fault("xet-write-token", 502),
+        Fault("/v1/shards", 500),
         Fault("PUT /uploads", 500),
         Fault("/commit/", 429),
         Fault("/commit/", 503),

@@ -34,9 +34,10 @@ def execute(args: argparse.Namespace) -> int:
         raise InputError("--tag and --private are for the hub. Leave them out, or use --repo for --to.")
 
     from minesweep.dataset import publish
+    from minesweep.dataset.licences import licence_id
     from minesweep.dataset.privacy import scrub
 
-    run, licence = args.run.expanduser(), publish.licence_id(args.license)
+    run, licence = args.run.expanduser(), licence_id(args.license)
     if args.to is not None:
         lines = publish.to_folder(run, args.to.expanduser(), licence, args.dry_run)
     else:

@@ -19,14 +19,6 @@ from minesweep.runs.store import RunFolder, is_run_folder
 _TAG = re.compile(r"(?!.*(?:\.\.|\.$|\.lock$))\w[\w.+-]*", re.ASCII)
 
 
-def licence_id(name: str) -> str:
-    """`CC BY-SA 4.0` as the hub spells it: `cc-by-sa-4.0`."""
-    spelled = "-".join(name.lower().split())
-    if not re.fullmatch(r"[a-z0-9][a-z0-9.+-]*", spelled):
-        raise InputError(f"{scrub(name)!r} is not a licence's identifier. Give one such as cc0-1.0 or mit.")
-    return spelled
-
-
 def to_folder(run: Path, target: Path, licence: str, dry_run: bool) -> Iterator[str]:
     if target.exists() and not target.is_dir():
         raise InputError("--to names a file. Name a folder.")

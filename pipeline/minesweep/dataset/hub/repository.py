@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +15,8 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, Re
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from minesweep.base.errors import InputError
+from minesweep.base.wording import plural
+from minesweep.dataset.hub import xet
 from minesweep.dataset.hub.retries import LOG_IN, ask, limit_time
 from minesweep.dataset.index import checksum
 from minesweep.dataset.privacy import scrub
@@ -99,10 +102,17 @@ class Repository:
     def commit(self, parent: str, write: Mapping[str, Path], remove: Sequence[str], message: str) -> None:
         """All or nothing, and nothing if the branch has left `parent`. The caller must look which it was."""
         commit = partial(self._api.create_commit, self.name, repo_type="dataset", parent_commit=parent)
+        megabytes = sum(file.stat().st_size for file in write.values()) / 1e6
+        print(f"Uploading {plural(len(write), 'file')}, {megabytes:,.1f} MB.", file=sys.stderr)
+        large = {path: file for path, file in write.items() if path.endswith(xet.SUFFIXES)}
+        uploaded = large if xet.upload(self.name, large.values()) else {}
 
         def send() -> None:
             # The client marks operations as it goes, so each attempt gets new ones.
             added = [CommitOperationAdd(path, local) for path, local in write.items()]
+            for operation in added:
+                if operation.path_in_repo in uploaded:  # without these marks it would only be sent again
+                    operation._upload_mode, operation._is_uploaded = "lfs", True
             try:
                 commit([*added, *map(CommitOperationDelete, remove)], commit_message=message)
             except errors.HfHubHTTPError as error:

@@ -11,6 +11,7 @@ from typing import TypeVar
 import httpx2
 import huggingface_hub
 import tenacity
+from huggingface_hub import constants
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 from huggingface_hub.utils import parse_ratelimit_headers  # type: ignore[attr-defined]
 from huggingface_hub.utils.tqdm import disable_progress_bars
@@ -21,7 +22,7 @@ from minesweep.dataset.privacy import scrub
 ATTEMPTS = 6
 BACKOFF = tenacity.wait_exponential(0.5)
 LONGEST_PAUSE = 330.0  # the hub's rate limits reset every five minutes; a longer wait is the user's call
-TIMEOUT = httpx2.Timeout(120.0, connect=10.0)  # seconds of silence, so a large upload can take its time
+SILENCE_SECONDS = 120.0  # not a limit on the whole request, so a large upload can take its time
 LOG_IN = "Run `hf auth login`, or set HF_TOKEN to a token that may write."
 
 T = TypeVar("T")
@@ -97,15 +98,16 @@ def ask(what: str, repository: str, request: Callable[[], T]) -> T:
 
 def limit_time(request: httpx2.Request) -> None:
     """A hook, because some calls override the session's own limit with `timeout=None`."""
-    request.extensions["timeout"] = TIMEOUT.as_dict()
+    request.extensions["timeout"] = httpx2.Timeout(SILENCE_SECONDS, connect=10.0).as_dict()
 
 
 @contextmanager
 def _attempt() -> Iterator[None]:
-    """The session is shared with the caller's program, so it is left as it was found."""
+    """The client is shared with the caller's program, so it is left as it was found."""
     hooks = huggingface_hub.get_session().event_hooks["request"]
     log = logging.getLogger("huggingface_hub")
-    level = log.level
+    level, xet_off = log.level, constants.HF_HUB_DISABLE_XET
+    constants.HF_HUB_DISABLE_XET = True  # its transfers would escape the hook; `xet.upload` watches its own
     hooks.append(limit_time)
     log.setLevel(logging.CRITICAL)  # it quotes signed upload addresses
     try:
@@ -114,6 +116,7 @@ def _attempt() -> Iterator[None]:
     except (OSError, RuntimeError, ValueError, httpx2.HTTPError) as error:
         raise _Fault(error) from None
     finally:
+        constants.HF_HUB_DISABLE_XET = xet_off
         log.setLevel(level)
         hooks.remove(limit_time)
 
