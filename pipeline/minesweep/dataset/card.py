@@ -67,6 +67,7 @@ def render(facts: Facts) -> str:
         versions=escape(", ".join(versions(facts.folder))),
         solvers=_solvers(facts),
         limits="\n".join(f"- {limit}" for limit in _limits(facts)),
+        credits=_credits(facts),
         licence="CC BY 4.0" if facts.licence == "cc-by-4.0" else escape(facts.licence),
     )
 
@@ -170,6 +171,11 @@ def _solvers(facts: Facts) -> str:
     pairs = (pair for table in tables for pair in zip(table["solver"], table["solver_version"], strict=True))
     named = ", ".join(escape(f"{name} {version}") for name, version in dict.fromkeys(pairs))
     return f" Solver versions: {named}." if named else ""
+
+
+def _credits(facts: Facts) -> str:
+    works = "".join(f"\n- {work}" for text in facts.texts for work in text.credits)
+    return f" The figures that it quotes stay those of their sources:\n{works}" if works else ""
 
 
 def _limits(facts: Facts) -> Iterator[str]:

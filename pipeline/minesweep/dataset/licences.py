@@ -42,4 +42,4 @@ def licence_id(name: str) -> str:
 
 
 def _unversioned(licence: str) -> str:
-    return re.sub(r"-?v?[1-9][\d.]*$", "", licence)
+    return re.sub(r"-licen[cs]e|-?v?[1-9][\d.]*$", "", licence)

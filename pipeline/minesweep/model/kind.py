@@ -52,6 +52,10 @@ class Kind(Topic):
         """The tally of some rows of one point. Only a kind with a `trial_table` has this."""
         raise TypeError(f"{self.name} keeps no per-trial rows")
 
+    def from_rows(self, rows: pa.Table) -> Computed:
+        """What `compute` gave for the run of trials with these rows. Merging cuts shards with it."""
+        return Computed(self.tally_rows(rows), rows)
+
     def half_width(self, totals: Totals) -> float:
         """What `precision` is compared with. Only a kind with that axis has this."""
         raise TypeError(f"{self.name} has no precision")
@@ -67,6 +71,10 @@ class Kind(Topic):
     def published_rows(self, stored: Stored) -> Iterator[tuple[Point, pa.Table]]:
         """The per-trial rows that a dataset holds, by point and trial."""
         return ((shard.point, rows) for shard, rows in stored.shards_with_rows(self.name) if rows)
+
+    def withheld_rows(self, stored: Stored) -> Iterator[tuple[Point, pa.Table]]:
+        """Those that `published_rows` leaves out. A dataset keeps them apart, so that it can be merged."""
+        return iter(())
 
     def summary_rows(self, table: Table, stored: Stored) -> Iterator[Row]:
         for point, totals in stored.results(self.name):

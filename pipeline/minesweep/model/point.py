@@ -25,6 +25,7 @@ class Point:
     kind: str
     columns: Mapping[str, Any]
     player: Player | None = field(default=None, compare=False)  # travels to workers; is never stored
+    stored_id: str | None = None  # given where publishing has scrubbed the text that the id was made from
 
     @classmethod
     def dealt(cls, kind: str, deal: Deal, player: Player | None = None, **further: Any) -> Self:
@@ -46,6 +47,8 @@ class Point:
 
     @cached_property
     def id(self) -> str:
+        if self.stored_id:
+            return self.stored_id
         deciding = {name: value for name, value in self.columns.items() if name not in _DERIVED}
         return hashlib.sha256(json.dumps([self.kind, deciding], sort_keys=True).encode()).hexdigest()[:16]
 
@@ -104,12 +107,13 @@ class Point:
         return f"{self.kind} {' '.join(settings)} (point {self.id})"
 
     def to_json(self) -> str:
-        return json.dumps({"kind": self.kind, **self.columns})
+        scrubbed = {"point_id": self.stored_id} if self.stored_id else {}
+        return json.dumps({"kind": self.kind, **self.columns, **scrubbed})
 
     @classmethod
     def from_json(cls, text: str) -> Self:
         columns = json.loads(text)
-        return cls(columns.pop("kind"), columns)
+        return cls(columns.pop("kind"), columns, stored_id=columns.pop("point_id", None))
 
 
 def _rank(name: str, names: Iterable[str]) -> int:

@@ -44,10 +44,10 @@ class Sample(NamedTuple):
         return row
 
     def mean(self, name: str, total: int | None, squares: int | None) -> Row:
-        if total is None or squares is None:
+        if total is None:
             return {}
         row = self._value(name, total)
-        if self.random:
+        if self.random and squares is not None:
             row[f"{name}_se"] = mean_se(total, squares, self.trials)
         return row
 

@@ -60,6 +60,7 @@ class Audit(Protocol):
 class CardText(NamedTuple):
     holds: str = ""  # ends "This dataset holds ..."
     limits: tuple[str, ...] = ()  # Markdown
+    credits: tuple[str, ...] = ()  # Markdown: each work whose figures the data quotes
 
 
 class Topic(ABC):

@@ -83,9 +83,12 @@ class Games(Kind):
         games, errors = point.ready_player.play(point.deal, start, stop)
         messages = [errors.get(trial) for trial in range(start, stop)] if errors else pa.nulls(stop - start)
         columns = {"trial": np.arange(start, stop), **games._asdict()}
-        rows = pa.table(columns | {"error": messages}, schema=self.trial_schema)
-        won = np.packbits(games.won, bitorder="little").tobytes()
-        first_error = TrialError(*min(errors.items())) if errors else None
+        return self.from_rows(pa.table(columns | {"error": messages}, schema=self.trial_schema))
+
+    def from_rows(self, rows: pa.Table) -> Computed:
+        won = np.packbits(rows["won"].to_numpy(), bitorder="little").tobytes()
+        failed = rows.select(["trial", "error"]).drop_null().slice(0, 1).to_pylist()
+        first_error = TrialError(*failed[0].values()) if failed else None
         return Computed(self.tally_rows(rows), rows, won, first_error)
 
     def tally_rows(self, rows: pa.Table) -> Tally:

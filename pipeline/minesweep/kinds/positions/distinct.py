@@ -11,11 +11,11 @@ from minesweep.model.point import Point
 from minesweep.model.topic import Audit, Stored
 
 
-def distinct_positions(stored: Stored) -> Iterator[tuple[Point, pa.Table]]:
+def distinct_positions(stored: Stored, the_others: bool = False) -> Iterator[tuple[Point, pa.Table]]:
     """Rows without their point's columns, in order of point, trial and move, about a shard at a time.
 
     A view is kept where it first comes up, and a board of the run's `boards` suite gives no position.
-    Memory holds one hash for each position and board.
+    `the_others` gives the rows that are left out. Memory holds one hash for each position and board.
     """
     suite: set[str] = set()
     for _, rows in stored.shards_with_rows("boards"):
@@ -30,8 +30,8 @@ def distinct_positions(stored: Stored) -> Iterator[tuple[Point, pa.Table]]:
             kept.append(layout_id not in suite and key not in seen)
             if kept[-1]:
                 seen.add(key)
-        if any(kept):
-            yield shard.point, rows.filter(kept)
+        if chosen := rows.filter([is_kept != the_others for is_kept in kept]):
+            yield shard.point, chosen
 
 
 def audit_splits(audit: Audit) -> None:

@@ -133,6 +133,9 @@ class Positions(Kind):
     def published_rows(self, stored: Stored) -> Iterator[tuple[Point, pa.Table]]:
         return distinct_positions(stored)
 
+    def withheld_rows(self, stored: Stored) -> Iterator[tuple[Point, pa.Table]]:
+        return distinct_positions(stored, the_others=True)
+
     def audit(self, audit: Audit) -> None:
         audit_splits(audit)
 

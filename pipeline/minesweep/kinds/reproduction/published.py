@@ -6,6 +6,18 @@ docs/reproduction.md cites the sources in full.
 FIRST_CLICK_PAPER = "Yamagishi 2026, paper 950"
 FIFTY_FIFTY_PAPER = "Yamagishi 2026, paper 924"
 SOLVER_ARTICLE = "LK Forge, solver article"
+CITATIONS = {  # Markdown
+    FIRST_CLICK_PAPER: (
+        "Yamagishi, Y. (2026). When the First Click Protects Its Neighbours the Centre Opens Widest; When It "
+        "Protects Only Itself a Corner Can Do Better. [Paper 950](https://www.yamagishiyuuki.com/yoi/950)."
+    ),
+    FIFTY_FIFTY_PAPER: (
+        "Yamagishi, Y. (2026). A Fifty-Fifty in Minesweeper Is Not Set by the Visible Numbers Alone, and "
+        "Tilts with the Density of Mines Left on the Board. "
+        "[Paper 924](https://www.yamagishiyuuki.com/yoi/924)."
+    ),
+    SOLVER_ARTICLE: "LK Forge. How the Minesweeper Solver Works: Constraints and Probability.",
+}
 
 BOARDS = ("beginner", "intermediate", "expert")
 CLICKS = ("corner", "edge", "centre")

@@ -10,9 +10,10 @@ from minesweep.kinds.first_click.kind import FirstClick
 from minesweep.kinds.games.kind import Games
 from minesweep.kinds.reproduction import article, fifty_fifty, first_click
 from minesweep.kinds.reproduction.display import DISPLAY
+from minesweep.kinds.reproduction.published import CITATIONS
 from minesweep.kinds.reproduction.verdicts import Check
 from minesweep.model.table import FLOAT, TEXT, Column, Row, Table, fraction_text
-from minesweep.model.topic import Audit, Stored, Topic
+from minesweep.model.topic import Audit, CardText, Stored, Topic
 from minesweep.present.results import Plot, Results
 
 _MEASURING = (FirstClick(), FiftyFifty(), Games())
@@ -67,6 +68,10 @@ class Reproduction(Topic):
 
         if (checks := results[REPRODUCTION.name])["z"].notna().any():
             yield plot(checks)
+
+    def card_text(self, results: Results, rows: Mapping[str, int]) -> CardText:
+        quoted = set(results.read(REPRODUCTION.name)["source"].to_pylist())
+        return CardText(credits=tuple(text for source, text in CITATIONS.items() if source in quoted))
 
 
 def reproduce(tables: Mapping[str, pa.Table]) -> list[Row]:

@@ -95,6 +95,7 @@ class RunRecord:
     versions: dict[str, str]
     machines: list[dict[str, Any]] = field(default_factory=list)
     finished: bool = False
+    config: str | None = None  # resolved; the first release kept only the last one, as config.yaml
 
 
 @dataclass

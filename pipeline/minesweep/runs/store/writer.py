@@ -8,7 +8,7 @@ starts with it.
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -56,6 +56,7 @@ class Writer:
         folder = self._folder
         carried = [carry_over(request, folder) for request in asked]
         run = self._enter(record)
+        self._record.config = config
         requests = {request.point.id: replace(request, run=run) for request in carried}
         work = [(request, folder.totals.get(point_id) or Totals()) for point_id, request in requests.items()]
         for point_id, earlier in folder.requests.items():
@@ -77,16 +78,32 @@ class Writer:
         del self._folder
         return work
 
-    def add(self, packed: Packed, replacing: Sequence[Pack] = ()) -> None:
+    def replace_all(
+        self, runs: Sequence[RunRecord], requests: Iterable[Request], packs: Iterable[Packed]
+    ) -> None:
+        """In one commit. Until then the folder can be read as it was, also to make `packs`."""
+        old = {pack.shards.sha256: pack for pack in self.manifest.packs}
+        self.manifest = Manifest(list(runs), self.manifest.requests)
+        for packed in packs:
+            if same := old.pop(packed.shards.sha256, None):
+                self.manifest.packs.append(same)
+            else:
+                self.add(packed, durable=True)
+        self.manifest.retired += [file.path for pack in old.values() for file in pack.files]
+        self._replace_requests(Content.of(encode_requests(requests)))
+        self.commit()
+
+    def add(self, packed: Packed, replacing: Sequence[Pack] = (), durable: bool = False) -> None:
         """Stages a pack. It counts from the next commit."""
         shards = StoredFile.of(f"shards/{packed.kind}", packed.shards)
         # A fresh shard that a power cut spoils is caught by its checksum, and costs a second.
         # A merged pack must be on the disk before the files that it replaces are deleted.
-        self._stage(shards, packed.shards, durable=bool(replacing))
+        durable = durable or bool(replacing)
+        self._stage(shards, packed.shards, durable)
         rows = None
         if packed.rows is not None:
             rows = StoredFile.of(f"trials/{packed.kind}", packed.rows, name=shards.sha256[:16])
-            self._stage(rows, packed.rows, durable=bool(replacing))
+            self._stage(rows, packed.rows, durable)
         if replacing:
             gone = {pack.shards.path for pack in replacing}
             self.manifest.packs = [pack for pack in self.manifest.packs if pack.shards.path not in gone]
