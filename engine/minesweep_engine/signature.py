@@ -14,11 +14,14 @@ from numpy.typing import ArrayLike
 from minesweep_engine.census import fifty_fifty
 from minesweep_engine.census.first_click import count_openings, tally_openings
 from minesweep_engine.census.placements import visit_placements
-from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.dealing import layout, layouts
 from minesweep_engine.game.game import Game
+from minesweep_engine.game.minefield import three_bv
 from minesweep_engine.game.rules import Board, Convention, Deal, Logic
 from minesweep_engine.inference.assessment import assess, deduce
 from minesweep_engine.inference.survey import survey_view
+from minesweep_engine.play.assist import Assistant, assist_all
+from minesweep_engine.play.batch import Batch, click
 from minesweep_engine.play.games import play_games, trace_game
 from minesweep_engine.play.loops import play_planned, play_safest
 from minesweep_engine.runtime.jit import is_cached
@@ -72,6 +75,31 @@ def _positions() -> Iterator[ArrayLike]:
         yield np.nan_to_num(assess(game.view, _EXPERT.board.mines).probability * 1e9).round()
         for logic in Logic:
             yield from deduce(game.view, _EXPERT.board.mines, logic)
+
+
+def _first_views(deal: Deal) -> Iterator[Batch]:
+    for mines in layouts(deal, 0, 10):
+        batch = Batch(deal.board, 1)
+        batch.layouts[0] = batch.field.pack(mines)
+        click(batch, 0, deal.click[0] * deal.board.cols + deal.click[1])
+        yield batch
+
+
+@_part("batch", "fe04a2941998b433", click)
+def _batch() -> Iterator[ArrayLike]:
+    for deal in _DEALS:
+        for batch in _first_views(deal):
+            yield batch.views
+            yield three_bv(batch.field)
+
+
+@_part("assist", "e8c0f3191485b262", assist_all)
+def _assist() -> Iterator[ArrayLike]:
+    for deal in _DEALS:
+        assistant = Assistant(deal.board, Logic.EXACT)
+        for batch in _first_views(deal):
+            assistant.open_proven(batch)
+            yield batch.views
 
 
 def _games(name: str, version: str) -> Iterator[ArrayLike]:

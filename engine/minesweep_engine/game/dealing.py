@@ -1,6 +1,7 @@
 """The layout of any trial."""
 
 import hashlib
+from collections.abc import Iterator
 
 import numpy as np
 from more_itertools import nth_combination
@@ -11,9 +12,14 @@ from minesweep_engine.game.rules import Convention, Deal, check_range
 
 
 def layout(deal: Deal, trial: int) -> NDArray[np.bool_]:
-    dealer = dealer_for(deal, trial, trial + 1)
-    deal_next(dealer)
-    return dealer.field.unpack(dealer.field.mines)
+    return next(layouts(deal, trial, trial + 1))
+
+
+def layouts(deal: Deal, start: int, stop: int) -> Iterator[NDArray[np.bool_]]:
+    dealer = dealer_for(deal, start, stop)
+    for _ in range(start, stop):
+        deal_next(dealer)
+        yield dealer.field.unpack(dealer.field.mines)
 
 
 def dealer_for(deal: Deal, start: int, stop: int) -> Dealer:

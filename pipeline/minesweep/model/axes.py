@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from minesweep.base.errors import InputError, unknown
 from minesweep.boards.names import board_label, click_cell, click_label, parse_click, parse_size
+from minesweep.players.own.identity import BATCH
 from minesweep_engine.game.rules import Board, Cell, Convention, Deal, Logic, most_mines
 
 ALL = "all"
@@ -90,6 +91,7 @@ SOLVER_AXES = {
     "solver": Axis(lambda key, text: text, "safest"),
     "logic": Axis(choice({str(each): each for each in Logic}), "exact"),
     "move_seconds": Axis(positive, "10"),
+    "batch": Axis(whole(1, 65_536), str(BATCH)),
 }
 
 PRECISION_AXIS = {"precision": Axis(positive)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 from minesweep.base.errors import InputError, unknown
-from minesweep.players.own.identity import OwnSolver, identify
+from minesweep.players.own.identity import BATCH, OwnSolver, identify
 from minesweep_engine.game.rules import Deal, Logic
 from minesweep_engine.solvers.registry import BUILT_IN, Solver, takes_logic
 
@@ -25,6 +25,10 @@ class Player(Protocol):
     def engine_parts(self) -> tuple[str, ...]:
         """The parts of the engine that a node compiles and proves before it plays."""
 
+    @property
+    def batch(self) -> int:
+        """How many games it plays at once. Fewer are no quicker."""
+
     def play(self, deal: Deal, start: int, stop: int) -> "tuple[Games, Mapping[int, str]]":
         """The games of trials `start` to `stop`, and what went wrong in which trial. Those are not won."""
 
@@ -35,6 +39,7 @@ class Player(Protocol):
 @dataclass(frozen=True)
 class BuiltIn:
     solver: Solver
+    batch = 1
 
     @property
     def columns(self) -> Mapping[str, str]:
@@ -65,7 +70,11 @@ class Own:
 
     @property
     def engine_parts(self) -> tuple[str, ...]:
-        return ("positions",)
+        return ("positions", "batch", *["assist"] * self.solver.guesses_only)
+
+    @property
+    def batch(self) -> int:
+        return self.solver.batch
 
     def play(self, deal: Deal, start: int, stop: int) -> "tuple[Games, Mapping[int, str]]":
         from minesweep.players.own.referee import play_games
@@ -73,10 +82,9 @@ class Own:
         return play_games(deal, self.solver, start, stop)
 
     def trace(self, deal: Deal, trial: int) -> "tuple[list[Move], str | None]":
-        from minesweep.players.own.referee import play_game
+        from minesweep.players.own.referee import trace_game
 
-        result = play_game(deal, self.solver, trial)
-        return result.moves, result.error
+        return trace_game(deal, self.solver, trial)
 
 
 def _columns(solver: Solver | OwnSolver, logic: Logic) -> Mapping[str, str]:
@@ -88,16 +96,18 @@ def _columns(solver: Solver | OwnSolver, logic: Logic) -> Mapping[str, str]:
     }
 
 
-def find_player(name: str, logic: Logic, params: Mapping[str, Any], move_seconds: float) -> Player:
+def find_player(
+    name: str, logic: Logic, params: Mapping[str, Any], move_seconds: float, batch: int = BATCH
+) -> Player:
     """The player for one value of the `solver` axis.
 
     `params` holds the keys of its `conf/solver/` file, if it has one, under any `solver.NAME.PARAM`.
     """
     if "_target_" in params:
         arguments = {key: value for key, value in params.items() if key != "_target_"}
-        return Own(identify(str(params["_target_"]), arguments, move_seconds, name))
+        return Own(identify(str(params["_target_"]), arguments, move_seconds, name, batch))
     if ":" in name:
-        return Own(identify(name, params, move_seconds))
+        return Own(identify(name, params, move_seconds, batch=batch))
     if name not in BUILT_IN:
         if params:
             raise InputError(

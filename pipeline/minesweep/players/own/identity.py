@@ -17,6 +17,7 @@ from minesweep.players.own.process import Process, SolverError
 from minesweep_engine.solvers.registry import BUILT_IN
 
 EXEC = "exec:"
+BATCH = 256
 START_SECONDS = 60.0  # room to load a model or a virtual machine
 _TARGET = re.compile(r"([^\W\d]\w*(?:\.[^\W\d]\w*)*)[.:]([^\W\d]\w*)")
 
@@ -38,9 +39,11 @@ class OwnSolver:
     params: Mapping[str, Any]
     launch: Launch = field(compare=False, repr=False)
     move_seconds: float = field(compare=False)
+    guesses_only: bool = False
+    batch: int = field(default=1, compare=False)  # the most games that it plays at once
 
-    def start(self, stderr: IO[bytes] | None = None) -> tuple[Process, tuple[str, str]]:
-        """A new process, and the name and version that it stands for."""
+    def start(self, stderr: IO[bytes] | None = None) -> tuple[Process, protocol.Greeting]:
+        """A new process, and the solver that it stands for."""
         launch = self.launch
         command = launch.command or _python("minesweep.players.own.host")
         process = Process(command, launch.directory, stderr)
@@ -49,7 +52,7 @@ class OwnSolver:
         except BaseException:
             process.close()
             raise
-        return process, stated if launch.command else (self.name, self.version)
+        return process, stated if launch.command else stated._replace(name=self.name, version=self.version)
 
 
 def _python(host: str) -> tuple[str, ...]:
@@ -59,16 +62,23 @@ def _python(host: str) -> tuple[str, ...]:
     return sys.executable, "-P", "-c", f"{find}; from {host} import main; main()"
 
 
-def identify(spec: str, params: Mapping[str, Any], move_seconds: float, name: str | None = None) -> OwnSolver:
+def identify(
+    spec: str, params: Mapping[str, Any], move_seconds: float, name: str | None = None, batch: int = BATCH
+) -> OwnSolver:
     """The solver that `spec` means: `exec:COMMAND`, `module:Class` or a `_target_`."""
     if spec[: len(EXEC)].lower() == EXEC:
         solver = OwnSolver("", "", {}, _program(spec[len(EXEC) :], params), move_seconds)
     else:
         solver = _python_class(spec, params, name, move_seconds)
-    stated_name, version = _try_out(solver, spec)
-    if stated_name.lower() in BUILT_IN:
-        raise InputError(f"solver: {stated_name} is the name of a built-in solver. Give yours another.")
-    return replace(solver, name=stated_name, version=version)
+    stated = _try_out(solver, spec)
+    if stated.name.lower() in BUILT_IN:
+        raise InputError(f"solver: {stated.name} is the name of a built-in solver. Give yours another.")
+    if stated.guesses_only and solver.launch.command:  # it decides play, and no hash of a source holds it
+        solver = replace(solver, params={"guesses_only": True})
+    batch = batch if stated.takes_batches else 1
+    return replace(
+        solver, name=stated.name, version=stated.version, guesses_only=stated.guesses_only, batch=batch
+    )
 
 
 def _program(command: str, params: Mapping[str, Any]) -> Launch:
@@ -122,7 +132,7 @@ def _nested_modules(value: Any) -> Iterator[str]:
             yield from _nested_modules(item)
 
 
-def _try_out(solver: OwnSolver, spec: str) -> tuple[str, str]:
+def _try_out(solver: OwnSolver, spec: str) -> protocol.Greeting:
     label = "the program" if solver.launch.command else spec
     with tempfile.TemporaryFile() as stderr:
         try:

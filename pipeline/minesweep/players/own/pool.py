@@ -34,10 +34,10 @@ def _start(solver: OwnSolver) -> Process:
         raise RuntimeError(
             f"{solver.name} did not start on a worker: {cause}. Install what it needs on every node."
         ) from None
-    if stated != (solver.name, solver.version):
+    if stated[:3] != (solver.name, solver.version, solver.guesses_only):
         process.close()
         raise RuntimeError(
-            f"a worker has {' '.join(stated)}, not {solver.name} {solver.version}. "
+            f"a worker has {stated.name} {stated.version}, not {solver.name} {solver.version}. "
             "Give every node the same program, and leave it unchanged during a run."
         )
     return process

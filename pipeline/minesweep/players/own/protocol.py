@@ -1,14 +1,25 @@
-"""Our side of the line protocol that docs/own-solver.md describes."""
+"""Our side of the line protocol that docs/own-solver.md describes, and of the one that `host.py` speaks."""
 
+import json
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from base64 import b64encode
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
 
 from minesweep.players.own.process import Process, SolverError
 from minesweep_engine.game.rules import Board, Cell
 
-_GREETING = re.compile(r"hello\s+(\w[\w.+-]{0,63})\s+(\w[\w.+-]{0,63})", re.ASCII)
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from minesweep.players.own.judge import Judge
+
+_GREETING = re.compile(
+    r"hello\s+(\w[\w.+-]{0,63})\s+(\w[\w.+-]{0,63})(\s+guesses_only)?(\s+choose_batch)?", re.ASCII
+)
 _CELLS = re.compile(r"open(\s+-?\d{1,18}\s+-?\d{1,18})+", re.ASCII)
 
 
@@ -16,16 +27,23 @@ class GaveUpError(SolverError):
     """The solver itself reported an error, so the conversation is still in step."""
 
 
-def greeting(process: Process, opening_line: str | None, seconds: float) -> tuple[str, str]:
-    """The name and version that a new process states."""
+class Greeting(NamedTuple):
+    name: str
+    version: str
+    guesses_only: bool
+    takes_batches: bool
+
+
+def greeting(process: Process, opening_line: str | None, seconds: float) -> Greeting:
+    """What a new process states. Only the host of a Python class is sent an opening line."""
     with _limit(seconds, "no greeting (is the output flushed?)") as deadline:
         if opening_line:
             process.send(opening_line, deadline)
         line = _reply(process, deadline)
     match = _GREETING.fullmatch(line)
-    if not match:
+    if not match or (match[4] and not opening_line):
         raise _garbled(line, "hello NAME VERSION")
-    return match[1], match[2]
+    return Greeting(match[1], match[2], bool(match[3]), bool(match[4]))
 
 
 def begin_game(process: Process, board: Board, seed: int, seconds: float) -> None:
@@ -34,21 +52,29 @@ def begin_game(process: Process, board: Board, seed: int, seconds: float) -> Non
 
 
 def ask_move(
-    process: Process, rows: Sequence[str], odds: Callable[[], Iterable[float]], seconds: float
+    process: Process, rows: Sequence[str], odds: "Callable[[], NDArray[np.float64]]", seconds: float
 ) -> list[Cell]:
-    with _limit(seconds, "no move") as deadline:
-        process.send("view " + " ".join(rows), deadline)
-        answer = None
-        while (line := _reply(process, deadline)) == "odds":
-            if answer is None:
-                asked = time.monotonic()
-                answer = "odds " + " ".join(map(repr, odds()))
-                deadline += time.monotonic() - asked  # our counting is not on the solver's clock
-            process.send(answer, deadline)
+    def write_odds() -> str:
+        return "odds " + " ".join(map(repr, odds().ravel().tolist()))
+
+    line = _ask(process, "view " + " ".join(rows), {"odds": write_odds}.get, seconds)
     if not _CELLS.fullmatch(line):
         raise _garbled(line, "open ROW COL")
     numbers = [int(word) for word in line.split()[1:]]
     return list(zip(numbers[::2], numbers[1::2], strict=True))
+
+
+def ask_class(process: Process, games: "Sequence[Judge]", seconds: float) -> list[list[Cell] | str]:
+    """For each game, the cells to open, or what was wrong with the answer."""
+
+    def write_odds(line: str) -> Callable[[], str] | None:
+        word, _, place = line.partition(" ")
+        return (lambda: b64encode(games[int(place)].odds().data).decode()) if word == "odds" else None
+
+    board, views = games[0].board, b64encode(b"".join(game.view.data for game in games)).decode()
+    turn = [board.rows, board.cols, board.mines, [(id(game), game.seed, game.answers) for game in games]]
+    line = _ask(process, f"{views} {json.dumps(turn)}", write_odds, seconds)
+    return [answer if isinstance(answer, str) else list(map(tuple, answer)) for answer in json.loads(line)]
 
 
 def end_game(process: Process, won: bool, seconds: float) -> None:
@@ -58,6 +84,22 @@ def end_game(process: Process, won: bool, seconds: float) -> None:
         line = process.receive(deadline)
     if line != "ok":
         raise _garbled(line, "ok")
+
+
+def _ask(
+    process: Process, question: str, writer_for: Callable[[str], Callable[[], str] | None], seconds: float
+) -> str:
+    """The solver's answer. A line for which there is a writer asks for odds first."""
+    with _limit(seconds, "no move") as deadline:
+        process.send(question, deadline)
+        written: dict[str, str] = {}
+        while write := writer_for(line := _reply(process, deadline)):
+            if line not in written:
+                asked = time.monotonic()
+                written[line] = write()
+                deadline += time.monotonic() - asked  # our counting is not on the solver's clock
+            process.send(written[line], deadline)
+    return line
 
 
 def _reply(process: Process, deadline: float) -> str:

@@ -1,25 +1,22 @@
-"""Plays a user's solver on our boards. The referee keeps the mines, and judges every click.
-
-A click is a guess unless exact logic proves it safe in the view at that moment. What is proven stays
-proven, so the position is counted again only for a click outside the cells already known to be safe.
-"""
+"""Plays a user's solver on our boards. What it does wrong costs it that game, and no other."""
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from minesweep.boards.text import view_rows
 from minesweep.players.own import pool, protocol
 from minesweep.players.own.identity import OwnSolver
+from minesweep.players.own.judge import IllegalMoveError, Judge
 from minesweep.players.own.process import ExitedError, Process, SolverError
-from minesweep_engine.game.dealing import layout
-from minesweep_engine.game.game import Game
-from minesweep_engine.game.rules import HIDDEN, Cell, Deal, UnsoundError
-from minesweep_engine.inference.assessment import Assessment, assess
+from minesweep_engine.game.dealing import layouts
+from minesweep_engine.game.rules import Board, Cell, Deal, Logic
+from minesweep_engine.play.assist import Assistant
 from minesweep_engine.play.games import Games, Move
 
 _LONGEST_ERROR = 300
@@ -27,115 +24,123 @@ _FOLDERS = re.compile(r"(?<![\w.)\]])~?(?:/[^/'\"\s](?:[^/'\"\n]*[^/'\"\s])?)+/"
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 
 
-class Result(NamedTuple):
-    won: bool
-    guesses: int
-    first_opened: int
-    three_bv: int
-    inexact: bool
-    error: str | None
-    moves: list[Move]
-
-
 def play_games(deal: Deal, solver: OwnSolver, start: int, stop: int) -> tuple[Games, dict[int, str]]:
     """As the engine's `play_games`, with the errors by trial. A game with an error is not won."""
-    results = [play_game(deal, solver, trial)._replace(moves=[]) for trial in range(start, stop)]
-    games = Games(
-        won=np.array([result.won for result in results], np.bool_),
-        guesses=np.array([result.guesses for result in results], np.int32),
-        first_opened=np.array([result.first_opened for result in results], np.int32),
-        three_bv=np.array([result.three_bv for result in results], np.int32),
-        inexact=np.array([result.inexact for result in results], np.bool_),
-    )
-    return games, {trial: result.error for trial, result in enumerate(results, start) if result.error}
+    assistant, trials = _assistant(deal.board, solver), {}
+
+    def dealt() -> Iterator[Judge]:
+        for trial, layout in enumerate(layouts(deal, start, stop), start):
+            judge = Judge(layout, [deal.click], solver_seed(deal, trial), assistant)
+            trials[judge] = trial
+            yield judge
+
+    types = {"won": np.bool_, "guesses": np.int32, "first_opened": np.int32, "three_bv": np.int32}
+    columns = {name: np.zeros(stop - start, kind) for name, kind in (types | {"inexact": np.bool_}).items()}
+    errors = {}
+    for judge in _play(dealt(), solver):
+        trial = trials.pop(judge)
+        for name, column in columns.items():
+            column[trial - start] = getattr(judge, name)
+        if judge.error:
+            errors[trial] = judge.error
+    return Games(**columns), errors
 
 
-def play_game(deal: Deal, solver: OwnSolver, trial: int) -> Result:
-    judge = Judge(deal, trial)
+def trace_game(deal: Deal, solver: OwnSolver, trial: int) -> tuple[list[Move], str | None]:
+    """Every click of one game, the first included, and the error that ended it, if any."""
+    (layout,) = layouts(deal, trial, trial + 1)
+    moves, error = play_on(layout, [deal.click], solver, solver_seed(deal, trial))
+    return [Move(deal.click, False, float(deal.p_mine)), *moves], error
+
+
+def play_on(
+    layout: NDArray[np.bool_], clicks: Sequence[Cell], solver: OwnSolver, seed: int
+) -> tuple[list[Move], str | None]:
+    """The moves that follow `clicks` to the end of the game, and the error that ended it, if any."""
+    assistant = _assistant(Board(layout.shape[0], layout.shape[1], int(layout.sum())), solver)
+    (judge,) = _play([Judge(layout, clicks, seed, assistant, record=True)], solver)
+    return judge.moves, judge.error
+
+
+def solver_seed(deal: Deal, trial: int) -> int:
+    """A stream apart from the deal's. It has 31 bits, which every language's generator accepts."""
+    board = deal.board
+    key = f"solver {board.rows} {board.cols} {board.mines} {deal.convention} {deal.click} {deal.seed} {trial}"
+    return int.from_bytes(hashlib.sha256(key.encode()).digest()[:4]) >> 1
+
+
+def _assistant(board: Board, solver: OwnSolver) -> Assistant | None:
+    return Assistant(board, Logic.EXACT) if solver.guesses_only else None
+
+
+def _play(games: Iterable[Judge], solver: OwnSolver) -> Iterator[Judge]:
+    """Yields each game as it ends. Up to `solver.batch` are in play, and a new one takes each free place."""
+    waiting, playing = iter(games), list[Judge]()
+    while playing := [*playing, *islice(waiting, solver.batch - len(playing))]:
+        if not any(judge.over for judge in playing):
+            try:
+                _advance(playing, solver)
+            except SolverError as error:
+                yield from _blame(playing, solver, error)
+                playing = []
+        going = []
+        for judge in playing:
+            if judge.over:
+                yield judge
+            else:
+                going.append(judge)
+        playing = going
+
+
+def _blame(playing: list[Judge], solver: OwnSolver, error: SolverError) -> Iterator[Judge]:
+    """Any of several games may have caused the error, so each half of them is played again from the start."""
+    if len(playing) == 1:
+        playing[0].error = _storable(str(error))
+        yield playing[0]
+        return
+    for judge in playing:
+        judge.restart()
+    yield from _play(playing[: len(playing) // 2], solver)
+    yield from _play(playing[len(playing) // 2 :], solver)
+
+
+def _advance(playing: list[Judge], solver: OwnSolver) -> None:
+    converse = _game_of_program if solver.launch.command else _turn_of_class
     try:
-        if not judge.over:
-            _contest(judge, solver, _solver_seed(deal, trial))
-    except SolverError as error:
-        return judge.result(_storable(str(error)))
-    return judge.result(None)
-
-
-class Judge:
-    """One game, from its first click on."""
-
-    def __init__(self, deal: Deal, trial: int) -> None:
-        self.board = deal.board
-        self._game = Game(layout(deal, trial))
-        self._first_opened = self._game.open(deal.click)
-        self.view = self._game.view
-        self.moves = [Move(deal.click, False, float(deal.p_mine))]
-        self._proven_safe = np.zeros(self.view.shape, np.bool_)
-        self._assessment: Assessment | None = None
-        self._inexact = False
-
-    @property
-    def over(self) -> bool:
-        return self._game.won or self._game.lost
-
-    def odds(self) -> Iterable[float]:
-        return map(float, self._assess().probability.ravel())
-
-    def check(self, cells: list[Cell]) -> None:
-        for row, col in cells:
-            if (row, col) not in self.board:
-                raise IllegalMoveError(f"illegal move: r{row}c{col} is off the board")
-            if self.view[row, col] != HIDDEN:
-                raise IllegalMoveError(f"illegal move: r{row}c{col} is already revealed")
-
-    def open(self, cells: list[Cell]) -> None:
-        """In order, passing over those that an earlier one has uncovered."""
-        for cell in cells:
-            if self.over or self.view[cell] != HIDDEN:
-                continue
-            if not self._proven_safe[cell]:
-                self._proven_safe |= self._assess().safe
-            guess = not self._proven_safe[cell]
-            self.moves.append(Move(cell, guess, float(self._assess().probability[cell]) if guess else 0.0))
-            if not self._game.open(cell) and not guess:
-                raise UnsoundError(f"r{cell[0]}c{cell[1]} was proven safe and held a mine")
-            self.view, self._assessment = self._game.view, None
-
-    def result(self, error: str | None) -> Result:
-        guesses = sum(move.guess for move in self.moves)
-        won = self._game.won and error is None
-        return Result(won, guesses, self._first_opened, self._game.three_bv, self._inexact, error, self.moves)
-
-    def _assess(self) -> Assessment:
-        if self._assessment is None:
-            self._assessment = assess(self.view, self.board.mines)
-            self._inexact |= not self._assessment.exact
-        return self._assessment
-
-
-class IllegalMoveError(SolverError):
-    pass
-
-
-def _contest(judge: Judge, solver: OwnSolver, seed: int) -> None:
-    try:
-        _converse(judge, pool.process_for(solver), solver.move_seconds, seed)
+        converse(playing, pool.process_for(solver), solver.move_seconds)
     except ExitedError:
-        if len(judge.moves) > 1:
+        if any(judge.answers for judge in playing):
             raise
-        # It may have ended after an earlier game, which is not this game's fault.
-        _converse(judge, pool.process_for(solver), solver.move_seconds, seed)
+        # It may have ended after an earlier game, which is not these games' fault.
+        converse(playing, pool.process_for(solver), solver.move_seconds)
 
 
-def _converse(judge: Judge, process: Process, seconds: float, seed: int) -> None:
-    """Leaves the process ready for the next game, or closed."""
-    ready = False
+def _turn_of_class(playing: list[Judge], process: Process, seconds: float) -> None:
+    """One answer in each game. Leaves the process ready for the next turn, or closed."""
     try:
-        protocol.begin_game(process, judge.board, seed, seconds)
+        answers = protocol.ask_class(process, playing, seconds)
+    except protocol.GaveUpError:
+        raise
+    except BaseException:
+        process.close()
+        raise
+    for judge, answer in zip(playing, answers, strict=True):
+        try:
+            if isinstance(answer, str):
+                raise IllegalMoveError(answer)
+            judge.answer(answer)
+        except IllegalMoveError as error:
+            judge.error = _storable(str(error))
+
+
+def _game_of_program(playing: list[Judge], process: Process, seconds: float) -> None:
+    """One whole game. Leaves the process ready for the next, or closed."""
+    (judge,), ready = playing, False
+    try:
+        protocol.begin_game(process, judge.board, judge.seed, seconds)
         while not judge.over:
-            cells = protocol.ask_move(process, view_rows(judge.view), judge.odds, seconds)
-            judge.check(cells)
-            judge.open(cells)
-        protocol.end_game(process, judge.result(None).won, seconds)
+            judge.answer(protocol.ask_move(process, view_rows(judge.view), judge.odds, seconds))
+        protocol.end_game(process, judge.won, seconds)
         ready = True
     except (protocol.GaveUpError, IllegalMoveError):
         with suppress(SolverError):
@@ -145,13 +150,6 @@ def _converse(judge: Judge, process: Process, seconds: float, seed: int) -> None
     finally:
         if not ready:
             process.close()
-
-
-def _solver_seed(deal: Deal, trial: int) -> int:
-    """A stream apart from the deal's. It has 31 bits, which every language's generator accepts."""
-    board = deal.board
-    key = f"solver {board.rows} {board.cols} {board.mines} {deal.convention} {deal.click} {deal.seed} {trial}"
-    return int.from_bytes(hashlib.sha256(key.encode()).digest()[:4]) >> 1
 
 
 def _storable(message: str) -> str:

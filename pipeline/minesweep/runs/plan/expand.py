@@ -44,8 +44,9 @@ def find_players(settings: Settings, files: ConfigFiles) -> list[Player]:
     axes = {
         key: _read(key, axis.read, settings.get(key) or axis.default) for key, axis in SOLVER_AXES.items()
     }
-    if len(axes["move_seconds"]) > 1:
-        raise InputError("move_seconds takes one value: it is a limit, not a part of a point's identity.")
+    for key in ("move_seconds", "batch"):
+        if len(axes[key]) > 1:
+            raise InputError(f"{key} takes one value: it is a limit, not a part of a point's identity.")
     players: dict[tuple[str, ...], Player] = {}
     for typed in axes["solver"]:
         name, fixed = files.solver(typed) or (typed.lower() if typed.lower() in BUILT_IN else typed, {})
@@ -59,7 +60,7 @@ def find_players(settings: Settings, files: ConfigFiles) -> list[Player]:
         _check_size(prod(map(len, swept.values())))
         for logic, *values in product(axes["logic"], *swept.values()):
             params = fixed | dict(zip(swept, values, strict=True))
-            _enter(players, find_player(name, logic, params, axes["move_seconds"][0]))
+            _enter(players, find_player(name, logic, params, axes["move_seconds"][0], axes["batch"][0]))
     return list(players.values())
 
 

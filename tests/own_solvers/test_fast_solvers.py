@@ -1,0 +1,108 @@
+"""`guesses_only` and `choose_batch`."""
+
+import numpy as np
+import pytest
+
+from minesweep.players.player import find_player
+from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.game import Game
+from minesweep_engine.game.rules import Board, Convention, Deal, Logic
+
+DEAL = Deal(Board(9, 9, 14), Convention.UNPROTECTED, (0, 0))
+
+SOLVERS = """
+    import os, time
+    import numpy as np
+
+    class Guesser:
+        guesses_only = True
+        def choose(self, position):
+            risk = position.probabilities()
+            assert np.nanmin(risk) > 0
+            return np.argwhere(risk <= np.nanmin(risk) * (1 + 1e-10))[0]
+
+    class One:
+        def __init__(self, fault="", guesses_only=False):
+            self.fault, self.guesses_only = fault, guesses_only
+        def choose(self, position):
+            if self.fault and position.view[0, 0] == 1:
+                return eval(self.fault)
+            risk = position.probabilities() + position.rng.random(position.view.shape) / 20
+            return np.unravel_index(np.nanargmin(risk), risk.shape)
+
+    class Many(One):
+        def choose_batch(self, positions):
+            with open("sizes", "a") as file:
+                print(len(positions), file=file)
+            return [self.choose(position) for position in positions]
+
+    class Short:
+        def choose_batch(self, positions):
+            return []
+"""
+
+
+@pytest.fixture(autouse=True)
+def solvers(write):
+    write("solvers.py", SOLVERS)
+
+
+def rows(name, batch, games, **params):
+    played, errors = find_player(name, Logic.EXACT, params, 30, batch).play(DEAL, 5, 5 + games)
+    return played._asdict(), errors
+
+
+def test_a_guesser_like_safest_gets_the_rows_of_safest(player):
+    ours = player("safest").play(DEAL, 5, 305)[0]
+    assert 0 < ours.won.sum() < 300
+    theirs, errors = rows("solvers:Guesser", 1, 300)
+    assert errors == {}
+    for name, column in ours._asdict().items():
+        np.testing.assert_allclose(theirs[name], column, err_msg=name)
+
+
+def test_a_guessers_trace_holds_the_engines_clicks_too(player):
+    guesser = player("solvers:Guesser")
+    games, _ = guesser.play(DEAL, 0, 30)
+    for trial in range(30):
+        game, (moves, _) = Game(layout(DEAL, trial)), guesser.trace(DEAL, trial)
+        for move in moves:
+            game.open(move.cell)
+        assert (game.won, game.lost) == (games.won[trial], not games.won[trial])
+        assert sum(move.guess for move in moves) == games.guesses[trial]
+
+
+def test_a_program_asks_for_guesses_only_in_its_greeting(write, player):
+    write(
+        "quitter.sh",
+        "echo hello quitter 1 $1; while read w r; do case $w in view) echo error;; end) echo ok;; esac; done",
+    )
+    quitter = player("exec:sh quitter.sh guesses_only")
+    games, errors = quitter.play(DEAL, 0, 100)
+    guesses = player("safest").play(DEAL, 0, 100)[0].guesses
+    assert sorted(errors) == np.flatnonzero(guesses).tolist()
+    assert games.won.any()
+    assert quitter.columns != player("exec:sh quitter.sh").columns
+
+
+@pytest.mark.parametrize("guesses_only", [False, True])
+def test_rows_are_the_same_at_any_batch_size(desk, guesses_only):
+    singly = rows("solvers:One", 256, 60, guesses_only=guesses_only)
+    for batch in (7, 256):
+        np.testing.assert_equal(rows("solvers:Many", batch, 60, guesses_only=guesses_only), singly)
+        largest = max(map(int, (desk / "sizes").read_text().split()))
+        assert largest == 7 if batch == 7 else largest > 30
+
+
+@pytest.mark.parametrize("fault", ["(0, 0)", "None", "1 / 0", "os._exit(3)"])
+def test_a_fault_in_a_batch_costs_only_its_game(fault):
+    singly = rows("solvers:One", 1, 6, fault=fault)
+    assert 0 < len(singly[1]) < 6
+    assert singly[0]["won"].any()
+    np.testing.assert_equal(rows("solvers:Many", 3, 6, fault=fault), singly)
+
+
+def test_too_few_moves_are_an_error():
+    games, errors = rows("solvers:Short", 4, 8)
+    assert set(errors.values()) == {"ValueError: choose_batch returned 0 moves for 1 positions"}
+    assert len(errors) == np.count_nonzero(games["first_opened"])
