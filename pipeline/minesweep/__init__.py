@@ -12,6 +12,8 @@ _EXPORTS = {
     "Analysis": "minesweep.analysis.result",
     "Proof": "minesweep.analysis.ledger",
     "analyze": "minesweep.analysis.analyzer",
+    "deal": "minesweep.play.game",
+    "Game": "minesweep.play.game",
     "load": "minesweep.dataset.loading",
     "Run": "minesweep.runs.runner",
     "run": "minesweep.runs.runner",

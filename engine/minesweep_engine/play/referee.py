@@ -67,8 +67,14 @@ def _click(referee: Referee, cell: int) -> None:
 @entry
 def start_game(referee: Referee) -> None:
     """Deal the next trial and make the first click."""
+    deal_next(referee.dealer)
+    begin_game(referee)
+
+
+@inline
+def begin_game(referee: Referee) -> None:
+    """Make the first click on the layout that the dealer holds."""
     dealer, position = referee.dealer, referee.count.position
-    deal_next(dealer)
     referee.game += 1
     referee.first_opened[referee.game] = first_click(dealer.field, dealer.click_row, dealer.click_col)[0]
     referee.three_bv[referee.game] = three_bv(dealer.field)

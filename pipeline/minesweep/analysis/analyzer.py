@@ -13,6 +13,7 @@ from minesweep.analysis.result import Analysis
 from minesweep.base.errors import InputError
 from minesweep.base.wording import COMPILING
 from minesweep.boards.reading.puzzles import Puzzle, read_puzzle
+from minesweep.play.game import Game
 from minesweep_engine.game.rules import NODE_BUDGET, Cell, ContradictionError, Logic
 from minesweep_engine.solvers.registry import Solver
 
@@ -31,8 +32,8 @@ def analyze(
 ) -> Analysis:
     """Every safe cell and certain mine with its proof, exact probabilities and the best move.
 
-    `text` is a board as text or bytes, a `pathlib.Path`, a 2-D array, or a row of the `boards` or
-    `positions` table. `mines` is the total, flagged ones included, where the board does not say it.
+    `text` is a board as text or bytes, a `pathlib.Path`, a 2-D array, a `Game`, or a row of the `boards`
+    or `positions` table. `mines` is the total, flagged ones included, where the board does not say it.
     `click` opens a layout. `hidden` names the symbol of a hidden cell, and `labels` says whether the
     first row or column holds labels; both are needed only when a refusal asks for them.
     Raises `minesweep.InputError` for a board that cannot be read or that no layout fits.
@@ -41,7 +42,12 @@ def analyze(
     >>> analysis.safe, analysis.layouts
     ([(0, 0), (0, 4)], 2)
     """
-    puzzle = read_puzzle(text, mines, click=click, hidden=hidden, labels=labels)
+    if not isinstance(text, Game):
+        puzzle = read_puzzle(text, mines, click=click, hidden=hidden, labels=labels)
+    elif click is None and mines in (None, text.mines):
+        puzzle = Puzzle(text.view.copy(), text.mines, np.zeros_like(text.layout), ())
+    else:
+        raise InputError("a game has its own mine count and first click. Leave `mines` and `click` out.")
     try:
         return _analyze(puzzle)
     except InputError as error:

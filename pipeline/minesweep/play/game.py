@@ -1,0 +1,214 @@
+"""`Game` and `deal`. A measure makes one game for every trial, so the usual paths cost microseconds."""
+
+import os
+from functools import cache, lru_cache
+from numbers import Integral
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from minesweep.base.errors import InputError
+from minesweep.boards.names import cell_name, click_cell, parse_board
+from minesweep.boards.reading import read_layout
+from minesweep.boards.writers import layout_text, mbf_bytes
+from minesweep.model.axes import DEAL_AXES, deals
+from minesweep.play.solvers import player_for
+from minesweep.players.player import BuiltIn
+from minesweep_engine.game.rules import HIDDEN, Board, Cell, Deal
+
+if TYPE_CHECKING:
+    from minesweep_engine.play.stepping import State, Workspace
+
+
+_MOST_TRIALS = 2**63 - 1
+
+
+class Move(NamedTuple):
+    cell: Cell
+    guess: bool  # the solver's logic had not proved the cell safe
+    risk: float  # the chance of a mine, as it stood before the click
+
+
+class Game:
+    """A game on your own layout, after its first click. `deal` gives one on a board of the sweeps.
+
+    `layout` is a boolean array, or any layout that `analyze` reads. `click` is `(row, col)`, counted from
+    0, or a name such as `"centre"`. By default it is the one that the layout's file gives, or else the
+    corner. A click on a mine loses the game. Raises `minesweep.InputError` for a bad layout or click.
+
+    >>> game = Game("..*..", click=(0, 0))
+    >>> game.view
+    array([[ 0,  1, -1, -1, -1]], dtype=int8)
+    >>> game.open(0, 4), game.won
+    (2, True)
+    """
+
+    __slots__ = ("_layout", "_state", "_trial")
+
+    def __init__(self, layout: object, click: str | Cell | None = None) -> None:
+        read = read_layout(layout)
+        rows, cols = read.mined.shape
+        first_click = click_cell((read.click or "corner") if click is None else click, rows, cols)
+        board = Board(rows, cols, int(read.mined.sum()))
+        if board.mines == board.cells:
+            raise InputError("every cell of the layout is a mine. Leave at least one free.")
+        self._begin(_workspace(board).begin(read.mined, first_click), None)
+
+    def _begin(self, state: "State", trial: tuple[Deal, int] | None) -> None:
+        self._state, self._trial = state, trial
+        self._layout: NDArray[np.bool_] | None = None
+
+    @property
+    def layout(self) -> NDArray[np.bool_]:
+        """True at each mine. Read-only."""
+        if self._layout is None:
+            self._layout = _workspace(self._state.board).layout(self._state)
+            self._layout.flags.writeable = False
+        return self._layout
+
+    @property
+    def view(self) -> NDArray[np.int8]:
+        """What the player sees: -1 hidden, 0 to 8 open. Read-only, and later clicks leave it as it is."""
+        board = self._state.board
+        return np.ndarray((board.rows, board.cols), np.int8, self._state.view)
+
+    @property
+    def mines(self) -> int:
+        return self._state.board.mines
+
+    @property
+    def won(self) -> bool:
+        return not self.lost and self._state.opened == self._state.board.cells - self.mines
+
+    @property
+    def lost(self) -> bool:
+        return self._state.lost
+
+    @property
+    def three_bv(self) -> int:
+        """The fewest clicks that clear the layout."""
+        return _workspace(self._state.board).three_bv(self._state)
+
+    def open(self, row: int, col: int) -> int:
+        """Click a hidden cell. Returns how many cells open: 0 for a mine, which loses the game."""
+        before = self._state
+        if not (_is_whole(row) and _is_whole(col)):
+            raise InputError(f"open takes a row and a column as whole numbers, not {row!r} and {col!r}.")
+        cell = int(row), int(col)
+        if cell not in before.board:
+            click_cell(cell, before.board.rows, before.board.cols)  # which says why not
+        if self.won or self.lost:
+            raise InputError(f"the game is already {self._outcome}. Check `won` and `lost` before a click.")
+        if self.view[cell] != HIDDEN:
+            raise InputError(f"{cell_name(cell)} is open already. Choose a cell where `view` is -1.")
+        self._state = _workspace(before.board).open(before, cell)
+        return self._state.opened - before.opened
+
+    def play(self, solver: object = "best", **params: Any) -> list[Move]:
+        """Let a solver play to the end. Returns its moves, each with `cell`, `guess` and `risk`.
+
+        `solver` is what `solver=` takes in a run, or a class of your own. `params` are its parameters, and
+        `logic`. A game straight from `deal` goes exactly as it does in a sweep.
+        """
+        player = player_for(solver, params)
+        if self.won or self.lost:
+            return []
+        assert isinstance(player, BuiltIn)
+        board = self._state.board
+        self._state, clicks, risks = _workspace(board).play(self._state, player.solver)
+        moves: list[Move] = _proven_moves(board.rows, board.cols)[clicks].tolist()
+        for place, risk in risks.items():
+            moves[place] = Move(moves[place].cell, True, risk)
+        return moves
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the layout: as an `.mbf` file if `path` ends so, and otherwise as text with `*` and `.`."""
+        path = Path(path).expanduser()
+        is_mbf = path.suffix.lower() == ".mbf"
+        try:
+            path.write_bytes(mbf_bytes(self.layout) if is_mbf else layout_text(self.layout).encode())
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}. Choose another path.") from None
+
+    @property
+    def _outcome(self) -> str:
+        return "won" if self.won else "lost" if self.lost else "in play"
+
+    def __repr__(self) -> str:
+        board = self._state.board
+        opened = f"{self._state.opened} of {board.cells - board.mines} safe cells open"
+        return f"<Game {board.cols}x{board.rows}/{board.mines}, {self._outcome}, {opened}>"
+
+
+def deal(
+    board: str = "expert",
+    *,
+    convention: str = "safe",
+    click: str | Cell = "corner",
+    seed: int | None = 0,
+    trial: int = 0,
+) -> Game:
+    """The game of a stored row, after its first click. The arguments are the row's columns of those names.
+
+    With no `seed`, as under `trials=all`, the trials are every layout once.
+
+    >>> deal("beginner", trial=7).three_bv
+    14
+    """
+    settings = board, convention, click, seed
+    try:
+        dealt, trials = _read_deal(*settings)
+    except TypeError:  # a click as a list or an array cannot be a key of the cache
+        dealt, trials = _read_deal.__wrapped__(*settings)
+    if not (_is_whole(trial) and 0 <= trial < trials):
+        raise InputError(f"trial={trial!r}: give a whole number from 0 to {trials - 1:,}.")
+    return dealt_game(dealt, int(trial))
+
+
+def dealt_game(dealt: Deal, trial: int) -> Game:
+    game = Game.__new__(Game)
+    game._begin(_workspace(dealt.board).deal(dealt, trial), (dealt, trial))
+    return game
+
+
+@lru_cache(maxsize=256, typed=True)
+def _read_deal(board: object, convention: object, click: Any, seed: object) -> tuple[Deal, int]:
+    """The deal, and how many trials it has."""
+    size = parse_board(str(board))
+    exhaustive = str(seed) in ("None", "nan", "<NA>")  # as a null comes out of a table
+    values = {
+        "board": (size.rows, size.cols, size.mines),
+        "mines": None,
+        "density": None,
+        "convention": DEAL_AXES["convention"].read("convention", str(convention)),
+        "click": click_cell(click, size.rows, size.cols),
+        "seed": None if exhaustive else DEAL_AXES["seed"].read("seed", str(seed)),
+        "trials": None,
+    }
+    (dealt,) = deals(values)
+    return dealt, min(dealt.layouts, _MOST_TRIALS) if exhaustive else _MOST_TRIALS
+
+
+def _is_whole(value: object) -> bool:
+    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+
+
+@lru_cache(maxsize=8)
+def _proven_moves(rows: int, cols: int) -> NDArray[np.object_]:
+    """The move for each cell if it is no guess. Looking these up is far quicker than making them."""
+    moves = (Move((row, col), False, 0.0) for row in range(rows) for col in range(cols))
+    return np.fromiter(moves, object, rows * cols)
+
+
+def _workspace(board: Board) -> "Workspace":
+    return _stepping().workspace(board)
+
+
+@cache
+def _stepping() -> Any:
+    """Numba is slow to import, and bad input is refused without it."""
+    from minesweep_engine.play import stepping
+
+    return stepping
