@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -57,6 +58,14 @@ class Machine:
     def run(self, *words):
         command = [str(word) for word in self.command(*words)]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+    def ray(self, address, *words):
+        program = Path(__file__).with_name("offline_ray.py")
+        return self.command(f"NODE={address}", "PYTHONPATH=", sys.executable, "-P", program, *words)
+
+    def ray_node(self, address, log, *options):
+        fixed = "--block", f"--node-ip-address={address}", "--object-store-memory=100000000"
+        return started(self.ray(address, "start", *fixed, *options), log)
 
     def hide(self, folder):
         self.run("mount", "-t", "tmpfs", "none", folder)

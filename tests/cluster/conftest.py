@@ -1,3 +1,4 @@
+import secrets
 import shutil
 import tempfile
 from pathlib import Path
@@ -44,3 +45,12 @@ def ray_folder(monkeypatch, no_report):
     monkeypatch.delenv("RAY_ADDRESS", raising=False)
     yield folder
     shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture
+def head_started(ray_folder, monkeypatch):
+    """Sets the environment of a cluster's nodes, and tells whether its head is up."""
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    return (ray_folder / "ray" / "ray_current_cluster").exists

@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 
 import minesweep
+from minesweep.runs.status import Status
 from minesweep.runs.store import RunFolder
 from namespaces import offline
 from runs import MINESWEEP, assert_same_results, committed_packs, started, summary, wait_until
@@ -81,8 +82,10 @@ def test_a_run_that_is_struck_again_and_again_ends_with_the_same_rows(tmp_path, 
     with started([*command, "workers=1"], log) as driver:  # SIGKILL, which must leave nothing computing
         wait_for_more(out, driver)
         computing = [each for worker in workers_of(driver) for each in (worker, *worker.children())]
+        assert Status(out).running
         driver.kill()
         wait_until(lambda: all(map(is_gone, computing)), seconds=60)
+    assert (Status(out).running, Status(out).activity.workers) == (False, 0)
     assert_nothing_lost_or_redone()
 
     (signals / "go").touch()

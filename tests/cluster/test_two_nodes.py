@@ -1,42 +1,54 @@
 """A real Ray cluster of several machines that share neither our code nor the run folder."""
 
-import secrets
 import subprocess
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import pytest
+
 import minesweep
 from namespaces import connect, machine
-from runs import MINESWEEP, SOURCES, assert_same_results, committed_packs, started, wait_until
+from runs import MINESWEEP, SOURCES, assert_same_results, committed_packs, game_rows, started, wait_until
 
 HEAD, OTHER = "10.77.0.1", "10.77.0.2"
+JOIN = f"--address={HEAD}:6379", "--num-cpus=1"
 SWEEP = ["experiment=games", "board=5x5/3,beginner", "solver=safest,dawdler:Dawdler", "trials=1500"]
 
 
-def start_node(host, address, log, *options):
-    command = [sys.executable, Path(__file__).with_name("ray_start.py"), "--num-cpus=1", *options]
-    command += ["--object-store-memory=100000000"]
-    return started(host.command(*command), log, env={"NODE": address, "PYTHONPATH": ""})
+# It needs a file for its guesses. Wherever it runs, it also fails by itself in some games.
+LAZY = """
+import numpy as np
+
+class Lazy:
+    def choose(self, position):
+        if position.view[0, 0] == 2:
+            raise ValueError("a two")
+        risk = position.probabilities()
+        if np.nanmin(risk) > 0:
+            risk[-1] *= float(open("model/weights.txt").read())
+        return np.unravel_index(np.nanargmin(risk), risk.shape)
+"""
+
+
+@pytest.fixture
+def machines(tmp_path):
+    with machine(tmp_path / "head.log") as head, machine(tmp_path / "other.log") as other:
+        connect(head, other, (HEAD, OTHER))
+        yield head, other
 
 
 def test_a_node_joins_and_is_killed_mid_run_and_the_rows_are_those_of_one_process(
-    tmp_path, signals, ray_folder, monkeypatch
+    tmp_path, signals, ray_folder, machines, head_started
 ):
     work = Path.cwd()
     out = work / "out"
-    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    head, other = machines
     with ExitStack() as stack:
-        head, other = (stack.enter_context(machine(tmp_path / f"{name}.log")) for name in ("head", "other"))
-        connect(head, other, (HEAD, OTHER))
         for folder in (work, ray_folder, *(Path(root, name) for root in SOURCES for name in _packages(root))):
             other.hide(folder)
 
-        options = "--head", "--port=6379", "--include-dashboard=false"
-        first = stack.enter_context(start_node(head, HEAD, tmp_path / "first.log", *options))
-        wait_until((ray_folder / "ray" / "ray_current_cluster").exists, first)
+        first = stack.enter_context(head.ray_node(HEAD, tmp_path / "first.log", "--head", "--num-cpus=1"))
+        wait_until(head_started, first)
 
         stranger = head.command("RAY_AUTH_TOKEN=wrong", *MINESWEEP, "run", f"cluster={HEAD}:6379", cwd=work)
         with started(stranger, tmp_path / "stranger.log") as refused:
@@ -47,9 +59,7 @@ def test_a_node_joins_and_is_killed_mid_run_and_the_rows_are_those_of_one_proces
         driver = stack.enter_context(started(command, tmp_path / "driver.log"))
         wait_until(lambda: committed_packs(out), driver, first)
 
-        second = stack.enter_context(
-            start_node(other, OTHER, tmp_path / "second.log", f"--address={HEAD}:6379")
-        )
+        second = stack.enter_context(other.ray_node(OTHER, tmp_path / "second.log", *JOIN))
         moves = signals / OTHER
         # A shard is at most 75 of these moves, so by now the node has had results stored.
         wait_until(lambda: moves.exists() and moves.stat().st_size > 160, driver, first, second)
@@ -64,6 +74,29 @@ def test_a_node_joins_and_is_killed_mid_run_and_the_rows_are_those_of_one_proces
         assert "A worker was lost" in driver.log.read_text()
 
     assert_same_results(out, minesweep.run(*SWEEP, "workers=0", "out=alone").path)
+
+
+def test_an_error_that_only_one_node_has_is_not_stored(tmp_path, signals, ray_folder, machines, head_started):
+    work, (head, other) = Path.cwd(), machines
+    sweep = "experiment=games", "board=6x6/6", "solver=lazy:Lazy", "seed=range(0,8)", "trials=150"
+    (work / "lazy.py").write_text(LAZY)
+    (work / "model").mkdir()
+    (work / "model" / "weights.txt").write_text("0.5")
+    other.hide(ray_folder)
+    other.hide(work / "model")
+    with ExitStack() as stack:
+        first = stack.enter_context(head.ray_node(HEAD, tmp_path / "first.log", "--head", "--num-cpus=1"))
+        wait_until(head_started, first)
+        second = stack.enter_context(other.ray_node(OTHER, tmp_path / "second.log", *JOIN))
+        wait_until(lambda: "Ray runtime started" in second.log.read_text(), second)
+        command = head.command(*MINESWEEP, "run", *sweep, "cluster=auto", "out=out", cwd=work)
+        driver = stack.enter_context(started(command, tmp_path / "driver.log"))
+        assert driver.wait(240) == 0, driver.log.read_text()
+
+    [line] = [line for line in driver.log.read_text().splitlines() if line.startswith("Left out")]
+    assert all(words in line for words in (OTHER, "weights.txt"))
+    assert set(game_rows("out").error.dropna()) == {"ValueError: a two (lazy.py:7)"}
+    assert_same_results("out", minesweep.run(*sweep, "workers=0", "out=alone").path)
 
 
 def _packages(root):

@@ -5,6 +5,7 @@ A module's docstring is its `--help` text. Heavy imports belong inside `execute`
 
 COMMANDS = {
     "run": "run an experiment; with no argument, `papers`",
+    "status": "show how far a run has got, during it or after",
     "report": "rebuild tables, figures and report from what is stored",
     "publish": "publish a run as a dataset, on the Hugging Face hub or in a folder",
     "verify": "check a run or dataset, and recompute a sample of it",

@@ -26,9 +26,15 @@ def execute(args: argparse.Namespace) -> int:
     from minesweep.runs.aggregate import write_summaries
     from minesweep.runs.report import write_report
     from minesweep.runs.store import RunFolder, lock
+    from minesweep.runs.store.manifest import has_lost_manifest
+    from minesweep.runs.store.recovery import recover
 
-    root = RunFolder(args.run.expanduser()).path  # refuses a stranger's folder before the lock touches it
+    root = args.run.expanduser()
+    if not has_lost_manifest(root):
+        RunFolder(root)  # refuses a stranger's folder before the lock touches it
     with lock(root):
+        for repair in recover(root):
+            print(repair, file=sys.stderr)
         folder = RunFolder(root)
         write_summaries(folder)
         report = write_report(folder, args.figures)

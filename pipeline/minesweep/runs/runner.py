@@ -24,6 +24,7 @@ from minesweep.runs.plan.expand import expand
 from minesweep.runs.plan.overrides import Overrides
 from minesweep.runs.remarks import problems, remarks
 from minesweep.runs.store import RunFolder
+from minesweep.runs.store.activity import running
 from minesweep.runs.store.manifest import RunRecord
 from minesweep.runs.store.opening import existing_folder, open_for_writing
 from minesweep.runs.store.writer import Writer
@@ -75,7 +76,7 @@ def run(*overrides: str) -> Run:
 def carry_out(config: Config, asked: Sequence[Request]) -> Ending:
     existing_folder(config.out)
     address = config.cluster if config.cluster == "local" or config.workers == 0 else reach(config.cluster)
-    with open_for_writing(config.out) as writer, Interrupts() as stop:
+    with open_for_writing(config.out) as writer, running(config.out), Interrupts() as stop:
         failures, interrupted = _compute(config, asked, writer, address, stop)
         folder = RunFolder(config.out)
         write_summaries(folder)
@@ -90,8 +91,8 @@ def carry_out(config: Config, asked: Sequence[Request]) -> Ending:
 def _compute(
     config: Config, asked: Sequence[Request], writer: Writer, address: str, stop: Interrupts
 ) -> tuple[list[Failure], bool]:
-    for fault in writer.damage:
-        _say(f"Damage: {fault}. It is set aside, and its trials are computed again.")
+    for repair in writer.repairs:
+        _say(repair)
     stored_config = config.to_yaml(private=False)
     scheduler = Scheduler(writer.begin(asked, _record(config, stored_config), stored_config))
     to_compute = {point.id for point in scheduler.points}

@@ -26,6 +26,8 @@ def check_run(folder: RunFolder, replayer: Replayer, findings: Findings) -> None
         findings.unfinished = folder.unfinished
     for fault in folder.damage:
         findings.fail(fault)
+    for path in folder.manifest.strays(folder.path):
+        findings.fail(f"{path} is not in the manifest; `minesweep report` takes it in or sets it aside")
     # Read a changed file all the same, to tell what in it was changed.
     folder.faults = {
         file: fault for file, fault in folder.faults.items() if not file.locate(folder.path).exists()

@@ -1,10 +1,11 @@
 """The driver's loop: hand tasks to idle workers, store what comes back, and keep the files few."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from minesweep.kinds import KINDS
+from minesweep.runs.execute.heartbeat import Heartbeat
 from minesweep.runs.execute.interrupts import Interrupts
 from minesweep.runs.execute.pool import Done, InProcess, Pool
 from minesweep.runs.execute.progress import Display
@@ -16,28 +17,32 @@ from minesweep.runs.store.packs import merge
 from minesweep.runs.store.writer import Writer
 
 _COMMIT_SECONDS = 0.5
+_MANY_PACKS = 1000  # a commit rewrites the list of all packs, so a long list is committed less often
 
 
 def execute(
     scheduler: Scheduler, writer: Writer, address: str, workers: int | None, stop: Interrupts
 ) -> None:
     """Returns when every point is done or has failed, or on an interrupt or a fatal failure."""
-    parts = sorted({part for point in scheduler.points for part in KINDS[point.kind].engine_parts(point)})
     display = Display(scheduler.meters)
     stop.say = display.say
-    with display, _pool(parts, address, workers, display, stop) as pool:
-        try:
-            Driver(scheduler, writer, pool, display).drive(stop)
-        except Exception:
-            with suppress(OSError):  # on a full disk there may yet be room for the manifest
-                writer.commit()
-            raise
+    heartbeat = Heartbeat(writer.root, scheduler, display)
+    try:
+        with display, _pool(scheduler, address, workers, display, stop) as pool:
+            Driver(scheduler, writer, pool, display, heartbeat).drive(stop)
+    except Exception as error:
+        with suppress(OSError):  # on a full disk there may yet be room for the manifest
+            writer.commit()
+            heartbeat.end(f"The run stopped: {error}")
+        raise
+    heartbeat.end()
 
 
 @contextmanager
 def _pool(
-    parts: Sequence[str], address: str, workers: int | None, display: Display, stop: Interrupts
+    scheduler: Scheduler, address: str, workers: int | None, display: Display, stop: Interrupts
 ) -> Iterator[Pool]:
+    parts = sorted({part for point in scheduler.points for part in KINDS[point.kind].engine_parts(point)})
     if workers == 0 or not parts:
         yield InProcess(parts, display.say)
         return
@@ -45,7 +50,10 @@ def _pool(
     from minesweep.runs.execute.ray_session import ray_session
 
     try:
-        with ray_session(address, workers), closing(RayPool(parts, workers, display.say)) as pool:
+        with (
+            ray_session(address, workers),
+            closing(RayPool(parts, workers, scheduler.workers_for, display)) as pool,
+        ):
             stop.install()
             yield pool
     finally:
@@ -53,7 +61,10 @@ def _pool(
 
 
 class Driver:
-    def __init__(self, scheduler: Scheduler, writer: Writer, pool: Pool, display: Display) -> None:
+    def __init__(
+        self, scheduler: Scheduler, writer: Writer, pool: Pool, display: Display, heartbeat: Heartbeat
+    ) -> None:
+        self._heartbeat = heartbeat
         self._scheduler, self._writer, self._pool, self._display = scheduler, writer, pool, display
         self._in_flight = 0
         self._claimed: set[Pack] = set()  # being merged, or not to be tried again
@@ -67,6 +78,7 @@ class Driver:
             if self._uncommitted and time.monotonic() >= self._next_commit:
                 self._commit()
             self._display.update(self._pool.size)
+            self._heartbeat.beat(self._pool.size)
             if self._scheduler.done and not self._in_flight and not self._next_merge():
                 break
             for done in self._pool.wait():
@@ -82,7 +94,7 @@ class Driver:
                 if len(sound) < 2:
                     continue
                 self._pool.submit(list(sound), merge, list(sound.values()))
-            elif task := self._scheduler.next_task(self._pool.idle):
+            elif task := self._scheduler.next_task(self._pool.idle, self._pool.size):
                 self._display.begin(task.kind)
                 self._pool.submit(task, compute, task)
             else:
@@ -106,7 +118,7 @@ class Driver:
                 self._claimed.difference_update(done.ticket)
             else:
                 cause = done.lost.strip().splitlines()[-1]
-                self._display.say(f"Could not merge {len(done.ticket)} files, which are kept: {cause}")
+                self._display.warn(f"Could not merge {len(done.ticket)} files, which are kept: {cause}")
         elif done.lost is not None:
             self._scheduler.record_loss(done.ticket, done.lost)
         else:
@@ -117,4 +129,6 @@ class Driver:
     def _commit(self) -> None:
         self._writer.commit(self._pool.machines)
         self._uncommitted, self._may_merge = False, True
-        self._next_commit = time.monotonic() + _COMMIT_SECONDS
+        self._next_commit = time.monotonic() + _COMMIT_SECONDS * (
+            1 + len(self._writer.manifest.packs) // _MANY_PACKS
+        )

@@ -17,6 +17,8 @@ _LOG_SECONDS = 10.0
 
 class Display:
     def __init__(self, meters: Mapping[str, Meter]) -> None:
+        self.warnings: list[str] = []
+        self._said: set[str] = set()
         self._meters = meters
         self._console = Console(stderr=True, highlight=False)
         self._live = self._console.is_interactive or self._console.is_jupyter
@@ -45,6 +47,21 @@ class Display:
     def say(self, line: str) -> None:
         self._console.print(line, markup=False, emoji=False, soft_wrap=True)
 
+    def say_once(self, line: str) -> None:
+        if line not in self._said:
+            self._said.add(line)
+            self.say(line)
+
+    def warn(self, line: str) -> None:
+        """Said once, and kept for `minesweep status`."""
+        if line not in self._said:
+            self.warnings.append(line)
+        self.say_once(line)
+
+    def lines(self, workers: int) -> list[str]:
+        """One for each kind that is under way."""
+        return [self._line(kind, workers) for kind in self._began if kind not in self._ended]
+
     def begin(self, kind: str) -> None:
         self._began.setdefault(kind, time.monotonic())
 
@@ -52,31 +69,37 @@ class Display:
         now = time.monotonic()
         if due := now >= self._next:
             self._next = now + (_BAR_SECONDS if self._live else _LOG_SECONDS)
-        for kind, began in self._began.items():
+        for kind in self._began:
             meter = self._meters[kind]
             if kind in self._ended or (meter.left and not due) or not meter.done:
                 continue
             if not meter.left:
                 self._ended.add(kind)
-            status, total = _status(KINDS[kind].unit, meter, now - began, workers), meter.done + meter.left
             if self._live:
-                self._bars.update(
-                    self._ids[kind], completed=meter.done, total=total, status=status, refresh=True
-                )
+                done, total, status = meter.done, meter.done + meter.left, self._status(kind, workers)
+                self._bars.update(self._ids[kind], completed=done, total=total, status=status, refresh=True)
             else:
-                self.say(f"{kind}: {100 * meter.done // total}%, {status}")
+                self.say(self._line(kind, workers))
+
+    def _line(self, kind: str, workers: int) -> str:
+        meter = self._meters[kind]
+        return (
+            f"{kind}: {100 * meter.done // max(1, meter.done + meter.left)}%, {self._status(kind, workers)}"
+        )
+
+    def _status(self, kind: str, workers: int) -> str:
+        meter, elapsed = self._meters[kind], time.monotonic() - self._began[kind]
+        status = f"{short(meter.done)} {KINDS[kind].unit}, {short(meter.done / elapsed)}/s"
+        if not meter.left:
+            return f"{status}, in {_clock(elapsed)}"
+        if not workers:
+            return f"{status}, waiting for a worker"
+        return (
+            status if meter.seconds_left is None else f"{status}, {_clock(meter.seconds_left / workers)} left"
+        )
 
 
-def _status(unit: str, meter: Meter, elapsed: float, workers: int) -> str:
-    status = f"{_short(meter.done)} {unit}, {_short(meter.done / elapsed)}/s"
-    if not meter.left:
-        return f"{status}, in {_clock(elapsed)}"
-    if meter.seconds_left is None or not workers:
-        return f"{status}, waiting for a worker"
-    return f"{status}, {_clock(meter.seconds_left / workers)} left"
-
-
-def _short(count: float) -> str:
+def short(count: float) -> str:
     for size, prefix in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
         if count >= 0.9995 * size:
             return f"{count / size:.3g}{prefix}"

@@ -1,155 +1,214 @@
-"""A Ray actor for each CPU of the cluster, as nodes come and go.
+"""A Ray actor for each CPU that the run can use, as nodes come and go.
 
 Actors rather than free tasks, because a worker must compile and prove the engine before it is given
 trials: a node that joins holds up nothing meanwhile, and one that fails the proof gets no work. What
 they run is pure, and Ray retries none of it: the scheduler decides that.
+
+An autoscaler adds nodes for actors that wait for a CPU, and removes the nodes that have no actor.
 """
 
-import re
 import time
-from collections.abc import Callable, Sequence
-from enum import Enum, auto
-from typing import Any, NamedTuple
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import Any
 
 import ray
 from ray.exceptions import RayError, RayTaskError
 
 from minesweep.base.errors import MinesweepError
 from minesweep.base.wording import COMPILING
+from minesweep.runs.execute.node_faults import CrossCheck
 from minesweep.runs.execute.pool import Done
+from minesweep.runs.execute.progress import Display
 from minesweep.runs.execute.readiness import prove, uncompiled
-from minesweep.runs.execute.worker import Worker
+from minesweep.runs.execute.tasks import Outcome
+from minesweep.runs.execute.worker import Worker, node_id
 
 _WAIT_SECONDS = 0.2
 _RESIZE_SECONDS = 2.0
 _PATIENCE_SECONDS = 20.0  # before saying that there is no worker
-_FAILED_STARTS = 5  # in a row, for each worker wanted
+_WORTH_A_NEW_CPU_SECONDS = 30.0  # with less work than this for each CPU, a new node would come too late
+_IDLE_SECONDS = 10.0  # before a worker is given back
+_MOST_WAITING = 1000  # actors beyond the cluster's CPUs, each of which costs Ray's head some work
+_FAILED_STARTS = 5  # in a row, for each worker that there is room for
+
+_StartUp = Generator[tuple[Callable[[Any], Any], Any], Any, None]
 
 
-class _Step(Enum):
-    CHECK = auto()
-    PROVE = auto()
-    WORK = auto()
-    PING = auto()
-
-
-class _Call(NamedTuple):
-    worker: Any
-    step: _Step
+@dataclass(eq=False)
+class _Member:
+    actor: Any
+    node: str = ""  # until Ray has found it a CPU
     ticket: Any = None
+    idle_since: float = 0.0
 
 
 class RayPool:
-    def __init__(self, parts: Sequence[str], most: int | None, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, parts: Sequence[str], most: int | None, workers_for: Callable[[float], float], display: Display
+    ) -> None:
+        """`workers_for(seconds)` is how many workers the waiting work would keep busy for that long."""
         self.machines: list[dict[str, Any]] = []
-        self._parts, self._most, self._say = list(parts), most, say
+        self._parts, self._most, self._workers_for, self._display = list(parts), most, workers_for, display
         self._actor = ray.remote(num_cpus=1)(Worker)
-        self._calls: dict[Any, _Call] = {}
-        self._idle: list[Any] = []
-        self._unfit: list[Any] = []  # kept alive, so that Ray does not offer their CPUs again
-        self._working = self._failed_starts = 0
-        self._said: set[str] = set()
+        self._calls: dict[Any, _Member] = {}
+        self._starting: dict[_Member, _StartUp] = {}
+        self._idle: list[_Member] = []  # the longest idle first
+        self._unfit: list[_Member] = []  # kept alive, so that Ray does not offer their CPUs again
+        self._faulty_nodes: set[str] = set()
+        self._cross_check = CrossCheck(self._parts)
+        self._failed_starts = 0
         self._cause = ""
         self._next_resize = 0.0
         self._last_served = time.monotonic()
 
     @property
     def size(self) -> int:
-        return len(self._idle) + self._working
+        return len(self._idle) + len(self._calls) - len(self._starting)
 
     @property
     def idle(self) -> int:
         return len(self._idle)
 
     def submit(self, ticket: Any, function: Callable[[Any], Any], argument: Any) -> None:
-        self._working += 1
-        self._send(_Call(self._idle.pop(), _Step.WORK, ticket), function, argument)
+        member = self._idle.pop()
+        member.ticket = ticket
+        self._call(member, function, argument)
 
     def wait(self) -> list[Done]:
         if time.monotonic() >= self._next_resize:
+            self._next_resize = time.monotonic() + _RESIZE_SECONDS
             self._resize()
+        finished = [done for ref in self._ready() if (done := self._receive(ref))]
+        if any(done.lost for done in finished):
+            # Idle workers may have died with the same node. A shard must not be blamed for each in turn.
+            while self._idle:
+                self.submit(None, bool, None)
+        for node, done, fault in self._cross_check.verdicts():
+            if fault:
+                self._leave_out(node, fault)
+            finished.append(Done(done.ticket, Outcome(None, [])) if fault else done)
+        return finished
+
+    def close(self) -> None:
+        for member in (*self._idle, *self._unfit, *self._calls.values()):
+            ray.kill(member.actor)
+        self._cross_check.close()
+
+    def _ready(self) -> list[Any]:
         refs = list(self._calls)
         if not refs:
             time.sleep(_WAIT_SECONDS)
             return []
-        ready, _ = ray.wait(refs, timeout=_WAIT_SECONDS)
-        if ready and len(refs) > 1:
+        # Each wait costs in proportion to the pool, so a large pool waits for several results at once.
+        ready, _ = ray.wait(refs, num_returns=1 + (self.size - self.idle) // 100, timeout=_WAIT_SECONDS)
+        if 0 < len(ready) < len(refs):
             ready, _ = ray.wait(refs, num_returns=len(refs), timeout=0)
-        finished = [done for ref in ready if (done := self._receive(ref))]
-        if any(done.lost for done in finished):
-            # Idle workers may have died with the same node. A shard must not be blamed for each in turn.
-            while self._idle:
-                self._send(_Call(self._idle.pop(), _Step.PING), bool, None)
-        return finished
-
-    def close(self) -> None:
-        for worker in (*self._idle, *self._unfit, *(call.worker for call in self._calls.values())):
-            ray.kill(worker)
+        return ready
 
     def _resize(self) -> None:
         now = time.monotonic()
-        self._next_resize = now + _RESIZE_SECONDS
-        cpus = int(ray.cluster_resources().get("CPU", 0))
+        nodes = self._cross_check.nodes = _live_nodes()
+        self._unfit = [member for member in self._unfit if member.node in nodes]
+        cpus = sum(int(node["Resources"].get("CPU", 0)) for node in nodes.values()) - len(self._unfit)
+        useful = min(ceil(self._workers_for(_WORTH_A_NEW_CPU_SECONDS)), cpus + _MOST_WAITING)
         # With no CPU at all, one waiting worker tells an autoscaler that a node is needed.
-        wanted = max(1, min(cpus - len(self._unfit), self._most or cpus))
-        none_fit = self._unfit and len(self._unfit) >= cpus
-        serving = self.size or any(call.step is _Step.PING for call in self._calls.values())
-        if not serving and (none_fit or self._failed_starts >= _FAILED_STARTS * wanted):
+        wanted = max(1, min(self._most, max(cpus, useful)) if self._most else cpus)
+        none_fit = self._unfit and cpus <= 0
+        if not self.size and (none_fit or self._failed_starts >= _FAILED_STARTS * max(1, min(cpus, wanted))):
             raise MinesweepError(f"no worker can compute: {self._cause}.")
-        for _ in range(wanted - len(self._idle) - len(self._calls)):
-            self._send(_Call(self._actor.remote(), _Step.CHECK), uncompiled, self._parts)
-        if serving or any(call.step is _Step.PROVE for call in self._calls.values()):
+
+        while self._idle and self.size > 1 and now - self._idle[0].idle_since > _IDLE_SECONDS:
+            ray.kill(self._idle.pop(0).actor)
+        lacking = (wanted if useful else 1) - self.size - len(self._starting)
+        for _ in range(lacking):
+            member = _Member(self._actor.remote())
+            self._starting[member] = self._start_up(member)
+            self._advance(member, None)
+        waiting = [ref for ref, member in self._calls.items() if not member.node]
+        while waiting and self.size + len(self._starting) > wanted:
+            member = self._calls.pop(waiting.pop())
+            del self._starting[member]
+            ray.kill(member.actor)
+
+        if self.size or any(member.node for member in self._starting):
             self._last_served = now
         elif now - self._last_served > _PATIENCE_SECONDS:
-            self._say_once("Waiting for a free CPU on the cluster.")
+            self._display.say_once("Waiting for a free CPU on the cluster.")
 
-    def _send(self, call: _Call, function: Callable[[Any], Any], argument: Any) -> None:
-        self._calls[call.worker.call.remote(function, argument)] = call
+    def _start_up(self, member: _Member) -> _StartUp:
+        """The calls that a new worker must answer. Each `yield` gives back the answer."""
+        member.node = yield node_id, None
+        if missing := (yield uncompiled, self._parts):
+            self._display.say_once(COMPILING.format(", ".join(missing)))
+        machine = yield prove, self._parts
+        self._failed_starts = 0
+        if machine not in self.machines:
+            self.machines.append(machine)
+
+    def _advance(self, member: _Member, answer: Any) -> None:
+        try:
+            self._call(member, *self._starting[member].send(answer))
+        except StopIteration:
+            del self._starting[member]
+            self._rest(member)
+
+    def _call(self, member: _Member, function: Callable[[Any], Any], argument: Any) -> None:
+        self._calls[member.actor.call.remote(function, argument)] = member
+
+    def _rest(self, member: _Member) -> None:
+        member.idle_since = time.monotonic()
+        (self._unfit if member.node in self._faulty_nodes else self._idle).append(member)
 
     def _receive(self, ref: Any) -> Done | None:
-        call = self._calls.pop(ref)
-        self._working -= call.step is _Step.WORK
+        member = self._calls.pop(ref)
         try:
             result = ray.get(ref)
         except RayError as error:
-            return self._receive_error(call, error)
-        if call.step is _Step.CHECK:
-            if result:
-                self._say_once(COMPILING.format(", ".join(result)))
-            self._send(call._replace(step=_Step.PROVE), prove, self._parts)
+            return self._receive_error(member, error)
+        if member in self._starting:
+            self._advance(member, result)
             return None
-        self._idle.append(call.worker)
-        if call.step is _Step.WORK:
-            return Done(call.ticket, result)
-        if call.step is _Step.PROVE:
-            self._failed_starts = 0
-            if result not in self.machines:
-                self.machines.append(result)
-        return None
+        self._rest(member)
+        done = Done(member.ticket, result)
+        return None if member.ticket is None or self._cross_check.holds(member.node, done) else done
 
-    def _receive_error(self, call: _Call, error: RayError) -> Done | None:
-        raised = isinstance(error, RayTaskError)
-        if call.step is _Step.WORK and raised:
-            self._idle.append(call.worker)
-            return Done(call.ticket, lost=str(error))
-        if raised:
-            self._unfit.append(call.worker)
-            self._cause = (
-                str(error).strip().splitlines()[-1].removeprefix("minesweep.base.errors.MinesweepError: ")
-            )
-            node = re.search(r"ip=([\w.:]+)", str(error))
-            self._say_once(f"A worker on {node[1] if node else 'one node'} gets no work: {self._cause}.")
+    def _receive_error(self, member: _Member, error: RayError) -> Done | None:
+        was_starting = self._starting.pop(member, None) is not None
+        if isinstance(error, RayTaskError):
+            if not was_starting:
+                self._rest(member)
+                return Done(member.ticket, lost=str(error))
+            self._unfit.append(member)
+            last_line = str(error).strip().splitlines()[-1]
+            self._cause = last_line.removeprefix("minesweep.base.errors.MinesweepError: ")
+            self._display.warn(f"A worker on {_name(member.node)} gets no work: {self._cause}.")
             return None
-        ray.kill(call.worker)  # it may only be out of reach, and would keep its CPU
+        ray.kill(member.actor)  # it may only be out of reach, and would keep its CPU
         cause = " ".join(str(error).split())
-        if call.step is _Step.WORK:
-            self._say_once("A worker was lost. Its trials go to another.")
-            return Done(call.ticket, lost=f"The worker died: {cause}")
-        self._failed_starts += call.step is not _Step.PING
-        self._cause = f"they die as they start ({cause})"
-        return None
+        if was_starting:
+            self._failed_starts += 1
+            self._cause = f"they die as they start ({cause})"
+        if member.ticket is None:
+            return None
+        self._display.warn("A worker was lost. Its trials go to another.")
+        return Done(member.ticket, lost=f"The worker died: {cause}")
 
-    def _say_once(self, line: str) -> None:
-        if line not in self._said:
-            self._said.add(line)
-            self._say(line)
+    def _leave_out(self, node: str, fault: str) -> None:
+        if node in self._faulty_nodes:
+            return
+        self._faulty_nodes.add(node)
+        self._cause = f"node {_name(node)} fails trials that another node plays ({fault})"
+        self._display.warn(f"Left out: {self._cause}. Its trials go to other nodes.")
+        self._unfit += [member for member in self._idle if member.node == node]
+        self._idle = [member for member in self._idle if member.node != node]
+
+
+def _live_nodes() -> dict[str, Any]:
+    return {node["NodeID"]: node for node in ray.nodes() if node["Alive"]}  # type: ignore[no-untyped-call]
+
+
+def _name(node: str) -> str:
+    found = _live_nodes().get(node)
+    return f"{found['NodeManagerHostname']} at {found['NodeManagerAddress']}" if found else "a node"

@@ -71,12 +71,22 @@ def _embedded(workers: int | None) -> Iterator[dict[str, Any]]:
         tokens.reset_cache()
         try:
             yield {
-                "num_cpus": workers,
+                "num_cpus": workers or _allowed_cpus(),
                 "include_dashboard": False,
                 "object_store_memory": _OBJECT_STORE_BYTES,
             }
         finally:
             tokens.reset_cache()
+
+
+def _allowed_cpus() -> int:
+    """Ray counts the machine's CPUs, or a container's share, but not what `taskset` or Slurm allows."""
+    counts = [int(utils.get_num_cpus(override_docker_cpu_warning=True))]
+    if hasattr(os, "sched_getaffinity"):
+        counts.append(len(os.sched_getaffinity(0)))
+    if (allocated := os.environ.get("SLURM_CPUS_ON_NODE", "")).isdecimal():  # not every site sets affinity
+        counts.append(int(allocated))
+    return max(1, min(counts))
 
 
 def _python_path() -> str:

@@ -1,7 +1,8 @@
 """Which trials to compute next. It knows nothing of workers or files, only of offers and their outcomes.
 
 Points of a kind take turns, so a slow one is found early and spread over all workers. A point's first
-offer is all of its next gap, to one worker, which measures its cost; later offers are cut to a second.
+offer is all of its next gap, to one worker, which measures its cost; later offers are cut to a second,
+or to several in a pool so large that the driver could not keep up.
 """
 
 from collections import deque
@@ -16,6 +17,7 @@ from minesweep.model.tally import Totals
 from minesweep.runs.execute.tasks import Offer, Progress, Raised, Task
 
 TASK_SECONDS = 1.0  # a task costs the driver milliseconds, and is what a lost worker costs
+_MOST_TASKS_A_SECOND = 125  # for the whole pool
 _SHORTEST_SECONDS = 0.05
 _SLACK = 1.5  # a task may overrun this much, so that a fair estimate leaves no remainder
 _MOST_OFFERS = 512
@@ -70,6 +72,7 @@ class Scheduler:
         self._queues: dict[str, deque[_Job]] = {}
         self._retries: deque[Offer] = deque()
         self._blame: dict[tuple[str, int], int] = {}
+        self._seconds = TASK_SECONDS
         self._batch = 1  # how many unmeasured points to offer at once
         for request, totals in work:
             if not request.is_done(totals):
@@ -87,13 +90,24 @@ class Scheduler:
     def done(self) -> bool:
         return not self._jobs
 
-    def next_task(self, idle: int) -> Task | None:
+    def workers_for(self, seconds: float) -> float:
+        """How many workers the trials that are ready to offer would keep busy for so long."""
+        workers = float(len(self._retries))
+        for kind, queue in self._queues.items():
+            meter = self.meters[kind]
+            for job in queue:
+                cost = job.cost or (meter.seconds / meter.done if meter.seconds else None)
+                workers += job.todo.count * min(1, cost / seconds) if cost else TASK_SECONDS / seconds
+        return workers
+
+    def next_task(self, idle: int, workers: int = 1) -> Task | None:
         """A task for one of `idle` workers, or None if all that is left is already on offer."""
+        self._seconds = max(TASK_SECONDS, workers / _MOST_TASKS_A_SECOND)
         while self._retries:
             offer = self._retries.popleft()
             job = self._jobs[offer.point.id]
             if not job.failed:
-                return Task(offer.point.kind, [offer], TASK_SECONDS * _SLACK)  # alone, so the blame is clear
+                return Task(offer.point.kind, [offer], self._seconds * _SLACK)  # alone, so the blame is clear
             job.offers -= 1
             self._update(job)
         for kind, queue in self._queues.items():
@@ -105,7 +119,7 @@ class Scheduler:
         finished = 0
         for index, offer in enumerate(task.offers):
             job, reached = self._jobs[offer.point.id], offer.start
-            shard, seconds, raised = progress[index] if index < len(progress) else Progress(None, 0.0)
+            shard, seconds, raised, _ = progress[index] if index < len(progress) else Progress(None, 0.0)
             self._count(job, -1)
             if shard:
                 reached = shard.stop
@@ -163,15 +177,15 @@ class Scheduler:
             self._enqueue(job)
         # A first measurement is kept short when other workers have nothing to do until it is in.
         hurried = unmeasured < most_unmeasured and not queue
-        return Task(kind, offers, TASK_SECONDS * (0.25 if hurried else _SLACK)) if offers else None
+        return Task(kind, offers, TASK_SECONDS / 4 if hurried else self._seconds * _SLACK) if offers else None
 
     def _share(self, queue: deque[_Job], idle: int) -> float:
-        """A whole second; but near the end, an equal share of what is left for each idle worker."""
+        """A whole task's time; but near the end, an equal share of what is left for each idle worker."""
         seconds = 0.0
         for job in queue:
             seconds += TASK_SECONDS if job.cost is None else job.todo.count * job.cost
-            if seconds >= idle * TASK_SECONDS:
-                return TASK_SECONDS
+            if seconds >= idle * self._seconds:
+                return self._seconds
         return max(_SHORTEST_SECONDS, seconds / idle)
 
     def _update(self, job: _Job) -> None:

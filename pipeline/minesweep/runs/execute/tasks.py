@@ -6,12 +6,14 @@ goes through its offers in growing chunks until the time is up, and the driver o
 
 import time
 import traceback
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
 import pyarrow as pa
 
+from minesweep.base.errors import MinesweepError
 from minesweep.kinds import KINDS
 from minesweep.model.kind import Computed
 from minesweep.model.point import Point
@@ -44,6 +46,7 @@ class Progress(NamedTuple):
     shard: Shard | None
     seconds: float
     raised: "Raised | None" = None
+    errors: Mapping[int, str] = {}  # what a user's solver did wrong, by trial
 
 
 class Raised(NamedTuple):
@@ -51,6 +54,10 @@ class Raised(NamedTuple):
     stop: int
     trace: str
     fatal: bool = False
+
+    @property
+    def cause(self) -> str:
+        return self.trace.strip().rpartition("\n")[2]
 
 
 class Outcome(NamedTuple):
@@ -67,16 +74,19 @@ def compute(task: Task) -> Outcome:
         began = time.monotonic()
         if progress and (began >= deadline or room <= 0):
             break
-        item, raised = _compute_offer(offer, deadline, room)
+        errors: dict[int, str] = {}
+        item, raised = _compute_offer(offer, deadline, room, errors)
         brief = item and replace(item[0], point=replace(offer.point, player=None), won=None)
-        progress.append(Progress(brief, time.monotonic() - began, raised))
+        progress.append(Progress(brief, time.monotonic() - began, raised, errors))
         if item:
             items.append(item)
             room -= item[1].nbytes if item[1] else 0
     return Outcome(pack(task.kind, sorted(items, key=in_order)) if items else None, progress)
 
 
-def _compute_offer(offer: Offer, deadline: float, room: int) -> tuple[ShardWithRows | None, Raised | None]:
+def _compute_offer(
+    offer: Offer, deadline: float, room: int, errors: dict[int, str]
+) -> tuple[ShardWithRows | None, Raised | None]:
     kind = KINDS[offer.point.kind]
     # A user's solver runs in another process, so its time is the time that we wait for it.
     clock = time.monotonic if offer.point.has_own_solver else time.process_time
@@ -88,8 +98,12 @@ def _compute_offer(offer: Offer, deadline: float, room: int) -> tuple[ShardWithR
         try:
             computed = kind.compute(offer.point, at, at + size)
         except Exception as error:
-            raised = Raised(at, at + size, traceback.format_exc(), fatal=isinstance(error, UnsoundError))
+            trace = str(error) if isinstance(error, MinesweepError) else traceback.format_exc()
+            raised = Raised(at, at + size, trace, fatal=isinstance(error, UnsoundError))
             break
+        if computed.first_error and computed.rows:
+            erring = computed.rows.filter(computed.rows["error"].is_valid())
+            errors.update(zip(erring["trial"].to_pylist(), erring["error"].to_pylist(), strict=True))
         chunks.append((at - offer.start, computed if offer.keep_rows else computed._replace(rows=None)))
         room -= computed.rows.nbytes if offer.keep_rows and computed.rows else 0
         at += size

@@ -1,10 +1,16 @@
-"""The process behind one CPU of a cluster. It imports nothing, so it starts even on a node that lacks a
-dependency, and the first call can say which."""
+"""The process behind one CPU of a cluster. It imports only Ray, so it starts even on a node that lacks a
+dependency, and a later call can say which."""
 
 from collections.abc import Callable
 from typing import Any
+
+import ray
 
 
 class Worker:
     def call(self, function: Callable[[Any], Any], argument: Any) -> Any:
         return function(argument)
+
+
+def node_id(_: None) -> str:
+    return ray.get_runtime_context().get_node_id()

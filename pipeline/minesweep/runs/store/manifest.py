@@ -3,6 +3,8 @@
 import hashlib
 import json
 import re
+import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -17,7 +19,7 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 STAGING = ".staging"
 
-_STORED_PATH = re.compile(r"(requests|(shards|trials)/\w+)/[0-9a-f]{16}\.parquet")
+STORED_PATH = re.compile(r"(requests|(shards|trials)/\w+)/[0-9a-f]{16}\.parquet")
 
 
 class Content(NamedTuple):
@@ -110,6 +112,11 @@ class Manifest:
         packed = [file for pack in self.packs for file in pack.files]
         return [self.requests, *packed] if self.requests else packed
 
+    def strays(self, root: Path) -> list[str]:
+        """The files among the stored ones that it does not list. Those under trials/ get read as rows."""
+        known = {*self.retired, *(file.path for file in self.files)}
+        return sorted(path for path in _present(root) if path not in known)
+
     @classmethod
     def read(cls, root: Path) -> Self:
         stored = _parse(root)
@@ -145,6 +152,18 @@ def is_run_folder(path: Path) -> bool:
     return _parse(Path(path)) is not None
 
 
+def has_lost_manifest(root: Path) -> bool:
+    return _parse(root) is None and any(STORED_PATH.fullmatch(path) for path in _present(root))
+
+
+def _present(root: Path) -> Iterator[str]:
+    """Less hidden files, which Parquet readers pass over too."""
+    for folder in ("requests", "shards", "trials"):
+        for path in (root / folder).rglob("[!._]*"):
+            if path.is_file():
+                yield path.relative_to(root).as_posix()
+
+
 def _parse(root: Path) -> dict[str, Any] | None:
     try:
         stored = json.loads((root / MANIFEST).read_bytes())
@@ -156,6 +175,8 @@ def _parse(root: Path) -> dict[str, Any] | None:
 def _not_ours(root: Path) -> str:
     if not root.exists():
         return f"{root} does not exist. Name a run folder, such as outputs/papers."
+    if has_lost_manifest(root):
+        return f"{root} has lost its {MANIFEST}. To rebuild it: minesweep report {shlex.quote(str(root))}"
     cause = f"its {MANIFEST} is damaged or not ours" if (root / MANIFEST).exists() else f"it lacks {MANIFEST}"
     return f"{root} is not a run folder: {cause}. Name another folder."
 
@@ -166,6 +187,6 @@ def _file(stored: dict[str, Any] | None) -> StoredFile | None:
 
 def _check_path(path: str) -> str:
     """A manifest may come from anyone, and the files that it names get moved and deleted."""
-    if not _STORED_PATH.fullmatch(path):
+    if not STORED_PATH.fullmatch(path):
         raise ValueError(f"{path!r} is not the name of a stored file")
     return path

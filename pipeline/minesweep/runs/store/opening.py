@@ -8,20 +8,21 @@ from pathlib import Path
 from minesweep.base.errors import InputError, MinesweepError
 from minesweep.runs.store.folder import RunFolder
 from minesweep.runs.store.locking import LOCK, lock
-from minesweep.runs.store.manifest import MANIFEST, Manifest
+from minesweep.runs.store.manifest import MANIFEST, Manifest, has_lost_manifest
+from minesweep.runs.store.recovery import recover
 from minesweep.runs.store.writer import Writer, settle
 
 _NOT_CONTENT = {LOCK, f".{MANIFEST}.draft", ".DS_Store", ".gitkeep", "lost+found"}
 
 
 def existing_folder(root: Path) -> RunFolder | None:
-    """The run folder at `root`, or None if a new one may go there. Anything else is refused."""
+    """The run folder at `root`, or None if its manifest is yet to be written. Anything else is refused."""
     with _explaining_write_errors(root):
         in_the_way = next((path for path in (root, *root.parents) if path.is_file()), None)
         if in_the_way:
             raise InputError(f"out={root}: {in_the_way} is a file. Name a folder.")
         names = {path.name for path in root.iterdir()} if root.exists() else set()
-    if not names - _NOT_CONTENT:
+    if not names - _NOT_CONTENT or has_lost_manifest(root):
         return None
     if MANIFEST not in names:
         raise InputError(f"out={root} is not a run folder, and not empty. Name a new or empty folder.")
@@ -54,9 +55,10 @@ def open_for_writing(root: Path) -> Iterator[Writer]:
         except OSError as error:
             raise MinesweepError(f"cannot write to {root} ({error.strerror}). Give another out=.") from None
         with lock(root):
-            if existing_folder(root) is None:
+            if existing_folder(root) is None and not has_lost_manifest(root):
                 Manifest().write(root)
+            repairs = recover(root)
             try:
-                yield Writer(RunFolder(root))
+                yield Writer(RunFolder(root), repairs)
             finally:
                 settle(root, Manifest.read(root))

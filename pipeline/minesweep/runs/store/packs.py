@@ -38,6 +38,7 @@ _SHARD_SCHEMA = pa.schema(
         "error": TEXT,
     }
 )
+ROWS_SHA256 = "rows_sha256"  # in the records' metadata, so that a lost manifest can be rebuilt
 # A row group is held in memory whole, to write it and to read it.
 _GROUP_BYTES = 4 << 20
 _GROUP_SHARDS = 1024
@@ -64,11 +65,13 @@ def pack(kind: str, items: Iterable[ShardWithRows]) -> Packed:
             table = _with_point_columns(kind, with_rows)
             rows_file = rows_file or _rows_writer(rows_out, table.schema)
             rows_file.write_table(table)
+    rows_content = None
+    if rows_file:
+        rows_file.close()
+        rows_content = Content.of(rows_out.getvalue())
+        shards_file.add_key_value_metadata({ROWS_SHA256: rows_content.sha256})
     shards_file.close()
-    if rows_file is None:
-        return Packed(kind, Content.of(shards_out.getvalue()), None)
-    rows_file.close()
-    return Packed(kind, Content.of(shards_out.getvalue()), Content.of(rows_out.getvalue()))
+    return Packed(kind, Content.of(shards_out.getvalue()), rows_content)
 
 
 def merge(packs: Sequence[Packed]) -> Packed:

@@ -19,9 +19,8 @@ from minesweep.model.tally import Totals
 from minesweep.runs.store.folder import RunFolder
 from minesweep.runs.store.manifest import STAGING, Content, Manifest, Pack, RunRecord, StoredFile
 from minesweep.runs.store.packs import Packed
+from minesweep.runs.store.recovery import set_aside
 from minesweep.runs.store.requests import encode_requests
-
-_QUARANTINE = "damaged"
 
 
 def carry_over(request: Request, folder: RunFolder) -> Request:
@@ -41,7 +40,7 @@ def carry_over(request: Request, folder: RunFolder) -> Request:
 
 
 class Writer:
-    def __init__(self, folder: RunFolder) -> None:
+    def __init__(self, folder: RunFolder, repairs: Sequence[str]) -> None:
         self.root = folder.path
         self.manifest = folder.manifest
         self._folder = folder
@@ -49,7 +48,11 @@ class Writer:
         self._record = RunRecord("", "", "", {})  # until `begin`
         settle(self.root, self.manifest)
         (self.root / STAGING).mkdir(exist_ok=True)
-        self.damage = folder.damage
+        aside = "It is set aside, and its trials are computed again."
+        self.repairs = [
+            *repairs,
+            *(f"Damage: {fault}. {aside}" for fault in folder.damage),
+        ]  # to tell the user
 
     def begin(self, asked: Sequence[Request], record: RunRecord, config: str) -> list[tuple[Request, Totals]]:
         """Records a run. Returns its requests, then those of finished runs that have since lost shards."""
@@ -140,7 +143,6 @@ class Writer:
         return index
 
     def _set_aside_damage(self) -> None:
-        """Damaged files are kept out of the way, for whoever wants to know what happened to them."""
         folder, manifest = self._folder, self.manifest
         sound = folder.sound_packs()
         spoiled = [file for pack in set(manifest.packs) - set(sound) for file in pack.files]
@@ -148,9 +150,7 @@ class Writer:
             spoiled.append(manifest.requests)
             manifest.requests = None
         for file in spoiled:
-            if (self.root / file.path).exists():
-                (self.root / _QUARANTINE).mkdir(exist_ok=True)
-                (self.root / file.path).replace(self.root / _QUARANTINE / file.path.replace("/", "-"))
+            set_aside(self.root, file.path)
         manifest.packs = sound
 
     def _replace_requests(self, content: Content) -> None:

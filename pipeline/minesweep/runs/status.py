@@ -1,0 +1,51 @@
+"""How far a run has got, read from its folder alone and without getting in the run's way."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from minesweep.runs.store import RunFolder
+from minesweep.runs.store.activity import Activity, is_running
+
+_ATTEMPTS = 5
+
+
+class Status:
+    def __init__(self, root: Path) -> None:
+        self.running = is_running(root)
+        self.folder = _while_it_changes(root) if self.running else RunFolder(root)
+        self.finished = not self.running and self.folder.unfinished is None
+        self.activity = Activity.read(root) if self.running else Activity.read(root).ended()
+        self.failures = [*self.activity.failures, *self.folder.damage]
+        self.points = [self._point(point_id) for point_id in self.folder.points]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "running": self.running,
+            "finished": self.finished,
+            "workers": self.activity.workers,
+            "rate": self.activity.rate,
+            "seconds_left": self.activity.seconds_left,
+            "failures": self.failures,
+            "points": self.points,
+        }
+
+    def _point(self, point_id: str) -> dict[str, Any]:
+        point, totals = self.folder.points[point_id], self.folder.totals[point_id]
+        request = self.folder.requests.get(point_id)
+        finished = request is None or request.is_done(totals)
+        goal = request.expected(totals) if request and not finished else totals.trials
+        progress = {"trials": totals.trials, "goal": goal, "errors": totals.errors, "finished": finished}
+        return {"kind": point.kind, **point.row, **progress}
+
+
+def _while_it_changes(root: Path) -> RunFolder:
+    """A run merges its small files away within seconds, so those are read first, and without checksums."""
+    for _ in range(_ATTEMPTS):
+        folder = RunFolder(root)
+        folder.faults = {}
+        folder.manifest.packs.sort(key=lambda pack: pack.size)
+        with suppress(OSError, ValueError):
+            folder.totals  # noqa: B018
+            return folder
+    return RunFolder(root)
