@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from minesweep.runs.plan.compose import BUILT_IN_CONF
 from minesweep.runs.plan.config import resolve
+from minesweep.runs.plan.config_files import BUILT_IN_CONF
 from minesweep.runs.plan.expand import expand
 from minesweep.runs.plan.overrides import Overrides
 from minesweep.runs.plan.sweeps import split

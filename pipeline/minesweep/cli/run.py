@@ -34,21 +34,23 @@ from minesweep.base.errors import MinesweepError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
-    parser.add_argument("--config-dir", "-cd", metavar="DIR", help="holds your own experiment/ and solver/")
+    parser.add_argument("--config-dir", "-cd", metavar="DIR", help="holds your own config groups")
+    parser.add_argument("--config-name", "-cn", metavar="NAME", help="a primary config of your own")
     parser.add_argument("--cfg", action="store_true", help="print the resolved config, and stop")
     parser.add_argument("--dry-run", action="store_true", help="list the points and what is stored, and stop")
     parser.add_argument("-m", "--multirun", action="store_true", help="changes nothing: every run is a sweep")
 
 
 def execute(args: argparse.Namespace) -> int:
-    from minesweep.runs.plan.config import DEFAULT_EXPERIMENT, resolve
+    from minesweep.runs.plan.config import resolve
     from minesweep.runs.plan.expand import expand
     from minesweep.runs.plan.overrides import Overrides
+    from minesweep.runs.plan.variants import DEFAULT_EXPERIMENT
 
     arguments = [word for word in args.overrides if not (args.cfg and word == "job")]  # Hydra's `--cfg job`
-    config = resolve(
-        Overrides.parse(arguments + (["--config-dir", args.config_dir] if args.config_dir else []))
-    )
+    for option, value in (("--config-dir", args.config_dir), ("--config-name", args.config_name)):
+        arguments += [option, value] if value else []
+    config = resolve(Overrides.parse(arguments))
     asked = expand(config)
     if args.cfg:
         print(config.to_yaml(private=True), end="")

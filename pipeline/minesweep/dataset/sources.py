@@ -37,7 +37,7 @@ class Folder:
         return (self.root / path).exists()
 
     def fetch(self, path: str) -> Path:
-        return self.root / path
+        return self.root.absolute() / path  # or Arrow takes data:1 for a URI
 
     def checksum(self, path: str) -> str:
         return checksum(self.root / path)

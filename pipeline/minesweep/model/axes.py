@@ -30,8 +30,17 @@ def number(text: str) -> Decimal | None:
     return Decimal(digits) / 100 if text.endswith("%") else Decimal(digits)
 
 
+def refuse_dotted_thousands(key: str, text: str) -> None:
+    """Much of the world writes ten thousand as 10.000, which would pass for ten."""
+    if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", text):
+        raise InputError(
+            f"{key}={text}: a point starts the decimals. For thousands write {text.replace('.', '')}."
+        )
+
+
 def whole(low: int, high: int = _LARGEST, also: str = "") -> Callable[[str, str], int]:
     def read(key: str, text: str) -> int:
+        refuse_dotted_thousands(key, text)
         value = None if text.endswith("%") else number(text)
         if value is None or not low <= value <= high or value != int(value):
             too_high = value is not None and value > high

@@ -29,7 +29,7 @@ class Results:
 
     def read(self, name: str, point_ids: list[str] | None = None) -> pa.Table:
         only = None if point_ids is None else [("point_id", "in", point_ids)]
-        return pq.read_table(self.files[name], partitioning=None, filters=only)
+        return pq.read_table(self.files[name].absolute(), partitioning=None, filters=only)
 
 
 @dataclass(frozen=True)

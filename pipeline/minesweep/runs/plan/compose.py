@@ -1,106 +1,117 @@
-"""Finding an experiment's files and composing them with Hydra."""
+"""Composing an experiment's files with Hydra.
 
+Hydra reads a copy of them in which encodings, line ends and package headers are put right. The copy also
+carries three keys of ours through the merge: Hydra would drop a file's `hydra:` block, and does not say
+which keys came from a config group.
+"""
+
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import yaml
 from hydra import compose, initialize_config_dir
 from hydra.core.global_hydra import GlobalHydra
-from hydra.errors import HydraException, MissingConfigException
+from hydra.errors import ConfigCompositionException
 from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
 
-from minesweep.base.errors import InputError, unknown
-from minesweep.runs.plan.yaml_files import read_mapping, read_text
+from minesweep.base.errors import InputError
+from minesweep.runs.plan.config_files import BUILT_IN_CONF, ConfigFiles
+from minesweep.runs.plan.yaml_files import explaining, read_mapping, read_text
+from minesweep_engine.solvers.registry import BUILT_IN
 
-_PACKAGE = Path(__file__).resolve().parents[2]
-BUILT_IN_CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
-SUFFIXES = (".yaml", ".yml")
+_HYDRA, _GROUPS, _NAMESPACES = "_hydra", "_groups", "_namespaces"
 _CHOSEN = "_chosen"
 
 
-@dataclass(frozen=True)
-class ConfigFiles:
-    """The presets, and the user's own directory, whose files win."""
-
-    user_dir: Path | None = None
-
-    def __post_init__(self) -> None:
-        if self.user_dir and not self.user_dir.is_dir():
-            raise InputError(
-                f"--config-dir {self.user_dir} is not a directory. Name the one that holds experiment/."
-            )
-
-    def group(self, name: str) -> dict[str, Path]:
-        folders = [BUILT_IN_CONF / name]
-        if self.user_dir:
-            folders += (
-                [self.user_dir, self.user_dir / name] if name == "experiment" else [self.user_dir / name]
-            )
-        files = (path for folder in folders for path in sorted(folder.glob("[!.]*")))
-        return {path.stem: path for path in files if path.suffix.lower() in SUFFIXES}
-
-    def experiment(self, name: str) -> Path:
-        """The file of a preset, of the user's experiment, or at a path."""
-        known = self.group("experiment")
-        if name.lower().endswith(SUFFIXES):
-            if Path(name).is_file():
-                return Path(name)
-            if Path(name).stem not in known or Path(name).name != name:
-                raise InputError(f"experiment={name}: there is no such file. Check the path.")
-            name = Path(name).stem
-        if "," in name:
-            raise InputError(f"experiment={name}: a run has one experiment. Run them in turn, with one out=.")
-        if path := _find(name, known):
-            return path
-        raise unknown("experiment", name, known)
-
-    def solver(self, name: str) -> tuple[str, dict[str, Any]] | None:
-        """The name and keys of a solver's file, if it has one."""
-        if not (path := _find(name, self.group("solver"))):
-            return None
-        read_mapping(path)  # for its messages: a solver's parameters do keep YAML's types
-        with _explaining(path):
-            keys = OmegaConf.to_container(OmegaConf.create(read_text(path)), resolve=True)
-        return path.stem, cast(dict[str, Any], keys)
-
-    def compose(self, experiment: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
-        """`overrides` are there for interpolations such as `${seed}` to see."""
-        # Hydra reads a copy in which encodings, line ends and the package header are put right.
-        with tempfile.TemporaryDirectory() as copy, _explaining(experiment), _own_hydra():
-            root = Path(copy)
-            (root / "experiment").mkdir()
-            (root / "config.yaml").write_bytes((BUILT_IN_CONF / "config.yaml").read_bytes())
-            chosen = read_mapping(experiment)
-            _write_global(root / "experiment" / f"{_CHOSEN}.yaml", chosen)
-            if "defaults" in chosen:
-                for name, path in self.group("experiment").items():
-                    with suppress(InputError):  # if this one is needed, Hydra says that it is missing
-                        _write_global(root / "experiment" / f"{name}.yaml", read_mapping(path))
-            search = [f"hydra.searchpath=['file://{self.user_dir.resolve()}']"] if self.user_dir else []
-            with initialize_config_dir(str(root), version_base=None):
-                config = compose(
-                    "config", [f"experiment={_CHOSEN}", *(search if "defaults" in chosen else [])]
-                )
-            written = cast(dict[str, Any], OmegaConf.to_container(config))
-            if "${" not in repr(written):
-                return written
-            seen = OmegaConf.create({**written, **overrides})
-            resolved = cast(dict[str, Any], OmegaConf.to_container(seen, resolve=True))
-            return {key: resolved[key] for key in written}
+class Composed(NamedTuple):
+    top: dict[str, Any]
+    hydra: dict[str, Any]
+    groups: dict[str, dict[str, Any]]  # the keys that each chosen group sets
+    used: list[str]  # the given keys that changed a group's values, and so are no settings
 
 
-def _find(name: str, known: Mapping[str, Path]) -> Path | None:
-    loosely = {stem.lower().replace("-", "_"): path for stem, path in known.items()}
-    return known.get(name) or loosely.get(name.lower().replace("-", "_"))
+def compose_file(
+    files: ConfigFiles, path: Path, choices: Mapping[str, str | None], given: Mapping[str, Any], primary: bool
+) -> Composed:
+    """`choices` select from groups. `given` are there for interpolations such as `${seed}` to see.
+
+    A `primary` file stands at the top of the config folder, and any other in `experiment/`.
+    """
+    with tempfile.TemporaryDirectory() as folder, explaining(path, _CHOSEN), _own_hydra():
+        copy, chosen = Path(folder), _CHOSEN if primary else f"experiment/{_CHOSEN}"
+        content = read_mapping(path)
+        _write(copy / f"{chosen}.yaml", content)
+        if choices or "defaults" in content:
+            _copy_all(files, copy, also_read=path)
+        tree = _merge(files, copy, chosen, choices)
+        namespaces = {"hydra": _HYDRA} | {name: name for name in tree.pop(_NAMESPACES, ())}
+        seen = OmegaConf.create(tree | {key: text for key, text in given.items() if "." not in key})
+        used = [key for key in given if "." in key and key.partition(".")[0] in namespaces]
+        for key in used:
+            node, _, rest = key.partition(".")
+            if node != "hydra" and OmegaConf.select(seen, key) is None:
+                raise InputError(f"{key} is not set by the chosen file of the group {node}. Check its name.")
+            OmegaConf.update(seen, f"{namespaces[node]}.{rest}", given[key])
+        resolved = cast(dict[str, Any], OmegaConf.to_container(seen, resolve=True))
+    top = {key: resolved[key] for key in tree if key not in namespaces}
+    return Composed(top, resolved.get(_HYDRA) or {}, resolved.get(_GROUPS, {}), used)
 
 
-def _write_global(path: Path, content: Mapping[str, Any]) -> None:
-    path.write_text("# @package _global_\n" + yaml.safe_dump(content, sort_keys=False), encoding="utf-8")
+def _merge(files: ConfigFiles, copy: Path, chosen: str, choices: Mapping[str, str | None]) -> dict[str, Any]:
+    root = read_mapping(BUILT_IN_CONF / "config.yaml")
+    if files.user_dir:  # for groups that lie deeper than the copy goes
+        root["hydra"] = {"searchpath": [f"file://{files.user_dir.resolve()}"]}
+    overrides = [f"~{group}" if name is None else f"{group}='{name}'" for group, name in choices.items()]
+    declared: list[str] = []
+    while True:
+        root["defaults"] = ["_self_", *({group: None} for group in declared), chosen]
+        (copy / "_root.yaml").write_text(yaml.safe_dump(root, sort_keys=False), encoding="utf-8")
+        try:
+            with initialize_config_dir(str(copy), version_base=None):
+                return cast(dict[str, Any], OmegaConf.to_container(compose("_root", overrides)))
+        except ConfigCompositionException as error:
+            # Hydra overrides only a group that some file lists, and refuses one that two files list.
+            unlisted = re.search(r"Could not override '([\w/-]+)'", str(error))
+            if not unlisted or unlisted[1] in declared:
+                raise
+            declared.append(unlisted[1])
+
+
+def _copy_all(files: ConfigFiles, copy: Path, also_read: Path) -> None:
+    # A solver's own file holds its parameters, and is read when it plays.
+    for name in (*BUILT_IN, *files.group("solver")):
+        _write(copy / "solver" / f"{name}.yaml", {_GROUPS: {"solver": {"solver": {name: None}}}})
+    texts = {also_read: read_text(also_read)}
+    contents = {}
+    for group in ("", "experiment", *files.own_groups):
+        for name, path in files.group(group).items():
+            with suppress(InputError):  # if this one is needed, Hydra says that it is missing
+                contents[group, name, path], texts[path] = read_mapping(path), read_text(path)
+    for (group, name, path), content in contents.items():
+        header = re.match(r"(?:\s*#.*\n)*?\s*#\s*@package\s+(\S+)", texts[path])
+        package = header[1] if header and group != "experiment" else "_global_"
+        if group in files.own_groups and package == "_global_":
+            keys = {key: value for key, value in content.items() if key not in ("defaults", "hydra")}
+            if not header and any(f"${{{group}." in text for text in texts.values()):
+                content = {key: content[key] for key in content.keys() - keys.keys()}
+                content |= {group: keys, _NAMESPACES: {group: None}}
+            else:
+                content |= {_GROUPS: {group: keys}}
+        _write(copy / group / f"{name}.yaml", content, package)
+
+
+def _write(path: Path, content: dict[str, Any], package: str = "_global_") -> None:
+    content = {_HYDRA if key == "hydra" else key: value for key, value in content.items()}
+    for entry in list(content["defaults"] if isinstance(content.get("defaults"), list) else ()):
+        if plugin := re.search(r"(?<![\w/])/?hydra/([\w/]+)", str(entry)):
+            content["defaults"].remove(entry)
+            content[_HYDRA] = {plugin[1]: None}  # so that it is refused as any other `hydra` key is
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"# @package {package}\n{yaml.safe_dump(content, sort_keys=False)}", encoding="utf-8")
 
 
 @contextmanager
@@ -112,23 +123,3 @@ def _own_hydra() -> Iterator[None]:
         yield
     finally:
         GlobalHydra.instance().hydra = callers
-
-
-@contextmanager
-def _explaining(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except MissingConfigException as error:
-        raise InputError(
-            f"{path}: `defaults` names {error.missing_cfg_file}, which is missing or is not valid YAML. "
-            "Check that file, and --config-dir."
-        ) from None
-    except RecursionError:
-        raise InputError(
-            f"{path} refers to itself, through `defaults` or an anchor. Break the loop."
-        ) from None
-    except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
-        cause = str(error).strip().splitlines()[0].replace(f"experiment/{_CHOSEN}", path.stem)
-        raise InputError(f"{path}: {cause}") from None

@@ -6,7 +6,7 @@ case, and the command line.
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +16,22 @@ from minesweep.base.errors import InputError, unknown
 from minesweep.kinds import KINDS
 from minesweep.model.axes import DEAL_AXES, KEEP_ROWS_AXIS, whole
 from minesweep.model.kind import Kind
-from minesweep.runs.plan.compose import ConfigFiles
-from minesweep.runs.plan.overrides import PLACE_KEYS, Overrides, canonical_key, without_programs
+from minesweep.runs.plan.config_files import ConfigFiles
+from minesweep.runs.plan.overrides import (
+    PLACE_KEYS,
+    RUN_DIR,
+    Overrides,
+    canonical_key,
+    unquoted,
+    without_programs,
+)
 from minesweep.runs.plan.sweeps import Setting, split
+from minesweep.runs.plan.variants import Variant, variants
+from minesweep.runs.plan.yaml_files import read_mapping
 from minesweep_engine.solvers.registry import BUILT_IN
 
 Settings = dict[str, Setting]
 
-DEFAULT_EXPERIMENT = "papers"
 _AXES = list(dict.fromkeys(key for kind in KINDS.values() for key in kind.axes))
 # These suit any experiment, so that one script can run them all. Another key that no part has is a mistake.
 _GENERAL = {"seed": DEAL_AXES["seed"], "trials": DEAL_AXES["trials"], **KEEP_ROWS_AXIS}
@@ -82,27 +90,53 @@ def is_parameter(key: str) -> bool:
 
 
 def resolve(overrides: Overrides) -> Config:
-    given = dict(overrides.values)
     files = ConfigFiles(overrides.config_dir)
-    path = files.experiment(_unquoted(given.pop("experiment", None) or DEFAULT_EXPERIMENT))
-    plain = {key: text for key, text in given.items() if "." not in key and "${" not in str(text)}
-    top = _mapping(files.compose(path, plain), str(path))
-    top.pop("experiment", None)
-    out, cluster, workers = (_single(key, given.pop(key, top.pop(key, None))) for key in PLACE_KEYS)
-    parts = _parts(top, path)
-    for key, text in sorted(given.items(), key=lambda item: item[0].startswith("parts.")):
-        _apply(parts, key, text, given, path.stem)
+    composed = list(variants(overrides, files))
+    parts = {name + each.suffix: part for each in composed for name, part in _parts_of(each).items()}
     for part in parts.values():
         part.settings = _parameters_from_files(part, files) | part.settings
+    first = composed[0]
+    places = _mapping(first.top, str(first.path)) | first.given
+    out, cluster, workers = (_single(key, places.get(key)) for key in PLACE_KEYS)
+    if out and re.match(r"\w+://", out):
+        raise InputError(
+            f"out={out}: a run goes into a folder on this machine. Send it on with `minesweep publish`."
+        )
+    if out and "out" not in overrides.values:  # it may hold the time, so the command to go on must name it
+        values = {key: text for key, text in overrides.values.items() if key != RUN_DIR}
+        overrides = replace(overrides, values=values | {"out": out})
     return Config(
-        path.stem,
+        first.experiment,
         parts,
-        Path(out).expanduser() if out else Path("outputs", path.stem),
+        Path(out).expanduser() if out else Path("outputs", first.experiment),
         _cluster(cluster or "local"),
         None if workers is None or workers.lower() == "auto" else whole(0, 100_000)("workers", workers),
         overrides,
         files,
     )
+
+
+def _parts_of(variant: Variant) -> dict[str, Part]:
+    where, elsewhere = str(variant.path), ("experiment", *PLACE_KEYS)
+
+    def settings(keys: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in _mapping(dict(keys), where).items() if key not in elsewhere}
+
+    parts = _parts(settings(variant.top), variant.path)
+    if over_included := _settings(settings(variant.over_included), where):
+        own = _mapping(read_mapping(variant.path), where)
+        own_parts = own.get("parts") or {variant.path.stem: {"cases": own.get("cases")}}
+        for name, part in parts.items():
+            body = _mapping(own_parts.get(name) or {}, where)
+            said = {canonical_key(key) for each in (body, *(body.get("cases") or ())) for key in each}
+            said |= {_RIVALS[key] for key in said & _RIVALS.keys()}
+            part.override({key: at for key, at in over_included.items() if part.has(key) and key not in said})
+    given = {key: value for key, value in variant.given.items() if key not in elsewhere}
+    if isinstance(given.get("solver"), dict):
+        given = _settings({"solver": given.pop("solver")}, where) | given
+    for key, text in sorted(given.items(), key=lambda item: item[0].startswith("parts.")):
+        _apply(parts, key, _setting(key, text), given, variant.experiment)
+    return parts
 
 
 def _parameters_from_files(part: Part, files: ConfigFiles) -> Settings:
@@ -149,7 +183,7 @@ def _part(written: Any, defaults: Settings, where: str) -> Part:
     return part
 
 
-def _apply(parts: dict[str, Part], key: str, text: str | None, given: Mapping[str, Any], name: str) -> None:
+def _apply(parts: dict[str, Part], key: str, text: Setting, given: Mapping[str, Any], name: str) -> None:
     """Sets a key from the command line: in every part that has it, or as `parts.NAME.KEY` in one."""
     if match := re.fullmatch(r"parts\.([^.]+)\.(.+)", key):
         if match[1] not in parts:
@@ -211,11 +245,7 @@ def _check_used(key: str, setting: Setting, parts: Mapping[str, Part], where: st
 def _single(key: str, value: Any) -> str | None:
     if isinstance(value, list | dict) or value == "":
         raise InputError(f"{key} takes one value. Give one, or leave the key out.")
-    return None if value is None else _unquoted(str(value))
-
-
-def _unquoted(text: str) -> str:
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
+    return None if value is None else unquoted(str(value))
 
 
 def _cluster(text: str) -> str:

@@ -7,12 +7,12 @@ from math import prod
 from typing import Any
 
 from minesweep.base.errors import InputError
-from minesweep.model.axes import ALL, SOLVER_AXES
+from minesweep.model.axes import ALL, SOLVER_AXES, refuse_dotted_thousands
 from minesweep.model.kind import Kind
 from minesweep.model.request import Request
 from minesweep.players.player import Own, Player, find_player
-from minesweep.runs.plan.compose import ConfigFiles
 from minesweep.runs.plan.config import Config, Settings, is_parameter
+from minesweep.runs.plan.config_files import ConfigFiles
 from minesweep.runs.plan.sweeps import MOST_POINTS, split, split_typed
 from minesweep_engine.solvers.registry import BUILT_IN
 
@@ -57,6 +57,9 @@ def find_players(settings: Settings, files: ConfigFiles) -> list[Player]:
         }
         if name in BUILT_IN and "_target_" not in fixed:
             fixed = {}  # they are among the settings already
+            for key in (key for key, (owner, _) in _parameters(settings).items() if owner.lower() == name):
+                for text in split(key, settings[key]):
+                    refuse_dotted_thousands(key, text)
         _check_size(prod(map(len, swept.values())))
         for logic, *values in product(axes["logic"], *swept.values()):
             params = fixed | dict(zip(swept, values, strict=True))

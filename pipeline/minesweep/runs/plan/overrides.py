@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from minesweep.base.errors import InputError
-from minesweep.runs.plan.compose import SUFFIXES
+from minesweep.runs.plan.config_files import SUFFIXES
+from minesweep.runs.plan.sweeps import split_mapping
 
+RUN_DIR = "hydra.run.dir"
 PLACE_KEYS = ("out", "cluster", "workers")  # they decide where a run happens, never its results
 
 
@@ -18,6 +20,7 @@ class Overrides:
 
     values: dict[str, str | None] = field(default_factory=dict)
     config_dir: Path | None = None
+    config_name: str | None = None
 
     @classmethod
     def parse(cls, arguments: Iterable[str]) -> "Overrides":
@@ -27,7 +30,13 @@ class Overrides:
                 raise InputError(f"an override is text such as 'trials=1e5', not {argument!r}.")
             key, equals, value = argument.partition("=")
             if key in ("--config-dir", "-cd"):
-                overrides.config_dir = Path(value if equals else _directory(remaining)).expanduser()
+                overrides.config_dir = Path(value if equals else _next(key, remaining)).expanduser()
+            elif key in ("--config-name", "-cn"):
+                overrides.config_name = value if equals else _next(key, remaining)
+            elif key.lstrip("+") == "hydra.sweeper.params" and value.startswith("{"):
+                overrides.values |= {
+                    f"hydra.sweeper.params.{at}": text for at, text in split_mapping(key, value)
+                }
             elif key.startswith("~"):
                 overrides.values[canonical_key(key[1:])] = None
             elif equals:
@@ -45,20 +54,22 @@ class Overrides:
         words = ["minesweep", "run"]
         if self.config_dir:
             words += ["--config-dir", str(self.config_dir) if private else "DIR"]
+        if self.config_name:
+            words += ["--config-name", self.config_name if private else Path(self.config_name).name]
         for key, value in self.values.items():
             text = "null" if value is None else value
             if private:
                 words.append(f"{key}={text}")
             elif key == "experiment" and text.lower().endswith(SUFFIXES):
                 words.append(f"{key}={Path(text).name}")
-            elif key not in PLACE_KEYS:
+            elif key not in (*PLACE_KEYS, RUN_DIR):
                 words.append(f"{without_programs(key)}={without_programs(text)}")
         return shlex.join(words)
 
 
 def canonical_key(key: str) -> str:
     """Lower case, but for the names of the user's parts, solvers and parameters."""
-    first, dot, rest = key.strip().partition(".")
+    first, dot, rest = re.sub(r"^hydra/", "hydra.", key.strip()).partition(".")
     return first.lower().replace("-", "_") + dot + rest
 
 
@@ -68,7 +79,11 @@ def without_programs(text: str) -> str:
     return text[: start.start()].rstrip("'\"").lstrip("[") + "exec:COMMAND" if start else text
 
 
-def _directory(remaining: Iterator[str]) -> str:
-    if (directory := next(remaining, None)) is None:
-        raise InputError("--config-dir needs a directory after it.")
-    return directory
+def unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
+
+
+def _next(option: str, remaining: Iterator[str]) -> str:
+    if (value := next(remaining, None)) is None:
+        raise InputError(f"{option} needs a value after it.")
+    return value

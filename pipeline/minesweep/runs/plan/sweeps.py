@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from functools import cache, lru_cache
 from math import ceil
-from typing import Any
+from typing import Any, cast
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import ChoiceSweep, QuotedString, RangeSweep
@@ -36,7 +36,11 @@ def split(key: str, setting: Setting) -> list[str]:
         )
     if key == "click" and re.fullmatch(r"[(\[]?\d+ *, *\d+[)\]]?", text):
         return [text]  # not a sweep but a cell, misspelt: the axis says how to write it
-    return [str(value) for value in _sweep(key, text)] if _GRAMMAR.search(text) or not text else [text]
+    if text and not _GRAMMAR.search(text):
+        return [text]
+    # The grammar would make 10.0 of 10.000, which an axis of whole numbers must get to refuse.
+    kept = text if "(" in text else re.sub(r"(?<![^\s,[])\d+\.000(?![^\s,\]])", r"'\g<0>'", text)
+    return [str(value) for value in _sweep(key, kept)]
 
 
 def split_typed(key: str, setting: Setting) -> list[Any]:
@@ -49,6 +53,15 @@ def split_typed(key: str, setting: Setting) -> list[Any]:
         if _GRAMMAR.search(setting) or not setting.strip():
             raise
         return [setting]  # plain text with a character that the grammar lacks, such as an accent
+
+
+def split_mapping(key: str, text: str) -> list[tuple[str, str]]:
+    """The pairs of `{seed:'1,2',trials:5}`, each value as text."""
+    try:
+        pairs = cast(dict[str, Any], _parser().parse_override(f"key={text}").value())
+    except HydraException:
+        raise InputError(f"{key}={text} is not a mapping. Write {key}.KEY=VALUES for each key.") from None
+    return [(name, str(value)) for name, value in pairs.items()]
 
 
 def _items(key: str, setting: list[Setting] | None) -> list[Setting]:

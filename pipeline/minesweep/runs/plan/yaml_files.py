@@ -1,9 +1,13 @@
 """Reading YAML as people save it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import yaml
+from hydra.errors import HydraException, MissingConfigException
+from omegaconf.errors import OmegaConfBaseException
 
 from minesweep.base.decoding import decode
 from minesweep.base.errors import InputError
@@ -51,3 +55,24 @@ def read_mapping(path: Path) -> dict[str, Any]:
     if content is not None and not isinstance(content, dict):
         raise InputError(f"{path} must hold `key: value` lines, with a space after each colon.")
     return content or {}
+
+
+@contextmanager
+def explaining(path: Path, alias: str = "") -> Iterator[None]:
+    """Words the errors of Hydra and OmegaConf, which may know the file by an `alias`."""
+    try:
+        yield
+    except InputError:
+        raise
+    except MissingConfigException as error:
+        raise InputError(
+            f"{path}: `defaults` names {error.missing_cfg_file}, which is missing or is not valid YAML. "
+            "Check that file, and --config-dir."
+        ) from None
+    except RecursionError:
+        raise InputError(
+            f"{path} refers to itself, through `defaults` or an anchor. Break the loop."
+        ) from None
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise InputError(f"{path}: {cause.replace(alias, path.stem) if alias else cause}") from None

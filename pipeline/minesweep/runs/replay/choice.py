@@ -16,8 +16,8 @@ from minesweep.model.axes import ALL, mines_at
 from minesweep.model.point import Point
 from minesweep.players.naming import solver_names
 from minesweep.players.player import Player, stored_player
-from minesweep.runs.plan.compose import ConfigFiles
 from minesweep.runs.plan.config import Settings, is_parameter
+from minesweep.runs.plan.config_files import ConfigFiles
 from minesweep.runs.plan.expand import find_players
 from minesweep.runs.plan.overrides import PLACE_KEYS, Overrides
 from minesweep.runs.plan.sweeps import split, split_typed

@@ -125,5 +125,5 @@ class RunFolder:
     def summary(self, name: str) -> pa.Table:
         if name not in self.summary_names:
             raise unknown("table", name, self.summary_names)
-        with pq.ParquetFile(self.path / SUMMARY / f"{name}.parquet") as file:
+        with pq.ParquetFile(self.path.absolute() / SUMMARY / f"{name}.parquet") as file:
             return file.read()

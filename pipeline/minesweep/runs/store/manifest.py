@@ -57,7 +57,7 @@ class StoredFile:
     def locate(self, root: Path) -> Path:
         """Where the file is. It is still in staging if the driver died just after committing it."""
         staged = self.staged(root)
-        return staged if staged.exists() else root / self.path
+        return (staged if staged.exists() else root / self.path).absolute()  # or Arrow takes run:1 for a URI
 
     def read(self, root: Path) -> Content:
         with pa.memory_map(str(self.locate(root))) as file:  # spares the driver a copy
