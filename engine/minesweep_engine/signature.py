@@ -24,6 +24,7 @@ from minesweep_engine.play.assist import Assistant, assist_all
 from minesweep_engine.play.batch import Batch, click
 from minesweep_engine.play.games import play_games, trace_game
 from minesweep_engine.play.loops import play_planned, play_safest
+from minesweep_engine.play.luck import count_fifty_fifties, fifty_fifties, guess_luck, total_luck
 from minesweep_engine.runtime.jit import is_cached
 from minesweep_engine.solvers.registry import Solver, takes_logic
 from minesweep_engine.solvers.value import fitted_layers
@@ -102,11 +103,20 @@ def _assist() -> Iterator[ArrayLike]:
             yield batch.views
 
 
+@_part("luck", "fe4b99e2f9c77c9d", count_fifty_fifties)
+def _luck() -> Iterator[ArrayLike]:
+    of_guesses = np.array([guess_luck(n / 26, n % 3 == 0, 2 * n * n, n * n // 2 + 1) for n in range(1, 26)])
+    for deal in _DEALS:
+        luck = total_luck(deal, 0, of_guesses, np.arange(25, dtype=np.int32) % 3, fifty_fifties(deal, 0, 25))
+        yield np.round([of_guesses * 1e12, luck * 1e12])
+
+
 def _games(name: str, version: str) -> Iterator[ArrayLike]:
     for logic in Logic if takes_logic(name) else [Logic.EXACT]:
         solver = Solver(name, logic, version=version)
         for deal in _DEALS:
-            yield from play_games(deal, solver, 0, 25)
+            games = play_games(deal, solver, 0, 25)
+            yield from (games.won, games.guesses, games.first_opened, games.three_bv, games.inexact)
             yield [move.cell for move in trace_game(deal, solver, 0)]
     if solver.design.weights:  # a slight change in them moves too few games to be seen above
         yield from (layer.view(np.int64) for layer in fitted_layers(solver.design.weights))

@@ -41,7 +41,7 @@ def test_a_game_does_not_depend_on_its_shard(solver):
     whole = play_games(CLASSIC, solver, 0, 90)
     parts = [play_games(CLASSIC, solver, start, stop) for start, stop in [(0, 1), (1, 40), (40, 90)]]
     for column, pieces in zip(whole, zip(*parts, strict=True), strict=True):
-        assert np.array_equal(column, np.concatenate(pieces))
+        np.testing.assert_equal(column, np.concatenate(pieces))
 
 
 @every_solver

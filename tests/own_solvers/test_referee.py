@@ -40,7 +40,7 @@ def test_a_copy_of_safest_gets_the_rows_of_safest(write, player):
     ours, _ = player("safest").play(DEAL, 0, 100)
     assert errors == {}
     assert 0 < ours.won.sum() < 100
-    np.testing.assert_equal(theirs._asdict(), ours._asdict())
+    np.testing.assert_allclose(theirs, ours, rtol=1e-12)
 
 
 def test_guesses_and_their_odds_are_those_of_brute_force(write, player):

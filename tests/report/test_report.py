@@ -54,11 +54,13 @@ def test_a_run_writes_a_page_that_needs_nothing_else_and_report_rebuilds_it(cli,
     html = (run.path / "report.html").read_text(encoding="utf-8")
     parsed = Page(html)
     pictures = [link.removeprefix("data:image/png;base64,") for link in parsed.links if link[0] != "#"]
-    figures = [(run.path / "figures" / f"{name}.png").read_bytes() for name in ("win_rate", "comparisons")]
+    names = "win_rate", "losses", "comparisons"
+    figures = [(run.path / "figures" / f"{name}.png").read_bytes() for name in names]
     assert list(map(base64.b64decode, pictures)) == figures
     for row in run.tables["games"].itertuples():
         ends = f"[{100 * row.win_rate_low:.2f}, {100 * row.win_rate_high:.2f}]"
         assert f"{100 * row.win_rate:.2f} {ends}" in parsed.texts
+        assert any(text.startswith(f"{100 * row.adjusted_win_rate:.2f} [") for text in parsed.texts)
 
     (run.path / "summary" / "games.parquet").unlink()
     (run.path / "report.html").write_text('<figure id="figure-old">')
@@ -67,7 +69,7 @@ def test_a_run_writes_a_page_that_needs_nothing_else_and_report_rebuilds_it(cli,
     assert cli("report", run.path, "--figures", "pdf")[0] == 0
     assert (run.path / "report.html").read_text(encoding="utf-8") == html
     left = {file.name for file in (run.path / "figures").iterdir()}
-    assert left == {"mine.png", "win_rate.png", "win_rate.pdf", "comparisons.png", "comparisons.pdf"}
+    assert left == {"mine.png", *(f"{name}.{ending}" for name in names for ending in ("png", "pdf"))}
 
 
 def test_a_folder_that_is_no_run_is_left_alone(cli, tmp_path):
@@ -78,13 +80,19 @@ def test_a_folder_that_is_no_run_is_left_alone(cli, tmp_path):
 @pytest.mark.parametrize(
     ("overrides", "expected"),
     [
-        (["experiment=density", "board=6x6"], ["win_rate_by_density", "opening_by_density", "opening_sizes"]),
-        (["experiment=click_map", "board=4x3/2"], ["win_rate_by_click", "opening_by_click", "opening_sizes"]),
+        (
+            ["experiment=density", "board=6x6"],
+            ["win_rate_by_density", "losses", "opening_by_density", "opening_sizes"],
+        ),
+        (
+            ["experiment=click_map", "board=4x3/2"],
+            ["win_rate_by_click", "losses", "opening_by_click", "opening_sizes"],
+        ),
         (["experiment=click_map", "board=1x1/0"], ["win_rate", "opening", "opening_sizes"]),
-        (["experiment=games", "board=10x5,10x10,20x10,20x20", "density=0.1"], ["win_rate_by_size"]),
+        (["experiment=games", "board=10x5,10x10,20x10,20x20", "density=0.1"], ["win_rate_by_size", "losses"]),
         (
             ["experiment=games", "board=5x5/4", "solver=safest", "solver.safest.node_budget=10,100,1000"],
-            ["win_rate_by_parameter_node_budget", "comparisons"],
+            ["win_rate_by_parameter_node_budget", "losses", "comparisons"],
         ),
     ],
 )

@@ -35,7 +35,7 @@ def later_release(monkeypatch):
             rows = compute(point, start, stop)
         on_top = [layout.split()[0].count("*") for layout in rows.rows["layout"].to_pylist()]
         more = rows.rows.append_column("on_top", pa.array(on_top, INT))
-        return rows._replace(tally=kind.tally_rows(more), rows=more)
+        return rows._replace(tally=kind.tally_rows(point, more), rows=more)
 
     def summarize_more(point, totals):
         (row,) = summarize(point, totals)["board_counts"]
@@ -47,7 +47,7 @@ def later_release(monkeypatch):
         "trial_table": wider(kind.trial_table, Column("on_top", INT, "", added_later=True)),
         "summaries": (wider(kind.summaries[0], Column("mean_on_top", FLOAT, "")),),
         "compute": compute_more,
-        "tally_rows": lambda rows: tally_rows(rows) | column_sums("on_top", rows["on_top"]),
+        "tally_rows": lambda point, rows: tally_rows(point, rows) | column_sums("on_top", rows["on_top"]),
         "summarize": summarize_more,
     }
     for name, value in changes.items():

@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -12,7 +13,7 @@ from scipy import stats
 
 import minesweep
 from minesweep.base.csv_text import write_csv
-from minesweep.kinds.games import comparisons
+from minesweep.kinds.games import comparisons, outcomes
 from minesweep_engine.game.rules import Board, Convention, Deal
 from minesweep_engine.play.games import play_games
 from minesweep_engine.solvers.registry import Solver
@@ -28,7 +29,7 @@ def test_rows_are_the_engines_games_and_the_summary_follows_from_them(run, small
     rows, [row] = game_rows(out), summary(out, "games").itertuples()
     games = play_games(Deal(Board(7, 9, 12), Convention.SAFE, (1, 2), 3), Solver("safest"), 0, 500)
     assert rows.trial.tolist() == list(range(500))
-    assert all((rows[name] == column).all() for name, column in games._asdict().items())
+    np.testing.assert_allclose(rows[list(games._fields)].to_numpy(float).T, games, rtol=0, atol=1e-12)
     assert rows.error.isna().all()
     labels = rows[["point_id", "board", "click_col", "solver"]].drop_duplicates()
     assert labels.values.tolist() == [[row.point_id, "9x7/12", 2, "safest"]]
@@ -86,7 +87,7 @@ def test_the_fifty_fifty_count_is_brute_forces_and_null_past_the_limit(run, smal
 
 
 def test_comparisons_pair_the_boards_that_both_played(run, small_shards, monkeypatch):
-    monkeypatch.setattr(comparisons, "_CHUNK_TRIALS", 50)
+    monkeypatch.setattr(outcomes, "_CHUNK_TRIALS", 50)
     run(*CONTEST, "trials=300")
     small_shards(43)
     out = run(*CONTEST, "solver=safest", "logic=exact", "solver.safest.node_budget=1", "trials=211")

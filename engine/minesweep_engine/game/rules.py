@@ -7,6 +7,7 @@ from math import comb, perm
 
 MAX_SIDE = 255
 NODE_BUDGET = 100_000  # sweep states in one count, unless a solver sets another limit
+LUCK_STEPS = 64  # a sampled game's luck is in whole steps of a win, so it adds exactly and takes a byte
 HIDDEN = -1  # in a view; a revealed cell holds its number, 0 to 8
 
 Cell = tuple[int, int]  # (row, col), from 0

@@ -12,6 +12,7 @@ from minesweep_engine.inference.count import Count
 from minesweep_engine.inference.deduction import Level
 from minesweep_engine.inference.position import Position
 from minesweep_engine.play.loops import play_planned, play_safest
+from minesweep_engine.play.luck import total_luck
 from minesweep_engine.play.referee import Referee
 from minesweep_engine.solvers.planner import planner_for
 from minesweep_engine.solvers.registry import Solver
@@ -25,6 +26,9 @@ class Games(NamedTuple):
     first_opened: NDArray[np.int32]
     three_bv: NDArray[np.int32]
     inexact: NDArray[np.bool_]  # a guess rested on an estimate
+    luck: NDArray[np.float64]
+    opened: NDArray[np.int32]  # at the end
+    last_risk: NDArray[np.float64]  # NaN without a guess
 
 
 class Move(NamedTuple):
@@ -35,8 +39,16 @@ class Move(NamedTuple):
 
 def play_games(deal: Deal, solver: Solver, start: int, stop: int) -> Games:
     referee = _play(deal, solver, start, stop)
-    won, inexact = referee.won.view(np.bool_), referee.inexact.view(np.bool_)
-    return Games(won, referee.guesses, referee.first_opened, referee.three_bv, inexact)
+    return Games(
+        won=referee.won.view(np.bool_),
+        guesses=referee.guesses,
+        first_opened=referee.first_opened,
+        three_bv=referee.three_bv,
+        inexact=referee.inexact.view(np.bool_),
+        luck=total_luck(deal, start, referee.guess_luck, referee.first_opened, referee.fifty_fifties),
+        opened=referee.last_opened,
+        last_risk=referee.last_risk,
+    )
 
 
 def trace_game(deal: Deal, solver: Solver, trial: int) -> list[Move]:

@@ -8,6 +8,7 @@ from minesweep_engine.inference.count import Count
 from minesweep_engine.inference.deduction import Level, deduce
 from minesweep_engine.inference.estimate import Beliefs, estimate_skipped
 from minesweep_engine.inference.position import cell_at, close_board, neighbour, reveal, settle
+from minesweep_engine.play.luck import count_fifty_fifties, guess_luck
 from minesweep_engine.runtime.jit import entry, inline, kernel
 from minesweep_engine.runtime.struct import Floats, Int8s, Int32s, Struct
 
@@ -33,6 +34,10 @@ class Referee(Struct):
     first_opened: Int32s
     three_bv: Int32s
     inexact: Int8s
+    last_opened: Int32s
+    last_risk: Floats
+    guess_luck: Floats
+    fifty_fifties: Int32s
 
     def __init__(self, dealer: Dealer, count: Count, level: Level, games: int) -> None:
         super().__init__()
@@ -42,6 +47,8 @@ class Referee(Struct):
         self.guessed, self.guess_risks = np.zeros(size, np.int32), np.zeros(size)
         self.won, self.inexact = np.zeros((2, games), np.int8)
         self.guesses, self.first_opened, self.three_bv = np.zeros((3, games), np.int32)
+        self.last_opened, self.fifty_fifties = np.zeros((2, games), np.int32)
+        self.last_risk, self.guess_luck = np.full(games, np.nan), np.zeros(games)
 
 
 @kernel
@@ -78,6 +85,7 @@ def begin_game(referee: Referee) -> None:
     referee.game += 1
     referee.first_opened[referee.game] = first_click(dealer.field, dealer.click_row, dealer.click_col)[0]
     referee.three_bv[referee.game] = three_bv(dealer.field)
+    referee.fifty_fifties[referee.game] = count_fifty_fifties(dealer)
     _number_cells(referee)
     close_board(position)
     referee.opened = 0
@@ -95,7 +103,7 @@ def needs_guess(referee: Referee) -> bool:
                 referee.unsound = True
                 return False
             reveal(position, cell, referee.numbers[cell])
-        referee.opened = position.safe_count
+        referee.opened = referee.last_opened[referee.game] = position.safe_count
         if referee.opened == position.rows * position.cols - position.mines:
             referee.won[referee.game] = True
             return False
@@ -113,5 +121,9 @@ def guess(referee: Referee, cell: int, risk: float) -> None:
     made = referee.guesses[referee.game]
     referee.guessed[made], referee.guess_risks[made] = cell, risk
     referee.guesses[referee.game] += 1
+    referee.last_risk[referee.game] = risk
+    if referee.count.exact:
+        position, hit = referee.count.position, referee.numbers[cell] >= MINED
+        referee.guess_luck[referee.game] += guess_luck(risk, hit, position.unknown_cells, position.mines_left)
     _click(referee, cell)
     referee.unsound |= risk == (0 if referee.lost else 1)

@@ -20,6 +20,7 @@ class Computed(NamedTuple):
     rows: pa.Table | None = None  # of `Kind.trial_schema`, in trial order; any number for a trial
     won: bytes | None = None
     first_error: TrialError | None = None
+    scores: bytes | None = None
 
 
 class Kind(Topic):
@@ -48,13 +49,13 @@ class Kind(Topic):
     def summarize(self, point: Point, totals: Totals) -> Mapping[str, list[Row]]:
         """The point's rows in each of `summaries`, without the point's own columns."""
 
-    def tally_rows(self, rows: pa.Table) -> Tally:
+    def tally_rows(self, point: Point, rows: pa.Table) -> Tally:
         """The tally of some rows of one point. Only a kind with a `trial_table` has this."""
         raise TypeError(f"{self.name} keeps no per-trial rows")
 
-    def from_rows(self, rows: pa.Table) -> Computed:
+    def from_rows(self, point: Point, rows: pa.Table) -> Computed:
         """What `compute` gave for the run of trials with these rows. Merging cuts shards with it."""
-        return Computed(self.tally_rows(rows), rows)
+        return Computed(self.tally_rows(point, rows), rows)
 
     def half_width(self, totals: Totals) -> float:
         """What `precision` is compared with. Only a kind with that axis has this."""

@@ -56,6 +56,7 @@ class Shard:
     rows: int | None = None  # how many per-trial rows it has under trials/; None if they were not kept
     won: bytes | None = None  # a bit per game, lowest first, so that pairing needs no rows
     first_error: TrialError | None = None
+    scores: bytes | None = None  # `won - luck` summed by block, for the same purpose: see `base.blocks`
 
 
 @dataclass(slots=True)

@@ -105,7 +105,7 @@ class _Audit:
             total = totals[row["point_id"]]
             first = total.trials
             total.stored.add(first, first + len(rows))
-            total.tally = add_tallies(total.tally, KINDS[kind].tally_rows(rows))
+            total.tally = add_tallies(total.tally, KINDS[kind].tally_rows(point, rows))
             if len(misplaced := np.flatnonzero(trials != np.arange(first, first + len(rows)))):
                 self.findings.fail(f"{place}: trial {first + misplaced[0]} is not in its place")
         self.replay(kind, counts, self.check_totals(kind, totals))

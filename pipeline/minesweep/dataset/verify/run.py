@@ -61,7 +61,9 @@ def _adds_up(place: str, shard: Shard, rows: pa.Table, findings: Findings) -> bo
         for row in np.flatnonzero(won != rows["won"].to_numpy())[:1]:
             findings.fail(f"{place}, {shard.point}, trial {shard.start + row}: won differs from its shard's")
             return False
-    return findings.compare(_where(place, shard), shard.tally, KINDS[shard.point.kind].tally_rows(rows))
+    return findings.compare(
+        _where(place, shard), shard.tally, KINDS[shard.point.kind].tally_rows(shard.point, rows)
+    )
 
 
 def _recount(folder: RunFolder, kind: Kind, replayer: Replayer, findings: Findings) -> None:

@@ -86,9 +86,9 @@ class Boards(Kind):
             },
             schema=self.trial_schema,
         )
-        return Computed(self.tally_rows(rows), rows)
+        return Computed(self.tally_rows(point, rows), rows)
 
-    def tally_rows(self, rows: pa.Table) -> Tally:
+    def tally_rows(self, point: Point, rows: pa.Table) -> Tally:
         return {
             "no_guess": rows["no_guess"].to_pylist().count(True),
             **column_sums("three_bv", rows["three_bv"]),

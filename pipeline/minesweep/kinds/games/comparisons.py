@@ -1,22 +1,20 @@
-"""Paired comparisons between solvers that played the same boards.
-
-Only the games that one solver won and the other lost say anything about the difference, so pairing
-needs a bit per game. Those bits are stored with the shards, and pass through a temporary file here.
-"""
+"""Paired comparisons between solvers that played the same boards."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import accumulate, combinations
-from tempfile import SpooledTemporaryFile
+from itertools import combinations, starmap
 
-import numpy as np
+import pyarrow as pa
 
 from minesweep.base.ranges import Ranges
 from minesweep.base.statistics import mean_se, paired_interval, paired_p_value
 from minesweep.base.wording import p_value_text
+from minesweep.kinds.games.adjusted import adjusted_columns, adjusted_difference, adjusted_field
 from minesweep.kinds.games.kind import GAMES, Games
+from minesweep.kinds.games.outcomes import Outcomes
 from minesweep.model.point import Point
+from minesweep.model.sample import Sample
 from minesweep.model.table import (
     DEAL_COLUMNS,
     FLOAT,
@@ -28,7 +26,7 @@ from minesweep.model.table import (
     Table,
     fraction_text,
 )
-from minesweep.model.tally import Totals
+from minesweep.model.tally import Shard, Totals
 from minesweep.model.topic import Audit, Stored, Topic
 from minesweep.players.naming import IDENTITY, solver_names
 from minesweep.present import fields
@@ -36,8 +34,9 @@ from minesweep.present.results import Plot, Results
 from minesweep.present.sheet import Display
 
 MOST_FOR_ALL_PAIRS = 64  # past this, each is compared with the leader only: pairs grow as the square
-_CHUNK_TRIALS = 1 << 24
 _Entrant = tuple[Point, Totals]
+_ADJUSTED = adjusted_columns("adjusted_difference", "`difference` with `won - luck` in place of `won`.")
+_NEED_ROWS = [column.name for column in _ADJUSTED]
 
 
 def _side(side: str) -> fields.Field:
@@ -71,6 +70,7 @@ COMPARISONS = Table(
         Column("difference_high", FLOAT, "The high end of that interval."),
         Column("difference_fraction", TEXT, "`difference` as `n/d`, once both have played every layout."),
         Column("p_value", FLOAT, "McNemar's exact test, two-sided; null when sampling is exhaustive."),
+        *_ADJUSTED,
     ),
     Display(
         "Comparisons",
@@ -83,8 +83,9 @@ COMPARISONS = Table(
             fields.number("only b won", "only_b"),
             fields.rate("a - b", "difference", "+.2f"),
             fields.custom("p", lambda row: "" if row["p_value"] is None else p_value_text(row["p_value"])),
+            adjusted_field("adjusted_difference", "+.2f"),
         ),
-        "The difference is in percentage points, with its paired 95% interval. p is McNemar's exact test.",
+        "Differences are in percentage points, with paired 95% intervals. p is McNemar's exact test.",
         headline=True,
     ),
     keys=("point_a", "point_b"),
@@ -101,30 +102,31 @@ class Comparisons(Topic):
         contests = [group for group in groups.values() if len(group) > 1]
         if not contests:
             return
-        with _Wins({point.id: totals.stored.stop for group in contests for point, totals in group}) as wins:
-            for shard in stored.shards(Games.name):
-                wins.add(shard.point.id, shard.start, shard.stop, shard.won or b"")
+        stops = {point.id: totals.stored.stop for group in contests for point, totals in group}
+        with Outcomes(stops, ((shard.point.id, shard) for shard in stored.shards(Games.name))) as outcomes:
             for group in contests:
-                for (a, of_a), (b, of_b) in _pairs(group):
-                    if shared := of_a.stored & of_b.stored:
-                        yield comparison(a, b, shared.count, *wins.count(a.id, b.id, shared))
+                for (a, _), (b, _) in _pairs(group):
+                    if shared := outcomes.known[a.id] & outcomes.known[b.id]:
+                        row = comparison(a, b, shared.count, *outcomes.wins(a.id, b.id, shared))
+                        yield row | _adjusted(a, row, outcomes)
 
     def audit(self, audit: Audit) -> None:
         games = {row["point_id"]: row for row in audit.summary(GAMES.name).to_pylist()}
         whole = {at: game["trials"] for at, game in games.items() if at not in audit.partial_points}
         expected = []
-        with _Wins(whole) as wins:
-            for _, rows in audit.pieces(Games.name):
-                start, won = rows["trial"][0].as_py(), np.packbits(rows["won"], bitorder="little")
-                wins.add(rows["point_id"][0].as_py(), start, start + len(rows), won.tobytes())
+        with Outcomes(whole, starmap(_as_shard, audit.pieces(Games.name))) as outcomes:
             for row in audit.summary(COMPARISONS.name).to_pylist():
                 a, b, trials = row["point_a"], row["point_b"], row["trials"]
                 counts = round(row["win_rate_a"] * trials) - row["only_a"], row["only_a"], row["only_b"]
-                if a in whole and b in whole:
+                if have_rows := a in whole and b in whole:
                     trials = min(whole[a], whole[b])
-                    counts = wins.count(a, b, Ranges([(0, trials)]))
-                again = comparison(Games().point_of(games[a]), Games().point_of(games[b]), trials, *counts)
-                expected.append(again | {"point_a": a, "point_b": b})
+                    counts = outcomes.wins(a, b, Ranges([(0, trials)]))
+                points = Games().point_of(games[a]), Games().point_of(games[b])
+                again = comparison(*points, trials, *counts) | {"point_a": a, "point_b": b}
+                taken_on_trust = {name: row.get(name) for name in _NEED_ROWS}
+                expected.append(
+                    again | (_adjusted(points[0], again, outcomes) if have_rows else taken_on_trust)
+                )
         audit.compare(COMPARISONS.name, expected)
 
     def figures(self, results: Results) -> Iterator[Plot]:
@@ -166,37 +168,12 @@ def _pairs(group: Sequence[_Entrant]) -> list[tuple[_Entrant, _Entrant]]:
     return [(leader, other) for other in group if other is not leader]
 
 
-class _Wins(SpooledTemporaryFile[bytes]):
-    """A row of bits per point, one for each trial."""
+def _adjusted(a: Point, row: Row, outcomes: Outcomes) -> Row:
+    scores = outcomes.scores(row["point_a"]), outcomes.scores(row["point_b"])
+    return adjusted_difference(Sample.of(a, row["trials"]), row["difference"], *scores)
 
-    def __init__(self, stops: dict[str, int]) -> None:
-        super().__init__(max_size=16 << 20)
-        self._stops = stops
-        self._offsets = dict(
-            zip(stops, accumulate((n // 8 + 1 for n in stops.values()), initial=0), strict=False)
-        )
 
-    def add(self, point_id: str, start: int, stop: int, won: bytes) -> None:
-        if not 0 <= start < stop <= self._stops.get(point_id, 0):
-            return
-        first, last = start // 8, -(-stop // 8)
-        bits = int.from_bytes(won, "little") << start % 8 | self._read(point_id, 8 * first, 8 * last)
-        self.seek(self._offsets[point_id] + first)
-        self.write(bits.to_bytes(last - first, "little"))
-
-    def count(self, a: str, b: str, trials: Ranges) -> tuple[int, int, int]:
-        """Games won by both, by a alone, and by b alone."""
-        both = only_a = only_b = 0
-        for first, last in trials:
-            for start in range(first, last, _CHUNK_TRIALS):
-                stop = min(last, start + _CHUNK_TRIALS)
-                won_a, won_b = self._read(a, start, stop), self._read(b, start, stop)
-                both += (won_a & won_b).bit_count()
-                only_a += (won_a & ~won_b).bit_count()
-                only_b += (won_b & ~won_a).bit_count()
-        return both, only_a, only_b
-
-    def _read(self, point_id: str, start: int, stop: int) -> int:
-        self.seek(self._offsets[point_id] + start // 8)
-        covering = int.from_bytes(self.read(-(-stop // 8) - start // 8), "little")
-        return covering >> start % 8 & (1 << stop - start) - 1
+def _as_shard(point: Point, rows: pa.Table) -> tuple[str, Shard]:
+    start, kept = rows["trial"][0].as_py(), Games().from_rows(point, rows)
+    shard = Shard(point, start, start + len(rows), kept.tally, 0.0, won=kept.won, scores=kept.scores)
+    return rows["point_id"][0].as_py(), shard

@@ -5,12 +5,15 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pyarrow as pa
 
+from minesweep.base.blocks import encode_blocks
 from minesweep.base.statistics import wilson
+from minesweep.kinds.games.adjusted import adjusted_columns, adjusted_field, adjusted_rate, adjusted_steps
+from minesweep.kinds.games.losses import LOSSES, loss_rows, tally_losses
 from minesweep.model.axes import DEAL_AXES, KEEP_ROWS_AXIS, PRECISION_AXIS, SOLVER_AXES
 from minesweep.model.kind import Computed, Kind
 from minesweep.model.point import Point
 from minesweep.model.sample import Sample, fraction_columns, mean_columns, rate_columns
-from minesweep.model.table import BOOL, CPU_SECONDS, INT, PLAYED, TEXT, TRIAL, Column, Row, Table
+from minesweep.model.table import BOOL, CPU_SECONDS, FLOAT, INT, PLAYED, TEXT, TRIAL, Column, Row, Table
 from minesweep.model.tally import Tally, Totals, TrialError, column_sums
 from minesweep.model.topic import CardText
 from minesweep.present import fields
@@ -25,6 +28,7 @@ GAMES = Table(
         Column("trials", INT, "Games played, those with errors included."),
         Column("wins", INT, "Games won."),
         *rate_columns("win_rate", "`wins` / `trials`."),
+        *adjusted_columns("adjusted_win_rate", "The mean of `won - luck`: the same rate, with less noise."),
         Column("no_guess_wins", INT, "Games won without a guess."),
         *rate_columns("no_guess_rate", "`no_guess_wins` / `trials`."),
         *mean_columns("mean_guesses", "Guesses per game, won or lost."),
@@ -40,6 +44,7 @@ GAMES = Table(
             fields.SOLVER,
             fields.number("games", "trials"),
             fields.rate("won, %", "win_rate"),
+            adjusted_field("adjusted_win_rate"),
             fields.rate("won with no guess, %", "no_guess_rate"),
             fields.mean("guesses", "mean_guesses", ".3f"),
             fields.count_if_any("inexact", "inexact_games"),
@@ -62,6 +67,9 @@ GAME_RESULTS = Table(
         Column("three_bv", pa.int32(), "The layout's 3BV: the fewest clicks that clear it."),
         Column("inexact", BOOL, "Whether a count passed its node budget and was estimated."),
         Column("error", TEXT, "What a user's solver did wrong; otherwise null."),
+        Column("luck", FLOAT, "What chance added to `won`. Its expectation is exactly 0.", added_later=True),
+        Column("opened", pa.int32(), "Cells open at the end.", added_later=True),
+        Column("last_risk", FLOAT, "The last guess's chance of a mine; null without one.", added_later=True),
     ),
     keys=("point_id", "trial"),
 )
@@ -74,24 +82,27 @@ class Games(Kind):
     point_columns = PLAYED
     point_fields = (*fields.DEAL, fields.SOLVER)
     trial_table = GAME_RESULTS
-    summaries = (GAMES,)
+    summaries = (GAMES, LOSSES)
 
     def engine_parts(self, point: Point) -> tuple[str, ...]:
-        return point.ready_player.engine_parts
+        return *point.ready_player.engine_parts, "luck"
 
     def compute(self, point: Point, start: int, stop: int) -> Computed:
         games, errors = point.ready_player.play(point.deal, start, stop)
         messages = [errors.get(trial) for trial in range(start, stop)] if errors else pa.nulls(stop - start)
         columns = {"trial": np.arange(start, stop), **games._asdict()}
-        return self.from_rows(pa.table(columns | {"error": messages}, schema=self.trial_schema))
+        last_risk = pa.array(games.last_risk.round(12), from_pandas=True)  # so that a half is exactly 0.5
+        columns |= {"error": messages, "last_risk": last_risk}
+        return self.from_rows(point, pa.table(columns, schema=self.trial_schema))
 
-    def from_rows(self, rows: pa.Table) -> Computed:
-        won = np.packbits(rows["won"].to_numpy(), bitorder="little").tobytes()
+    def from_rows(self, point: Point, rows: pa.Table) -> Computed:
+        won, steps = np.packbits(rows["won"].to_numpy(), bitorder="little").tobytes(), adjusted_steps(rows)
+        scores = None if steps.null_count else encode_blocks(rows["trial"][0].as_py(), steps.to_numpy())
         failed = rows.select(["trial", "error"]).drop_null().slice(0, 1).to_pylist()
         first_error = TrialError(*failed[0].values()) if failed else None
-        return Computed(self.tally_rows(rows), rows, won, first_error)
+        return Computed(self.tally_rows(point, rows), rows, won, first_error, scores)
 
-    def tally_rows(self, rows: pa.Table) -> Tally:
+    def tally_rows(self, point: Point, rows: pa.Table) -> Tally:
         won, guesses = rows["won"].to_numpy(), rows["guesses"].to_numpy()
         return {
             "wins": int(won.sum()),
@@ -99,6 +110,8 @@ class Games(Kind):
             **column_sums("guesses", rows["guesses"]),
             "inexact_games": int(rows["inexact"].to_numpy().sum()),
             "errors": len(rows) - rows["error"].null_count,
+            **column_sums("adjusted", adjusted_steps(rows)),
+            "losses": tally_losses(point, rows),
         }
 
     def half_width(self, totals: Totals) -> float:
@@ -114,17 +127,21 @@ class Games(Kind):
             "trials": totals.trials,
             **{name: tally[name] for name in ("wins", "no_guess_wins", "inexact_games", "errors")},
             **sample.rate("win_rate", tally["wins"]),
+            **adjusted_rate(sample, tally),
             **sample.rate("no_guess_rate", tally["no_guess_wins"]),
             **sample.mean("mean_guesses", tally["guesses"], tally["guesses_squared"]),
             "cpu_seconds": totals.cpu_seconds,
         }
-        return {GAMES.name: [row]}
+        return {GAMES.name: [row], LOSSES.name: loss_rows(totals)}
 
     def figures(self, results: Results) -> Iterator[Plot]:
-        from minesweep.kinds.games.figures import WIN_RATE
+        from minesweep.kinds.games.figures import WIN_RATE, plot_losses
         from minesweep.present.charts import plots_of
 
-        return plots_of(WIN_RATE, results[GAMES.name])
+        games = results[GAMES.name]
+        yield from plots_of(WIN_RATE, games)
+        if LOSSES.name in results:
+            yield from plot_losses(games, lambda ids: results.read(LOSSES.name, ids).to_pandas())
 
     def card_text(self, results: Results, rows: Mapping[str, int]) -> CardText:
         played, inexact, errors = results[GAMES.name][["trials", "inexact_games", "errors"]].sum()

@@ -112,9 +112,9 @@ class Positions(Kind):
                 for column in self.trial_schema
             }
         )
-        return Computed(self.tally_rows(rows), rows)
+        return Computed(self.tally_rows(point, rows), rows)
 
-    def tally_rows(self, rows: pa.Table) -> Tally:
+    def tally_rows(self, point: Point, rows: pa.Table) -> Tally:
         counts = Counter(zip(rows["logic_needed"].to_pylist(), rows["stage"].to_pylist(), strict=True))
         return {f"{level}_{stage}": counts[level, stage] for level, stage in product(LEVELS, STAGES)}
 

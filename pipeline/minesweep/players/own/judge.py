@@ -17,6 +17,7 @@ from minesweep_engine.inference.assessment import Assessment, assess
 from minesweep_engine.play.assist import Assistant
 from minesweep_engine.play.batch import Batch, click
 from minesweep_engine.play.games import Move
+from minesweep_engine.play.luck import guess_luck
 
 
 class IllegalMoveError(SolverError):
@@ -52,6 +53,7 @@ class Judge:
         self.first_opened = sum(click(batch, 0, row * self.board.cols + col) for row, col in self.clicks)
         self.moves: list[Move] = []
         self.answers = self.guesses = 0
+        self.guess_luck, self.last_risk = 0.0, np.nan
         self.inexact = False
         self.error: str | None = None
         self._proven_safe = np.zeros(self.view.shape, np.bool_)
@@ -94,10 +96,19 @@ class Judge:
         hit = not click(self._batch, 0, cell[0] * self.board.cols + cell[1])
         if hit and not guess:
             raise UnsoundError(f"{cell_name(cell)} was proven safe and held a mine")
-        self.guesses += guess
+        if guess:
+            self._score_guess(risk, hit)
         self._assessment = None
         if self._record:
             self.moves.append(Move(cell, guess, risk))
+
+    def _score_guess(self, risk: float, hit: bool) -> None:
+        self.guesses += 1
+        self.last_risk = risk
+        odds, _, certain_mines, exact = self._assess()
+        if exact:
+            unknown, found = np.count_nonzero((odds > 0) & (odds < 1)), np.count_nonzero(certain_mines)
+            self.guess_luck += guess_luck(risk, hit, int(unknown), self.board.mines - int(found))
 
     def _open_proven(self) -> None:
         if assistant := self._assistant:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from minesweep_engine.game.dealing import layouts
 from minesweep_engine.game.rules import Board, Cell, Deal, Logic
 from minesweep_engine.play.assist import Assistant
 from minesweep_engine.play.games import Games, Move
+from minesweep_engine.play.luck import fifty_fifties, total_luck
 
 _LONGEST_ERROR = 300
 _FOLDERS = re.compile(r"(?<![\w.)\]])~?(?:/[^/'\"\s](?:[^/'\"\n]*[^/'\"\s])?)+/")
@@ -35,7 +37,8 @@ def play_games(deal: Deal, solver: OwnSolver, start: int, stop: int) -> tuple[Ga
             yield judge
 
     types = {"won": np.bool_, "guesses": np.int32, "first_opened": np.int32, "three_bv": np.int32}
-    columns = {name: np.zeros(stop - start, kind) for name, kind in (types | {"inexact": np.bool_}).items()}
+    types |= {"inexact": np.bool_, "guess_luck": np.float64, "opened": np.int32, "last_risk": np.float64}
+    columns: dict[str, NDArray[Any]] = {name: np.zeros(stop - start, kind) for name, kind in types.items()}
     errors = {}
     for judge in _play(dealt(), solver):
         trial = trials.pop(judge)
@@ -43,6 +46,8 @@ def play_games(deal: Deal, solver: OwnSolver, start: int, stop: int) -> tuple[Ga
             column[trial - start] = getattr(judge, name)
         if judge.error:
             errors[trial] = judge.error
+    pairs = fifty_fifties(deal, start, stop)
+    columns["luck"] = total_luck(deal, start, columns.pop("guess_luck"), columns["first_opened"], pairs)
     return Games(**columns), errors
 
 

@@ -9,10 +9,12 @@ import traceback
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 import pyarrow as pa
 
+from minesweep.base.blocks import BlockSums
 from minesweep.base.errors import MinesweepError
 from minesweep.kinds import KINDS
 from minesweep.model.kind import Computed
@@ -115,11 +117,16 @@ def _compute_offer(
 def _join(offer: Offer, stop: int, chunks: list[tuple[int, Computed]], seconds: float) -> ShardWithRows:
     results = [computed for _, computed in chunks]
     rows = None if results[0].rows is None else pa.concat_tables([each.rows for each in results])
-    won = None
+    won = scores = None
     if results[0].won is not None:
         bits = sum(int.from_bytes(each.won or b"", "little") << offset for offset, each in chunks)
         won = bits.to_bytes((stop - offer.start + 7) // 8, "little")
+    if results[0].scores is not None:
+        sums, starts = BlockSums(), [offer.start + offset for offset, _ in chunks]
+        for (first, last), each in zip(pairwise([*starts, stop]), results, strict=True):
+            sums.add(first, last, each.scores or b"")
+        scores = sums.encode(offer.start, stop)
     tally = reduce(add_tallies, (each.tally for each in results))
     first_error = next((each.first_error for each in results if each.first_error), None)
     count = None if rows is None else len(rows)
-    return Shard(offer.point, offer.start, stop, tally, seconds, count, won, first_error), rows
+    return Shard(offer.point, offer.start, stop, tally, seconds, count, won, first_error, scores), rows

@@ -36,6 +36,7 @@ _SHARD_SCHEMA = pa.schema(
         "won": pa.binary(),
         "error_trial": INT,
         "error": TEXT,
+        "scores": pa.binary(),
     }
 )
 ROWS_SHA256 = "rows_sha256"  # in the records' metadata, so that a lost manifest can be rebuilt
@@ -97,7 +98,7 @@ def _groups(items: Iterable[ShardWithRows]) -> Iterator[list[ShardWithRows]]:
     group, size = [], 0
     for shard, rows in items:
         group.append((shard, rows))
-        size += len(shard.won or b"") + (rows.nbytes if rows else 0)
+        size += len(shard.won or b"") + len(shard.scores or b"") + (rows.nbytes if rows else 0)
         if size >= _GROUP_BYTES or len(group) >= _GROUP_SHARDS:
             yield group
             group, size = [], 0
@@ -118,6 +119,7 @@ def _record(shard: Shard) -> dict[str, object]:
         "won": shard.won,
         "error_trial": error_trial,
         "error": error,
+        "scores": shard.scores,
     }
 
 
@@ -130,7 +132,15 @@ def _read_shards(source: Source) -> Iterator[Shard]:
             error = None if at["error"] is None else TrialError(at["error_trial"], at["error"])
             tally = json.loads(at["tally"])
             yield Shard(
-                point, at["start"], at["stop"], tally, at["cpu_seconds"], at["rows"], at["won"], error
+                point,
+                at["start"],
+                at["stop"],
+                tally,
+                at["cpu_seconds"],
+                at["rows"],
+                at["won"],
+                error,
+                at.get("scores"),
             )
 
 

@@ -131,7 +131,7 @@ def _rows_add_up(root: Path, pack: Pack) -> bool:
     assert pack.rows
     try:
         return all(
-            shard.tally.items() <= KINDS[pack.kind].tally_rows(rows).items()
+            shard.tally.items() <= KINDS[pack.kind].tally_rows(shard.point, rows).items()
             for shard, rows in unpack(pack.kind, [(root / pack.shards.path, root / pack.rows.path)])
             if rows
         )
