@@ -23,6 +23,8 @@ from minesweep_engine.inference.survey import survey_view
 from minesweep_engine.play.assist import Assistant, assist_all
 from minesweep_engine.play.batch import Batch, click
 from minesweep_engine.play.games import play_games, trace_game
+from minesweep_engine.play.histories import histories
+from minesweep_engine.play.history import retrace_clicks
 from minesweep_engine.play.loops import play_planned, play_safest
 from minesweep_engine.play.luck import count_fifty_fifties, fifty_fifties, guess_luck, total_luck
 from minesweep_engine.runtime.jit import is_cached
@@ -109,6 +111,14 @@ def _luck() -> Iterator[ArrayLike]:
     for deal in _DEALS:
         luck = total_luck(deal, 0, of_guesses, np.arange(25, dtype=np.int32) % 3, fifty_fifties(deal, 0, 25))
         yield np.round([of_guesses * 1e12, luck * 1e12])
+
+
+@_part("history", "60ef334cdf23c26f", retrace_clicks)
+def _history() -> Iterator[ArrayLike]:
+    for deal in _DEALS:
+        for _, history in histories(deal, Solver("safest"), 0, 10):
+            yield history.levels[: history.moves]
+            yield history.view_before(history.moves // 2)
 
 
 def _games(name: str, version: str) -> Iterator[ArrayLike]:

@@ -1,11 +1,16 @@
 from collections import defaultdict
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import minesweep
 from minesweep.base.errors import InputError
+from minesweep.kinds import KINDS
 from minesweep.kinds.positions.distinct import distinct_positions
+from minesweep.runs.plan.config import resolve
+from minesweep.runs.plan.expand import expand
+from minesweep.runs.plan.overrides import Overrides
 from minesweep.runs.store import RunFolder
 from minesweep_engine.game.dealing import layout
 
@@ -54,3 +59,33 @@ def test_no_view_repeats_and_no_board_is_shared(tmp_path):
 def test_relocate_is_refused(tmp_path):
     with pytest.raises(InputError, match="convention=relocate"):
         minesweep.run("experiment=positions", "convention=relocate", f"out={tmp_path}/run")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "solvers"),
+    [
+        (["experiment=positions", "solver=fast,best"], {"fast", "best"}),
+        (["experiment=benchmark", "solver=fast", "solver.fast.effort=1"], {"safest"}),
+        (["experiment=benchmark", "parts.positions.solver=fast"], {"fast"}),
+        (["experiment=mixed.yaml"], {"safest"}),
+    ],
+)
+def test_a_solver_reaches_positions_unless_it_is_meant_for_games(tmp_path, monkeypatch, arguments, solvers):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mixed.yaml").write_text("solver: fast\nparts: {a: {kind: positions}, b: {kind: games}}")
+    points = [request.point for request in expand(resolve(Overrides.parse(arguments)))]
+    assert {point.columns["solver"] for point in points if point.kind == "positions"} == solvers
+
+
+def test_a_users_solver_is_refused(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[2] / "examples")
+    with pytest.raises(InputError, match="built-in solvers only"):
+        expand(resolve(Overrides.parse(["experiment=positions", "solver=careful:Careful"])))
+
+
+def test_the_positions_are_those_of_the_first_release():
+    for row in minesweep.load(Path(__file__).parents[1] / "data/dataset_1", "positions").to_dict("records"):
+        point = KINDS["positions"].point_of(row).runnable()
+        again = KINDS["positions"].compute(point, row["trial"], row["trial"] + 1).rows.to_pylist()
+        (same,) = (each for each in again if each["move"] == row["move"])
+        assert all(same[name] == row[name] for name in ("view", "logic_needed", "stage"))

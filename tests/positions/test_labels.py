@@ -1,5 +1,6 @@
 """The labels of sampled positions and boards, against brute force and logic written out naively."""
 
+import tracemalloc
 from itertools import combinations, permutations
 
 import numpy as np
@@ -23,8 +24,8 @@ CELLS = list(np.ndindex(4, 5))
 AROUND = {cell: set(BOARD.neighbours(cell)) for cell in CELLS}
 
 
-def positions(start, stop):
-    point = Point.dealt("positions", DEAL, BuiltIn(Solver("safest")))
+def positions(start, stop, solver="safest"):
+    point = Point.dealt("positions", DEAL, BuiltIn(Solver(solver)))
     return KINDS["positions"].compute(point, start, stop).rows
 
 
@@ -57,11 +58,12 @@ def finds_a_safe_cell(view, subsets):
         clues = [(cells - mines, number - len(cells & mines)) for cells, number in clues]
 
 
-def test_every_label_is_that_of_the_oracles():
-    rows = positions(0, 80).to_pylist()
+@pytest.mark.parametrize("solver", ["safest", "fast"])
+def test_every_label_is_that_of_the_oracles(solver):
+    rows = positions(0, 80, solver).to_pylist()
     for row in rows:
         game = Game(layout(DEAL, row["trial"]))
-        for move in trace_game(DEAL, Solver("safest"), row["trial"])[: row["move"]]:
+        for move in trace_game(DEAL, Solver(solver), row["trial"])[: row["move"]]:
             game.open(move.cell)
         view = game.view
         assert row["view"] == "\n".join("".join("H" if n < 0 else str(n) for n in line) for line in view)
@@ -85,6 +87,17 @@ def test_every_label_is_that_of_the_oracles():
 
 def test_shards_do_not_change_the_rows():
     assert pa.concat_tables([positions(0, 1), positions(1, 13), positions(13, 30)]).equals(positions(0, 30))
+
+
+def test_memory_is_linear_in_the_cells():
+    positions(0, 1)
+    deal = Deal(Board(255, 255, 11_000), Convention.OPENING, (3, 3))
+    tracemalloc.start()
+    rows = list(sampling.sample_games(deal, Solver("safest"), 0, 1))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert rows[-1]["move"] > 10_000  # a view for each move would take 10,000 bytes a cell
+    assert peak < 2500 * deal.board.cells
 
 
 def test_a_position_past_the_node_budget_is_left_out(monkeypatch):

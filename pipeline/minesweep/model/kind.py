@@ -31,6 +31,7 @@ class Kind(Topic):
     point_fields: tuple[Field, ...] = DEAL  # how a table names a point
     trial_table: Table | None = None  # the per-trial rows, if the kind keeps any
     recounts_per_row: int = 1  # trials without rows that `verify` recounts for each row of its sample
+    keeps_its_solver: bool = False  # when a `solver` is set for all parts, and another kind takes it
 
     def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:
         """The points of one combination of the axes, each with its trials. May raise `InputError`."""

@@ -10,7 +10,7 @@ import pyarrow as pa
 from minesweep.base.errors import InputError
 from minesweep.kinds.positions import LEVELS, STAGES
 from minesweep.kinds.positions.distinct import audit_splits, distinct_positions
-from minesweep.model.axes import deals, trials_of
+from minesweep.model.axes import DEAL_AXES, SOLVER_AXES
 from minesweep.model.kind import Computed, Kind
 from minesweep.model.point import Point
 from minesweep.model.table import FLOAT, INT, LAYOUT_ID, PLAYED, TEXT, TRIAL, Column, Row, Table
@@ -21,12 +21,11 @@ from minesweep.present import fields
 from minesweep.present.results import Plot, Results
 from minesweep.present.sheet import Display
 from minesweep_engine.game.rules import Convention
-from minesweep_engine.solvers.registry import Solver
+from minesweep_engine.solvers.registry import BUILT_IN
 
 # Added to `seed`. With the seed itself, these would be the very boards that solvers are tested on.
 SEED_OFFSET = 10**9
 
-_PLAYER = BuiltIn(Solver("safest"))
 _CELLS = pa.list_(pa.list_(INT))
 _LEVEL = Column(
     "logic_needed",
@@ -49,6 +48,7 @@ POSITION_COUNTS = Table(
         "Positions",
         (
             *fields.DEAL,
+            fields.SOLVER._replace(folds=True),
             fields.words("logic needed", "logic_needed"),
             fields.number("games", "trials"),
             *(fields.number(column, column) for column in ("positions", *STAGES)),
@@ -84,7 +84,10 @@ POSITIONS = Table(
 class Positions(Kind):
     name = "positions"
     unit = "games"
+    axes = DEAL_AXES | {"solver": SOLVER_AXES["solver"]}
+    keeps_its_solver = True  # entering a solver in a benchmark must not change its positions
     point_columns = PLAYED
+    point_fields = (*fields.DEAL, fields.SOLVER)
     trial_table = POSITIONS
     summaries = (POSITION_COUNTS,)
 
@@ -94,18 +97,18 @@ class Positions(Kind):
                 "convention=relocate makes some layouts likelier than others, so the probabilities of "
                 "positions would not be exact. Use convention=safe."
             )
-        for deal in deals({**values, "seed": (values["seed"] + SEED_OFFSET) % 2**63}):
-            yield Point.dealt(self.name, deal, _PLAYER), trials_of(deal, values)
+        if not isinstance(values["solver"], BuiltIn):
+            raise InputError(f"solver: positions come from built-in solvers only. Use {', '.join(BUILT_IN)}.")
+        return super().points({**values, "seed": (values["seed"] + SEED_OFFSET) % 2**63})
 
     def engine_parts(self, point: Point) -> tuple[str, ...]:
-        return (*_PLAYER.engine_parts, "positions")
+        return (*point.ready_player.engine_parts, "positions", "history")
 
     def compute(self, point: Point, start: int, stop: int) -> Computed:
-        from minesweep.kinds.positions.sampling import sample_game
+        from minesweep.kinds.positions.sampling import sample_games
 
         assert isinstance(point.player, BuiltIn)
-        deal, solver = point.deal, point.player.solver
-        found = [row for trial in range(start, stop) for row in sample_game(deal, solver, trial)]
+        found = list(sample_games(point.deal, point.player.solver, start, stop))
         rows = pa.table(
             {  # from_pandas reads the NaN of a revealed cell as null
                 column.name: pa.array([row[column.name] for row in found], column.type, from_pandas=True)
@@ -147,7 +150,7 @@ class Positions(Kind):
 
     def card_text(self, results: Results, rows: Mapping[str, int]) -> CardText:
         limit = (
-            "`positions` comes from one solver's games, and is sampled to favour rare levels of logic: its "
+            "`positions` comes from solvers' games, and is sampled to favour rare levels of logic: its "
             "shares are not those of play. No view occurs twice. Its splits share no board with one another, "
             "nor with `boards`."
         )

@@ -47,6 +47,12 @@ class Part:
     def has(self, key: str) -> bool:
         return ("solver" if is_parameter(key) else key) in self.kind.axes
 
+    def shares(self, key: str, parts: Mapping[str, "Part"]) -> bool:
+        """Whether a key that is set for all of `parts` reaches this one."""
+        if self.kind.keeps_its_solver and (key == "solver" or is_parameter(key)):
+            return not any(part.has(key) and not part.kind.keeps_its_solver for part in parts.values())
+        return self.has(key)
+
     def override(self, stronger: Settings) -> None:
         for case in self.cases:
             for key in (*stronger, *self._rivals(stronger)):
@@ -130,7 +136,8 @@ def _parts_of(variant: Variant) -> dict[str, Part]:
             body = _mapping(own_parts.get(name) or {}, where)
             said = {canonical_key(key) for each in (body, *(body.get("cases") or ())) for key in each}
             said |= {_RIVALS[key] for key in said & _RIVALS.keys()}
-            part.override({key: at for key, at in over_included.items() if part.has(key) and key not in said})
+            unsaid = (key for key in over_included if key not in said)
+            part.override({key: over_included[key] for key in unsaid if part.shares(key, parts)})
     given = {key: value for key, value in variant.given.items() if key not in elsewhere}
     if isinstance(given.get("solver"), dict):
         given = _settings({"solver": given.pop("solver")}, where) | given
@@ -157,7 +164,11 @@ def _parts(top: dict[str, Any], path: Path) -> dict[str, Part]:
     defaults = _settings(top, str(path), also=["parts", *PLACE_KEYS])
     if not isinstance(written, dict) or not written:
         raise InputError(f"{path} has no parts. Under `parts:`, indent a name, and under that `kind: games`.")
-    parts = {str(name): _part(body, defaults, f"{path}, part {name}") for name, body in written.items()}
+    bare = {name: _part(body, {}, f"{path}, part {name}") for name, body in written.items()}
+    parts = {}
+    for name, body in written.items():
+        shared = {key: setting for key, setting in defaults.items() if bare[name].shares(key, bare)}
+        parts[str(name)] = _part(body, shared, f"{path}, part {name}")
     for key, setting in defaults.items():
         _check_used(key, setting, parts, str(path))
     return parts
@@ -174,7 +185,7 @@ def _part(written: Any, defaults: Settings, where: str) -> Part:
     if cases is not None and not (isinstance(cases, list) and cases):
         raise InputError(f"{where}: cases must be a list, with lines such as `- {{click: corner}}`.")
     part = Part(kind, {key: axis.default for key, axis in kind.axes.items()}, [])
-    part.override({key: setting for key, setting in defaults.items() if part.has(key)})
+    part.override(defaults)
     part.override(settings)
     part.cases = [_settings(_mapping(case, f"{where}, a case"), where) for case in cases or [{}]]
     for key in (*settings, *(key for case in part.cases for key in case)):
@@ -193,7 +204,7 @@ def _apply(parts: dict[str, Part], key: str, text: Setting, given: Mapping[str, 
     _check_used(key, text, parts, f"experiment={name}")
     together = [key, _RIVALS[key]] if given.get(_RIVALS.get(key, "")) else [key]  # left to be refused
     for part in parts.values():
-        if part.has(key):
+        if part.shares(key, parts):
             part.override({each: text if each == key else given[each] for each in together if part.has(each)})
 
 
