@@ -168,7 +168,8 @@ class Scheduler:
             if job.cost is None:
                 unmeasured -= 1
             else:
-                stop = min(stop, start + max(1, int(seconds / job.cost)))
+                player = job.request.point.player
+                stop = min(stop, start + max(player.batch if player else 1, int(seconds / job.cost)))
                 first_chunk = max(1, int(TASK_SECONDS / 8 / job.cost))
                 seconds -= (stop - start) * job.cost
             offers.append(Offer(job.request.point, start, stop, job.request.keep_rows, first_chunk))

@@ -93,8 +93,9 @@ def _compute_offer(
     # A user's solver runs in another process, so its time is the time that we wait for it.
     clock = time.monotonic if offer.point.has_own_solver else time.process_time
     chunks: list[tuple[int, Computed]] = []
-    at, size, began, raised = offer.start, offer.first_chunk, clock(), None
-    while at < offer.stop and size > 0 and room > 0:
+    least = offer.point.player.batch if offer.point.player else 1
+    at, size, began, raised = offer.start, max(least, offer.first_chunk), clock(), None
+    while at < offer.stop and size >= least and room > 0:
         size = min(size, offer.stop - at, _LARGEST_CHUNK_WITH_ROWS if kind.trial_table else size)
         before = time.monotonic()
         try:
