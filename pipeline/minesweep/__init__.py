@@ -12,11 +12,14 @@ _EXPORTS = {
     "Analysis": "minesweep.analysis.result",
     "Proof": "minesweep.analysis.ledger",
     "analyze": "minesweep.analysis.analyzer",
+    "arrays": "minesweep.scoring.inputs",
     "deal": "minesweep.play.game",
     "Game": "minesweep.play.game",
     "load": "minesweep.dataset.loading",
+    "prompt": "minesweep.scoring.inputs",
     "Run": "minesweep.runs.runner",
     "run": "minesweep.runs.runner",
+    "score": "minesweep.scoring.grading",
 }
 
 __all__ = ["InputError", "MinesweepError", *_EXPORTS]

@@ -26,7 +26,7 @@ def mean_se(total: int, squares: int, trials: int) -> float | None:
     return sqrt((trials * squares - total * total) / (trials * trials * (trials - 1)))
 
 
-def wilson(hits: int, trials: int) -> Interval:
+def wilson(hits: float, trials: float) -> Interval:
     """Wilson's score interval: the rates that a score test would not reject. It holds up near 0 and 1."""
     centre = (hits + Z95**2 / 2) / (trials + Z95**2)
     reach = Z95 * sqrt(hits * (trials - hits) / trials + Z95**2 / 4) / (trials + Z95**2)

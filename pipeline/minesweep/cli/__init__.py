@@ -9,6 +9,7 @@ COMMANDS = {
     "report": "rebuild tables, figures and report from what is stored",
     "publish": "publish a run as a dataset, on the Hugging Face hub or in a folder",
     "verify": "check a run or dataset, and recompute a sample of it",
+    "score": "score a model's predictions against the labelled positions",
     "analyze": "analyse one position: safe cells, odds and the best move",
     "replay": "show one stored game, move by move",
 }

@@ -1,0 +1,61 @@
+"""Score a model's predictions against the exact labels of `positions`.
+
+PREDICTIONS is Parquet, CSV or JSON Lines. It has `position_id`, and one of:
+  probability   each cell's chance of a mine, row by row; the lowest hidden one is the model's move
+  cell          the move, as [row, col]
+  answer        free text, whose last r3c5 is the move
+
+A position with no prediction, or with an illegal one, counts against the model.
+
+examples:
+  minesweep score outputs/positions predictions.parquet
+  minesweep score hf://datasets/my-lab/minesweeper answers.jsonl --split validation --json
+"""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source", metavar="SOURCE", help="a run folder, an exported folder, or hf://datasets/USER/NAME"
+    )
+    parser.add_argument("predictions", metavar="PREDICTIONS", type=Path, help="the model's file")
+    parser.add_argument(
+        "--split",
+        choices=("train", "validation", "test", "all"),
+        default="test",
+        help="the positions to score (%(default)s)",
+    )
+    parser.add_argument("--revision", help="a tag, branch or commit on the hub")
+    parser.add_argument("--json", action="store_true", help="print a list with an object for each row")
+
+
+def execute(args: argparse.Namespace) -> int:
+    from minesweep.base.errors import InputError
+    from minesweep.base.wording import plural
+    from minesweep.dataset.loading import load
+    from minesweep.scoring.display import sheet
+    from minesweep.scoring.grading import ids_of, score_matched
+    from minesweep.scoring.predictions import match, read_predictions
+
+    given = read_predictions(args.predictions)
+    positions = load(args.source, "positions", args.revision)
+    predictions = match(given, ids_of(positions))
+    chosen = (positions["split"] == args.split).to_numpy() | (args.split == "all")
+    if not chosen.any():
+        raise InputError(f"{args.source} has no position in the {args.split} split. Try --split all.")
+    if elsewhere := int((predictions.rows[~chosen] > 0).sum()):
+        if not predictions.rows[chosen].any():
+            raise InputError(
+                f"no prediction is for a position of the {args.split} split. Name theirs with --split."
+            )
+        print(f"Left out {plural(elsewhere, 'prediction')} for other splits.", file=sys.stderr)
+    scores = score_matched(positions[chosen], predictions.only(chosen))
+    if args.json:
+        print(json.dumps(scores.astype(object).where(scores.notna(), None).to_dict("records"), indent=2))
+    else:
+        print(*sheet(f"scores ({args.split})", scores).for_terminal(), sep="\n")
+    return 0

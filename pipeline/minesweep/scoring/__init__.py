@@ -1,0 +1,1 @@
+"""Positions as a model's input, and the grading of its predictions."""
