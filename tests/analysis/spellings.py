@@ -1,11 +1,12 @@
 """Positions from play, and the ways people and programs write them."""
 
+import hashlib
 import json
 
 import numpy as np
 from hypothesis import strategies as st
 
-from minesweep.boards.writers import mine_text
+from minesweep.boards.writers import layout_text, mbf_bytes, mine_text
 
 
 def neighbours(cell, shape):
@@ -67,6 +68,17 @@ def keycaps(rows):
     return [[cell + "\ufe0f\u20e3" * cell.isdigit() for cell in row] for row in rows]
 
 
+def framed(rows, wall, separator=" "):
+    lines = [f"{wall} {separator.join(row)} {wall}\n" for row in rows]
+    rule = "-" * (len(lines[0]) - 1) + "\n"
+    return rule + "".join(lines) + rule
+
+
+def coordinates(rows, first):
+    entries = (f"({r},{c}): {cell}" for r, row in enumerate(rows, first) for c, cell in enumerate(row, first))
+    return "\n".join(entries)
+
+
 def size(view, mines):
     return f"{view.shape[1]}x{view.shape[0]}x{mines}\n"
 
@@ -82,6 +94,9 @@ EXPLICIT = {
     "toollib json": lambda v, m, f: json.dumps(np.where(f, 11, np.where(v < 0, 10, v)).tolist()),
     "toollib printed": lambda v, m, f: repr(np.where(f, 11, np.where(v < 0, 10, v))),
     "record": lambda v, m, f: json.dumps({"mines": m, "view": joined(cells(v, f)).split()}),
+    "java, with its unseen mines": lambda v, m, f: size(v, m) + joined(cells(v, f, "m", flag="M")),
+    "coordinates from 0": lambda v, m, f: coordinates(cells(v, f), 0),
+    "coordinates from 1": lambda v, m, f: coordinates(cells(v, f), 1),
 }
 FREE = {
     "compact": lambda v, m, f: joined(cells(v, f)),
@@ -106,4 +121,59 @@ FREE = {
     "markdown": lambda v, m, f: markdown(cells(v, f, "?")),
     "markdown, labelled": lambda v, m, f: markdown(labelled(cells(v, f), 1)),
     "double spaced": lambda v, m, f: joined(cells(v, f), " ").replace("\n", "\n\n"),
+    "minus two": lambda v, m, f: joined(cells(v, f, "-2", flag="-1"), "\t"),
+    "nines": lambda v, m, f: joined(cells(v, f, "9"), " "),
+    "bang frame": lambda v, m, f: framed(cells(v, f, "#", "."), "!"),
+    "framed spaces are zeros": lambda v, m, f: framed(cells(v, f, "#", " "), "|"),
+    "sized spaces are hidden": lambda v, m, f: size(v, m) + framed(cells(v, f, " "), "!"),
+    "sized blank rows": lambda v, m, f: size(v, m) + joined(cells(v, f, "#", ""), ","),
+    "sample answer": lambda v, m, f: joined(cells(v, f, "X"), "  ") + "\nReply so:\n[[1, 2], [4, 0]]\n",
+}
+
+
+def bits(layout, per_digit):
+    text = "".join(map(str, layout.ravel().astype(int))).ljust(layout.size + -layout.size % per_digit, "0")
+    return "".join(
+        np.base_repr(int(text[at : at + per_digit], 2), 32) for at in range(0, len(text), per_digit)
+    )
+
+
+def tatham_masked(layout):
+    data = bytearray(np.packbits(layout))
+    first, second = slice(len(data) // 2), slice(len(data) // 2, None)
+    for seed, target in ((second, first), (first, second)):
+        stream = b"".join(hashlib.sha1(data[seed] + str(n).encode()).digest() for n in range(9))
+        data[target] = bytes(a ^ b for a, b in zip(data[target], stream, strict=False))
+    return bits(np.unpackbits(np.array(data), count=layout.size), 4).lower()
+
+
+def numbers(layout):
+    return np.where(layout, -1, opened(layout, np.ndindex(layout.shape))).tolist()
+
+
+# Each takes a layout and its first click. Those of the second table bring that click along.
+LAYOUTS = {
+    "text": lambda mined, click: layout_text(mined),
+    "array": lambda mined, click: mined,
+    "mbf": lambda mined, click: mbf_bytes(mined),
+    "hex": lambda mined, click: mbf_bytes(mined).hex(" "),
+    "pttacg": lambda mined, click: "b={1:02}{0:02}&m=".format(*mined.shape) + bits(mined, 5).lower(),
+    "other key": lambda mined, click: json.dumps({"mineMap": mined.tolist()}),
+    "pairs": lambda mined, click: {"rows": len(mined), "cols": len(mined[0]), "mines": np.argwhere(mined)},
+}
+CLICKED_LAYOUTS = {
+    "record": lambda mined, click: {
+        "layout": layout_text(mined),
+        "click_row": click[0],
+        "click_col": click[1],
+    },
+    "tatham": lambda mined, click: "{1}x{0}:{3},{2},u".format(*mined.shape, *click) + bits(mined, 4).lower(),
+    "tatham link": lambda mined, click: (
+        "https://example.org/mines.html#{1}x{0}%3A{3}%2C{2}%2Cm".format(*mined.shape, *click)
+        + tatham_masked(mined)
+    ),
+    "layout and mask": lambda mined, click: {"layout": mined, "revealed": opened(mined, [click]) >= 0},
+    "grid and mask": lambda mined, click: json.dumps(
+        {"grid": numbers(mined), "hidden": (opened(mined, [click]) < 0).tolist(), "mines": int(mined.sum())}
+    ),
 }

@@ -19,6 +19,7 @@ from minesweep import analyze
 from minesweep.analysis import analyzer
 from minesweep.analysis.drawing import draw_board
 from minesweep.analysis.faces import MINE_COLOUR, SAFE_COLOUR
+from minesweep.boards.reading.formats import FORMATS
 from minesweep.cli.main import main
 from minesweep_engine.solvers.choice import Reason
 
@@ -66,6 +67,33 @@ def test_every_reference_position(command, position):
     status, out, _ = command("-", "--json", "--mines", position["mines"], stdin="\n".join(position["view"]))
     assert status == 0
     assert_answer(out, position)
+
+
+REPORTS = json.loads((DATA / "reports/expected.json").read_text())
+REFUSALS = {
+    "bang_frame.txt": "--hidden=blank.*frame",
+    "late_question_marks.txt": "--hidden",
+    "scaled_tensor.json": "one grid of whole numbers",
+    "replay.evf": r"replay \(\.evf",
+}
+
+
+@pytest.mark.parametrize("name", REPORTS)
+def test_every_input_that_was_once_misread_or_refused(command, name):
+    expected = dict(REPORTS[name])
+    arguments, may_refuse = expected.pop("arguments"), expected.pop("may_refuse_with", None)
+    status, out, err = command(DATA / "reports" / name, "--json", *arguments)
+    if name in REFUSALS:
+        assert (status, bool(may_refuse)) == (2, True)
+        assert re.search(REFUSALS[name], err)
+    else:
+        assert expected.items() <= json.loads(out).items()
+
+
+def test_the_help_names_every_format(command, capsys):
+    with pytest.raises(SystemExit):
+        command("--help")
+    assert set(FORMATS) <= set(re.findall(r"\w+", capsys.readouterr().out))
 
 
 def test_small_endgames_get_an_optimal_move_and_their_exact_chance():
@@ -134,7 +162,7 @@ def test_spoiler_free_says_only_whether_a_guess_is_forced(command, mines, verdic
     assert not re.search(r"\d", out)
     answer = json.loads(command("-", "--mines", mines, "--spoiler-free", "--json", stdin="FH1HH")[1])
     assert answer.pop("guess_forced") == (mines == 2)
-    assert answer.keys() == {"rows", "cols", "mines", "notes"}
+    assert answer.keys() == {"rows", "cols", "mines", "mines_assumed", "no_guess", "notes"}
 
 
 def test_the_picture_shows_safe_cells_and_mines(command, tmp_path):

@@ -82,6 +82,39 @@ def test_every_proof_holds_by_itself(monkeypatch, longest):
     assert kinds == {("single", False), ("subset", False), ("exact", False), ("exact", True)}
 
 
+def test_an_unknown_count_proves_just_what_holds_for_every_total():
+    for view, _ in small_positions(100):
+        analysis, layouts = analyze(mine_text(view, 0), "unknown"), Layouts(view)
+        fits = layouts.fitting(layouts.clues)
+        assert analysis.safe == [cell for cell in layouts.hidden if layouts.settle(fits, [cell], [])]
+        assert analysis.certain_mines == [cell for cell in layouts.hidden if layouts.settle(fits, [], [cell])]
+        assert (analysis.exact, analysis.mines, analysis.layouts) == (True, None, None)
+        assert analysis.best == next(iter(analysis.safe), None)
+        assert (analysis.probability >= 0).sum() == len(analysis.safe + analysis.certain_mines)
+
+
+def test_all_that_rests_on_an_assumed_count_says_so():
+    path = HARD.parent / "reports/no_total.txt"
+    assumed, sure, given = analyze(path), analyze(path, "unknown"), analyze(path, 10)
+    assert (assumed.to_dict()["mines_assumed"], given.mines_assumed, sure.mines_assumed) == (
+        True,
+        False,
+        False,
+    )
+    assert assumed.best in sure.safe
+    assert f"Safe cells ({len(sure.safe)})" in str(assumed)
+    assert f"Safe only if there are 10 mines (assumed) ({len(assumed.safe) - len(sure.safe)})" in str(assumed)
+    assert "S?" in str(assumed)
+    assert "assumed" not in str(given).lower()
+
+    rows = ["H" * 8] * 8
+    rows[1] = "H8HHH2HH"  # all ten mines are beside these two
+    report = str(analyze(rows))
+    assert "No guess is needed if there are 10 mines (assumed)." in report
+    assert "Best move if there are 10 mines (assumed): " in report
+    assert "proven safe" not in report
+
+
 def test_levels_of_logic_are_the_engines():
     for seed in range(30):
         view, mines, _ = played(seed, 9, 12)

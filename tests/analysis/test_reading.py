@@ -69,6 +69,16 @@ def read(source, mines=3, **options):
         np.ma.masked_less(MATRIX, 0),
         np.array([list(row) for row in ROWS]),
         ROWS,
+        "001 \n112 \n    \n    \n",
+        ["..1 ", "112 ", "    ", "    "],
+        "-------\n!001H!\n!112H!\n!HHHH!\n!HHHH!\n-------",
+        SPACED.replace("H", "M"),
+        SPACED + "\n[(1, 2), (3, 0)]",
+        "Like this:\n```\n[[0, 3], [2, 2], [3, 1]]\n```\n" + SPACED,
+        "See https://example.org/?b=44&m=g0ka\n" + BOARD,
+        ", ".join(f"r{r}c{c} = {cell}" for r, row in enumerate(ROWS) for c, cell in enumerate(row)),
+        {"grid": np.maximum(MATRIX, 0), "revealed": np.argwhere(MATRIX >= 0)},
+        {"board": MATRIX, "mask": MATRIX < 0},
     ],
     ids=lambda source: ascii(source)[:30],
 )
@@ -119,6 +129,36 @@ def test_a_short_rising_row_is_a_contradiction_until_it_is_called_labels():
     with pytest.raises(InputError, match=r"r0c0 \(1\) and r0c1 \(2\) contradict.*--labels"):
         analyze("1 2\nH H\nH H", 2)
     assert read("1 2\nH H\nH H", labels=True) == ["HH", "HH"]
+
+
+@pytest.mark.parametrize("separator", ["", " ", ","])
+def test_no_row_or_column_inside_a_board_is_skipped_quietly(separator):
+    def written(*rows):
+        return "\n".join(separator.join(row) for row in rows)
+
+    assert read(written("#1 1#", "#1 1#"), 2) == ["H101H", "H101H"]
+    assert read(written("###", "111", "   ", "111", "###"), 2) == ["HHH", "111", "000", "111", "HHH"]
+    with pytest.raises(InputError, match="the blank line 3 may be a row"):
+        read(written("###", "111", "", "111", "###"), 2)
+    assert "Skipped the blank line 2 inside the board." in read_puzzle(written("01H", "", "01H"), 1).notes
+
+
+def test_a_row_that_could_pass_for_a_rule_is_kept():
+    assert read("+-------+\n| 1 - - |\n| - - - |\n| - 2 - |\n+-------+") == ["1HH", "HHH", "H2H"]
+
+
+def test_zeros_left_of_a_spreadsheet_keep_their_place():
+    assert read(",1,H\n,1,H", 1) == ["01H", "01H"]
+
+
+def test_a_mask_is_heeded_whatever_hidden_says():
+    record = {"grid": [[1, -1, 1, 0]], "revealed": [[1, 0, 0, 0]]}
+    assert read(record, None) == read(record, None, hidden="-1") == ["1HHH"]
+
+
+def test_format_settles_a_doubt():
+    assert read("01010000", None, click="corner") == ["1HHHHHHH"]
+    assert read("01010000", None, click="corner", format="mbf") == ["0"]
 
 
 def test_minus_one_may_be_a_mine():
@@ -180,7 +220,7 @@ def test_a_matrix_that_numpy_wrapped_or_saved():
         ("001HHH\n112HHH\nHHHZQH", {}, "line 3, cell r2c3: unknown symbol 'Z'"),
         (BOARD.replace("2", "9"), {}, "line 2, cell r1c2: unknown symbol '9'"),
         (np.where(MATRIX == 2, 0.5, MATRIX), {}, "row 1, cell r1c2: unknown symbol '0.5'"),
-        (BOARD + "and another\n" + BOARD, {}, "line 5 has"),
+        (BOARD + "and another\n" + BOARD, {}, "line 6 has the shape of a row"),
         ("4x5x3\n" + BOARD, {}, "line 1 says the board is 4 wide and 5 high"),
         (".1xx\nxxxx\nxxxx", {}, "r0c0 would be a zero with a hidden neighbour.*--hidden=x"),
         (BOARD, {"mines": None}, "how many mines does this 4x4 board have.*--mines"),
@@ -198,6 +238,24 @@ def test_a_matrix_that_numpy_wrapped_or_saved():
         (bytes([3, 2, 0, 2, 2, 0]), {}, "its 2 mines would take 8 bytes, not 6"),
         (bytes([3, 2, 0, 1, 3, 0]), {}, "byte 4 puts a mine on r0c3, off a 3x2 board"),
         (bytes([3, 2, 0, 1, 2, 0]), {"mines": None}, "is a layout.*--click"),
+        ("001H\n11\0H", {}, "line 2 holds the control character"),
+        ([["1", "\0"]], {}, "row 0, cell r0c1: unknown symbol"),
+        ("! 1 H !\n! H H !", {}, "may be a frame or flags"),
+        ("# # 1 0\n# # 1 0 <- stuck here\n# # 1 0", {}, "line 2 has 7 cells"),
+        ("|1|-|\n|-|-|\n|-|-|", {}, "line 2 may be a row of cells or the rule"),
+        ("| | |\n|---|---|\n|1| |\n| | |", {}, "line 1 may be a row of cells or the empty head"),
+        (BOARD, {"format": "mine"}, "a .mine file is"),
+        ("(1,1): 1\n(1,2): ?\n(2,2): ?", {}, r"lacks \(2,1\)"),
+        ("(1,1): 1\n(1,1): ?", {}, "line 2 gives .* a second value"),
+        ({"grid": [[1, -1, 1]], "seen": [[1, 0, 0]]}, {"hidden": "-1"}, "cannot tell what 'seen' marks"),
+        ({"grid": [[1, -1, 1]], "revealed": [[1, 0]] * 2}, {}, "'revealed' must be 1 rows of 3"),
+        ({"grid": [[1, 0], [0, 1]], "revealed": [[1, 1], [0, 0]]}, {}, "r0c0 is a mine, but 'revealed'"),
+        ("9x9n10#12345", {}, "random seed"),
+        ("6x5:2,2,m77618f", {}, "takes 8 digits"),
+        ("b=999999&m=0", {}, "255x255"),
+        ("06 05 00 04 00 01", {}, "its 4 mines would take 12 bytes, not 6"),
+        (BOARD, {"format": "tatam"}, "Did you mean tatham"),
+        (BOARD, {"mines": "many"}, "whole number"),
         (LAYOUT, {"mines": None}, "may be a layout.*--click"),
         (LAYOUT, {"mines": None, "click": "r2c2"}, "r2c2 hits a mine"),
         (LAYOUT, {"mines": None, "click": "r4c0"}, "off the board"),

@@ -10,13 +10,26 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.spellings import EXPLICIT, FREE, opened, positions
+from analysis.spellings import (
+    CLICKED_LAYOUTS,
+    EXPLICIT,
+    FREE,
+    LAYOUTS,
+    cells,
+    joined,
+    opened,
+    played,
+    positions,
+)
 from minesweep import InputError, analyze
+from minesweep.boards.reading.formats import FORMATS
 from minesweep.boards.reading.puzzles import read_puzzle
-from minesweep.boards.writers import layout_text, mbf_bytes
 
 seeded = settings(derandomize=True, deadline=None, database=None)
-SAMPLES = [path.read_bytes() for path in sorted((Path(__file__).parents[1] / "data/formats").glob("[!.]*"))]
+DATA = Path(__file__).parents[1] / "data"
+SAMPLES = [
+    path.read_bytes() for name in ("formats", "reports") for path in sorted((DATA / name).glob("[!.e]*"))
+]
 saved = st.tuples(st.sampled_from(["\n", "\r\n", "\r"]), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
 
 
@@ -53,18 +66,51 @@ def test_a_grid_reads_back_or_the_refusal_names_the_option_that_settles_it(name,
     assert position[0].tolist() in settlements(data, position[1])
 
 
-@settings(seeded, max_examples=40)
-@given(st.integers(0, 2**32), st.integers(1, 20), st.integers(1, 20))
-def test_a_layout_reads_back_as_the_view_after_its_click(seed, rows, cols):
+@pytest.mark.parametrize("separator", ["", " ", ",", "\t"])
+@pytest.mark.parametrize(("hidden", "zero"), [("#", " "), (" ", "0")])
+def test_a_blank_row_inside_a_board_is_read_or_refused(separator, hidden, zero):
+    outcomes = []
+    for seed in range(60):
+        # Two boards, parted by rows that are all zeros or all hidden.
+        rng = np.random.default_rng(seed)
+        layout = rng.random((9, 5)) < 0.25
+        layout[3:6] = False
+        layout[[0, -1], 0] = layout[[0, -1], -1] = zero == " "
+        clicks = np.argwhere(~layout).tolist() if zero == " " else [(0, 0), (0, 4), (8, 0), (8, 4)]
+        view = opened(layout, map(tuple, clicks))
+        if len(set(view[4])) > 1:
+            continue
+        text = joined(cells(view, np.zeros_like(layout), hidden, zero), separator)
+        for written in (text, re.sub(r"(?m)^ +$", "", text)):
+            with contextlib.suppress(InputError):
+                is_right = np.array_equal(read_puzzle(written, layout.sum()).view, view)
+                outcomes.append(is_right or not analyze(written, layout.sum()))  # which may yet refuse it
+    assert all(outcomes)
+    assert len(outcomes) > 10
+
+
+@pytest.mark.parametrize("name", LAYOUTS | CLICKED_LAYOUTS)
+@settings(seeded, max_examples=20)
+@given(st.integers(0, 2**32), st.integers(1, 24), st.integers(1, 24))
+def test_a_layout_reads_back_as_the_view_after_its_click(name, seed, rows, cols):
     rng = np.random.default_rng(seed)
     layout = rng.random((rows, cols)) < 0.15
     click = (int(rng.integers(rows)), int(rng.integers(cols)))
     layout[click] = False
-    text = layout_text(layout)
-    record = {"layout": text, "click_row": click[0], "click_col": click[1], "mines": layout.sum()}
-    for source, option in [(mbf_bytes(layout), click), (text, click), (layout, click), (record, None)]:
-        read = read_puzzle(source, click=option)
-        assert (read.view.tolist(), read.mines) == (opened(layout, [click]).tolist(), layout.sum())
+    source = (LAYOUTS | CLICKED_LAYOUTS)[name](layout, click)
+    read = read_puzzle(source, click=click if name in LAYOUTS else None)
+    assert (read.view.tolist(), read.mines) == (opened(layout, [click]).tolist(), layout.sum())
+
+
+@pytest.mark.parametrize("name", EXPLICIT | FREE)
+def test_text_around_a_board_gives_the_same_view_or_a_refusal(name):
+    view, mines, _ = position = played(5, 6, 7, clicks=6)
+    text = (EXPLICIT | FREE)[name](*position)
+    assert read_puzzle(text, mines).view.tolist() == view.tolist()
+    for other in ["Any ideas?", "(3, 4)", "Answer:\n2 5", "```\n[[1, 2]]\n```", "Or this:\nH1H\nHHH", "\0"]:
+        for whole in (f"{other}\n{text}", f"{text}\n\nAlso:\n{other}"):
+            with contextlib.suppress(InputError):
+                assert analyze(whole, mines).view.tolist() == view.tolist()
 
 
 @st.composite
@@ -87,17 +133,24 @@ PIECES = [
     "2x2x1\n",
     " mines",
     "r1",
+    "(1,1): ",
+    "2x2:0,0,m",
+    "b=22&m=",
+    "02 02 00 ",
+    "!",
+    "---\n",
 ]
 fragments = st.lists(st.sampled_from(PIECES), max_size=25).map(lambda pieces: "".join(pieces).encode())
 
 
 @settings(seeded, max_examples=600)
 @given(
-    st.binary(max_size=40) | st.text(max_size=20).map(str.encode) | fragments | damaged_samples(),
-    st.sampled_from([None, 1, 11]),
-    st.sampled_from([{}, {}, {"click": "corner"}, {"hidden": "."}, {"labels": True}]),
+    st.binary(max_size=40) | st.text(max_size=20) | fragments | damaged_samples(),
+    st.sampled_from([None, 1, 4, 11, "unknown"]),
+    st.sampled_from([{}, {}, {"click": "corner"}, {"hidden": "."}, {"hidden": "blank"}, {"labels": True}])
+    | st.sampled_from([{"format": name} for name in FORMATS]),
 )
 def test_arbitrary_bytes_get_an_answer_or_a_refusal(data, mines, options):
     with contextlib.suppress(InputError):
         analysis = analyze(data, mines, **options)
-        assert np.nansum(analysis.probability) == pytest.approx(analysis.mines)
+        assert mines == "unknown" or np.nansum(analysis.probability) == pytest.approx(analysis.mines)

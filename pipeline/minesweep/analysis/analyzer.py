@@ -1,14 +1,16 @@
 """From a board in any form to its analysis."""
 
 import sys
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from minesweep.analysis.clearing import Clearing, clear
 from minesweep.analysis.contradictions import BRIEF, THOROUGH, clash, fitting_counts, miscount
 from minesweep.analysis.faces import mask_of
-from minesweep.analysis.ledger import ConflictError, Ledger, cells_of
-from minesweep.analysis.proofs import prove
+from minesweep.analysis.ledger import ConflictError, Ledger, cells_of, resting_on_count
+from minesweep.analysis.proofs import prove_by_clues, prove_by_mine_count
 from minesweep.analysis.result import Analysis
 from minesweep.base.errors import InputError
 from minesweep.base.wording import COMPILING
@@ -24,18 +26,21 @@ _SUSPICIOUS = 0.1  # an estimate this near to 0 or 1 is worth a search for a pro
 
 def analyze(
     text: object,
-    mines: int | None = None,
+    mines: int | Literal["unknown"] | None = None,
     *,
     click: str | tuple[int, int] | None = None,
     hidden: str | None = None,
     labels: bool | None = None,
+    format: str | None = None,
 ) -> Analysis:
     """Every safe cell and certain mine with its proof, exact probabilities and the best move.
 
     `text` is a board as text or bytes, a `pathlib.Path`, a 2-D array, a `Game`, or a row of the `boards`
     or `positions` table. `mines` is the total, flagged ones included, where the board does not say it.
-    `click` opens a layout. `hidden` names the symbol of a hidden cell, and `labels` says whether the
-    first row or column holds labels; both are needed only when a refusal asks for them.
+    With `"unknown"`, only what holds for every total is proven. `click` opens a layout, and `no_guess`
+    then says whether the whole of it can be cleared. `hidden` names the symbol of a hidden cell, `labels`
+    says whether the first row or column holds labels, and `format` names the format of a text; these
+    three are needed only to settle a doubt.
     Raises `minesweep.InputError` for a board that cannot be read or that no layout fits.
 
     >>> analysis = analyze("HH1HH", mines=1)
@@ -43,7 +48,7 @@ def analyze(
     ([(0, 0), (0, 4)], 2)
     """
     if not isinstance(text, Game):
-        puzzle = read_puzzle(text, mines, click=click, hidden=hidden, labels=labels)
+        puzzle = read_puzzle(text, mines, click=click, hidden=hidden, labels=labels, format=format)
     elif click is None and mines in (None, text.mines):
         puzzle = Puzzle(text.view.copy(), text.mines, np.zeros_like(text.layout), ())
     else:
@@ -61,10 +66,19 @@ def _analyze(puzzle: Puzzle) -> Analysis:
     try:
         ledger.close(Logic.SINGLE)
         ledger.close(Logic.SUBSET)
-        probability, layouts = _count(ledger, puzzle)
-        certain = _verdicts(ledger, probability, margin=0)
-        suspected = _verdicts(ledger, probability, _SUSPICIOUS) if layouts is None else {}
-        prove(ledger, certain, suspected, mines)
+        if mines is None:
+            probability, layouts, exact = (
+                np.full(view.shape, np.nan),
+                None,
+                _prove_for_any_total(ledger, view),
+            )
+        else:
+            probability, layouts = _count(ledger, view, mines)
+            exact = layouts is not None
+            certain = _verdicts(ledger, probability, margin=0)
+            prove_by_clues(ledger, certain if exact else _verdicts(ledger, probability, _SUSPICIOUS))
+            if rest := {cell: mine for cell, mine in certain.items() if cell not in ledger.known}:
+                prove_by_mine_count(ledger, rest, mines)
     except ConflictError as conflict:
         raise clash(ledger, list(conflict.clues)) from None
 
@@ -72,14 +86,18 @@ def _analyze(puzzle: Puzzle) -> Analysis:
     certain_mines = sorted(cell for cell, mine in ledger.known.items() if mine)
     probability[mask_of(safe, view.shape)] = 0
     probability[mask_of(certain_mines, view.shape)] = 1
-    won = len(ledger.hidden) == mines
-    best, reason, win_probability = (
-        (None, None, 1.0) if won else _move(puzzle, probability, layouts is not None)
-    )
+    best, reason, win_probability = None, None, 1.0 if len(certain_mines) == len(ledger.hidden) else None
+    if mines is not None and not win_probability:
+        best, reason, win_probability = _move(view, mines, probability, exact)
+    # A move that is safe whatever the total beats one that rests on a total that nobody gave.
+    sure = sorted(set(safe) - set(resting_on_count(ledger.proofs)))
+    if sure and best not in sure and (mines is None or puzzle.mines_assumed):
+        best, reason = sure[0], "safe"
+    clearing = clear(*puzzle.layout) if puzzle.layout else Clearing()
     return Analysis(
         view=view,
         mines=mines,
-        exact=layouts is not None,
+        exact=exact,
         safe=safe,
         certain_mines=certain_mines,
         proofs=ledger.proofs,
@@ -90,12 +108,25 @@ def _analyze(puzzle: Puzzle) -> Analysis:
         win_probability=win_probability,
         flags=cells_of(puzzle.flags),
         notes=list(puzzle.notes),
+        mines_assumed=puzzle.mines_assumed,
+        **clearing._asdict(),
     )
 
 
-def _count(ledger: Ledger, puzzle: Puzzle) -> tuple[NDArray[np.float64], int | None]:
+def _prove_for_any_total(ledger: Ledger, view: NDArray[np.int8]) -> bool:
+    """What holds for every total holds for one, so one count names the cells to try. Returns `exact`."""
+    fit = fitting_counts(ledger, THOROUGH)
+    totals = [total for total, bit in enumerate(f"{fit.counts:b}"[::-1]) if bit == "1"]
+    if not fit.exact:
+        prove_by_clues(ledger, {cell: False for clue in ledger.open_clues() for cell in sorted(clue.cells)})
+        return False
+    probability, layouts = _count(ledger, view, totals[len(totals) // 2])
+    claims = _verdicts(ledger, probability, _SUSPICIOUS if layouts is None else 0)
+    return prove_by_clues(ledger, claims) and layouts is not None
+
+
+def _count(ledger: Ledger, view: NDArray[np.int8], mines: int) -> tuple[NDArray[np.float64], int | None]:
     """The probabilities, and the number of layouts if they are exact."""
-    view, mines = puzzle.view, puzzle.mines
     if 0 <= mines <= len(ledger.hidden):
         from minesweep_engine.inference.assessment import assess, count_layouts
         from minesweep_engine.signature import is_compiled
@@ -122,10 +153,12 @@ def _verdicts(ledger: Ledger, probability: NDArray[np.float64], margin: float) -
     return {cell: bool(probability[cell] > 0.5) for cell in sorted(cells, key=lambda cell: doubt[cell])}
 
 
-def _move(puzzle: Puzzle, probability: NDArray[np.float64], exact: bool) -> tuple[Cell, str, float | None]:
+def _move(
+    view: NDArray[np.int8], mines: int, probability: NDArray[np.float64], exact: bool
+) -> tuple[Cell, str, float | None]:
     from minesweep_engine.solvers.choice import Reason, choose
 
-    cell, reason, win_probability = choose(puzzle.view, puzzle.mines, Solver("best"))
+    cell, reason, win_probability = choose(view, mines, Solver("best"))
     # The solver counts with a smaller budget, so it may have missed what is known here.
     lowest = np.nanmin(probability)
     if reason == Reason.ESTIMATE or (lowest == 0 and probability[cell] > 0):

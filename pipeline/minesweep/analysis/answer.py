@@ -1,6 +1,7 @@
 """The answer for one position."""
 
 from dataclasses import dataclass
+from math import isnan
 from typing import Any, Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from minesweep.analysis.ledger import Proof
 from minesweep.analysis.words import digits
 from minesweep.boards.text import view_rows
-from minesweep_engine.game.rules import HIDDEN, Cell
+from minesweep_engine.game.rules import HIDDEN, Cell, Logic
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -17,18 +18,23 @@ class Answer:
     """Cells are (row, col), from 0."""
 
     view: NDArray[np.int8]  # -1 hidden, 0 to 8 revealed
-    mines: int
+    mines: int | None  # None if unknown
     exact: bool  # if not, `probability` is an estimate, and proofs may have been missed
     safe: list[Cell]
     certain_mines: list[Cell]
     proofs: list[Proof]  # each of those cells is in exactly one
-    probability: NDArray[np.float64]  # of a mine; NaN where revealed
-    layouts: int | None  # None unless exact
-    best: Cell | None  # None once the game is won
+    probability: NDArray[np.float64]  # of a mine; NaN where revealed, or left open by an unknown count
+    layouts: int | None  # None unless exact, with a count
+    best: Cell | None  # None once the game is won, or if an unknown count leaves no cell safe
     best_reason: str | None
     win_probability: float | None  # None unless the game is solved exactly
     flags: list[Cell]
     notes: list[str]  # how the input was read
+    mines_assumed: bool = False  # nothing stated the count, so it is the usual one for the size
+    # For a layout, played on from this view:
+    no_guess: bool | None = None  # whether it can be cleared; None if that is too large to settle
+    logic_needed: Logic | None = None  # the least that clears it
+    stuck_view: NDArray[np.int8] | None = None  # where all logic sticks
 
     @property
     def rows(self) -> int:
@@ -41,7 +47,8 @@ class Answer:
     @property
     def method(self) -> Literal["deduction", "probability", "none"]:
         """How the next move is found."""
-        return "deduction" if self.safe else "probability" if self.best else "none"
+        is_won = len(self.certain_mines) == np.count_nonzero(self.view == HIDDEN)
+        return "deduction" if self.safe else "none" if is_won else "probability"
 
     @property
     def guess_forced(self) -> bool | None:
@@ -69,9 +76,13 @@ class Answer:
             "rows": self.rows,
             "cols": self.cols,
             "mines": self.mines,
+            "mines_assumed": self.mines_assumed,
             "method": self.method,
             "exact": self.exact,
             "guess_forced": self.guess_forced,
+            "no_guess": self.no_guess,
+            "logic_needed": self.logic_needed and self.logic_needed.value,
+            "stuck_view": None if self.stuck_view is None else view_rows(self.stuck_view),
             "safe": _pairs(self.safe),
             "certain_mines": _pairs(self.certain_mines),
             "best": list(self.best) if self.best else None,
@@ -84,8 +95,7 @@ class Answer:
             "notes": list(self.notes),
             "view": view_rows(self.view),
             "probability": [
-                [chance if value == HIDDEN else None for value, chance in zip(*row, strict=True)]
-                for row in zip(self.view.tolist(), self.probability.tolist(), strict=True)
+                [None if isnan(chance) else chance for chance in row] for row in self.probability.tolist()
             ],
             "proofs": [
                 {

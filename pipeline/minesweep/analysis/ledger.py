@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minesweep.analysis.totals import Clue
-from minesweep.boards.reading.meanings import around
+from minesweep.boards.reading.grid import around
 from minesweep_engine.game.rules import HIDDEN, Cell, Logic
 
 # A proof with more clues than this is hard to follow, and long chains would make the answer quadratic.
@@ -35,6 +35,10 @@ class Proof:
     clues: tuple[Cell, ...]
     given: tuple[Cell, ...] = ()
     uses_mine_count: bool = False
+
+
+def resting_on_count(proofs: Iterable[Proof]) -> list[Cell]:
+    return [cell for proof in proofs if proof.uses_mine_count for cell in proof.safe + proof.certain_mines]
 
 
 class ConflictError(Exception):

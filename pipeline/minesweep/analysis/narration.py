@@ -3,17 +3,19 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from math import isnan
+from typing import Any
 
 from rich.text import Text
 
 from minesweep.analysis.answer import Answer
 from minesweep.analysis.drawing import draw_board
 from minesweep.analysis.faces import mask_of
-from minesweep.analysis.ledger import Proof
+from minesweep.analysis.ledger import Proof, resting_on_count
 from minesweep.analysis.words import listed, percent
 from minesweep.base.wording import plural
 from minesweep.boards.names import cell_name
-from minesweep_engine.game.rules import Cell
+from minesweep_engine.game.rules import HIDDEN, Cell
 
 _REASONS = {
     "safe": "It is proven safe.",
@@ -31,30 +33,39 @@ _LONGEST_NUMBER = 10**45
 
 def narrate(analysis: Answer, width: int | None = None) -> Text:
     """The whole report. The verdict comes last, beside the board, where a terminal leaves it in sight."""
-    shape = analysis.view.shape
     board = draw_board(
         analysis.view,
         probability=analysis.probability,
-        safe=mask_of(analysis.safe, shape),
-        mines=mask_of(analysis.certain_mines, shape),
-        flags=mask_of(analysis.flags, shape),
         highlight=analysis.best,
         legend="best move",
         width=width,
+        **masks(analysis),
     )
     sections = [
         [Text(title(analysis), "bold"), *_wrapped(analysis.notes, width, "dim")],
-        _proof_section(analysis, "Certain mines", True, width),
-        _proof_section(analysis, "Safe cells", False, width),
+        *_proof_sections(analysis, width),
         [board],
         _wrapped(list(_flag_lines(analysis)), width),
+        _stuck_section(analysis, width),
         _wrapped([verdict(analysis)], width, "bold") + _wrapped(list(advice(analysis)), width),
     ]
     return Text("\n\n").join(Text("\n").join(section) for section in sections if section)
 
 
+def masks(analysis: Answer) -> dict[str, Any]:
+    """The cells to mark on its board."""
+    cells = {"safe": analysis.safe, "mines": analysis.certain_mines, "flags": analysis.flags}
+    cells["assumed"] = list(_assumed(analysis))
+    return {name: mask_of(marked, analysis.view.shape) for name, marked in cells.items()}
+
+
 def title(analysis: Answer) -> str:
-    size = f"{analysis.cols}x{analysis.rows}, {plural(analysis.mines, 'mine')}"
+    size = f"{analysis.cols}x{analysis.rows}"
+    if analysis.mines is None:
+        return f"{size}, mine count unknown" + ", too many clues to be sure of every proof" * (
+            not analysis.exact
+        )
+    size += f", {plural(analysis.mines, 'mine')}" + " (ASSUMED)" * analysis.mines_assumed
     if analysis.layouts is None:
         return f"{size}, too many clues to count: percentages are ESTIMATES"
     if analysis.layouts < _LONGEST_NUMBER:
@@ -64,51 +75,97 @@ def title(analysis: Answer) -> str:
 
 def verdict(analysis: Answer) -> str:
     """Whether a guess is forced, and nothing that would spoil the puzzle."""
+    if analysis.no_guess is not None:
+        return f"The whole board {'can' if analysis.no_guess else 'cannot'} be cleared without a guess."
+    if analysis.stuck_view is not None:
+        return "The whole board may need a guess: play sticks where there are too many clues to be sure."
+    is_sure = bool(set(analysis.safe) - _assumed(analysis))
+    condition = (
+        "" if is_sure else " without the mine count" if analysis.mines is None else _condition(analysis)
+    )
     if analysis.method == "none":
-        return "No guess is needed: the game is won, as every hidden cell is a mine."
+        return f"No guess is needed{_condition(analysis)}: the game is won, as every hidden cell is a mine."
     if analysis.guess_forced is None:
-        return "A guess may be forced: no safe cell was found, but the position is too large to be sure."
-    return "A guess is forced: no cell is certainly safe." if analysis.guess_forced else "No guess is needed."
+        return "A guess may be forced now: no safe cell was found, but the position is too large to be sure."
+    if analysis.guess_forced:
+        return f"A guess is forced now{condition}: no cell is certainly safe."
+    return f"No guess is needed{condition}. That is for the next move only: a later one may need a guess."
 
 
 def advice(analysis: Answer) -> Iterator[str]:
-    if analysis.best is None or analysis.best_reason is None:
-        return
-    risk = float(analysis.probability[analysis.best])
-    odds = (
-        f", with {'a' if analysis.exact else 'an estimated'} mine chance of {percent(risk)}" if risk else ""
-    )
-    yield f"Best move: {cell_name(analysis.best)}{odds}. {_REASONS[analysis.best_reason]}"
-    if analysis.win_probability is not None:
-        yield f"Chance of winning with perfect play: {percent(analysis.win_probability)}."
+    condition = _condition(analysis)
+    if analysis.logic_needed:
+        yield f"It needs {analysis.logic_needed} logic."
+    if analysis.best is not None and analysis.best_reason is not None:
+        risk = float(analysis.probability[analysis.best])
+        odds = f", with {'a' if analysis.exact else 'an estimated'} mine chance of {percent(risk)}" * bool(
+            risk
+        )
+        is_sure = not risk and analysis.best not in _assumed(analysis)
+        reason = _REASONS[analysis.best_reason] if risk or is_sure else "It is safe with that count."
+        yield f"Best move{'' if is_sure else condition}: {cell_name(analysis.best)}{odds}. {reason}"
+        if analysis.win_probability is not None:
+            yield f"Chance of winning with perfect play{condition}: {percent(analysis.win_probability)}."
+    if condition:
+        yield f"The percentages hold only{condition}."
+
+
+def _assumed(analysis: Answer) -> set[Cell]:
+    return set(resting_on_count(analysis.proofs) if analysis.mines_assumed else ())
+
+
+def _condition(analysis: Answer) -> str:
+    """What to add to any claim that rests on the mine count."""
+    return f" if there are {analysis.mines} mines (assumed)" if analysis.mines_assumed else ""
+
+
+def _stuck_section(analysis: Answer, width: int | None) -> list[Text]:
+    if analysis.stuck_view is None or analysis.mines is None:
+        return []
+    left = plural(int((analysis.stuck_view == HIDDEN).sum()) - analysis.mines, "safe cell")
+    if (analysis.stuck_view == analysis.view).all():
+        return [Text(f"Play sticks at once, with {left} hidden.")]
+    heading = Text(f"Play sticks here, with {left} hidden:", "bold")
+    return [heading, draw_board(analysis.stuck_view, width=width)]
 
 
 def _flag_lines(analysis: Answer) -> Iterator[str]:
     wrong, unproven = analysis.wrong_flags, analysis.unproven_flags
+    condition = _condition(analysis) if _assumed(analysis).intersection(analysis.flags) else ""
     if wrong:
-        yield f"Wrong flags, on safe cells: {_names(wrong)}."
-    if unproven:
+        yield f"Wrong flags, on safe cells{condition}: {_names(wrong)}."
+    if unproven and isnan(analysis.probability[unproven[0]]):
+        yield f"Unproven flags: {_names(unproven)}."
+    elif unproven:
         odds = [f"{cell_name(cell)} ({percent(analysis.probability[cell])})" for cell in unproven]
         yield f"Unproven flags, with their chance of a mine: {listed(odds, _MOST_CELLS)}."
     if analysis.flags and not wrong and not unproven:
-        yield "Every flag is on a certain mine."
+        yield f"Every flag is on a certain mine{condition}."
 
 
-def _proof_section(analysis: Answer, heading: str, mines: bool, width: int | None) -> list[Text]:
-    entries = [(proof.certain_mines if mines else proof.safe, proof) for proof in analysis.proofs]
-    entries = [(cells, proof) for cells, proof in entries if cells]
-    if not entries:
-        return []
-    lines = [f"  {_names(cells)}: {_reason(analysis, proof)}" for cells, proof in entries[:_MOST_PROOFS]]
-    if len(entries) > _MOST_PROOFS:
-        lines.append(f"  ... and {plural(len(entries) - _MOST_PROOFS, 'more proof')}; --json has them all.")
-    count = sum(len(cells) for cells, _ in entries)
-    return [Text(f"{heading} ({count:,})", "bold"), *_wrapped(lines, width, indent="      ")]
+def _proof_sections(analysis: Answer, width: int | None) -> Iterator[list[Text]]:
+    assumed = [proof for proof in analysis.proofs if proof.uses_mine_count and analysis.mines_assumed]
+    sure = [proof for proof in analysis.proofs if proof not in assumed]
+    for heading, entries in {
+        "Certain mines": [(proof.certain_mines, proof) for proof in sure],
+        "Safe cells": [(proof.safe, proof) for proof in sure],
+        f"Mines only{_condition(analysis)}": [(proof.certain_mines, proof) for proof in assumed],
+        f"Safe only{_condition(analysis)}": [(proof.safe, proof) for proof in assumed],
+    }.items():
+        entries = [(cells, proof) for cells, proof in entries if cells]
+        lines = [f"  {_names(cells)}: {_reason(analysis, proof)}" for cells, proof in entries[:_MOST_PROOFS]]
+        if len(entries) > _MOST_PROOFS:
+            lines.append(
+                f"  ... and {plural(len(entries) - _MOST_PROOFS, 'more proof')}; --json has them all."
+            )
+        if count := sum(len(cells) for cells, _ in entries):
+            yield [Text(f"{heading} ({count:,})", "bold"), *_wrapped(lines, width, indent="      ")]
 
 
 def _reason(analysis: Answer, proof: Proof) -> str:
     clues = [f"{cell_name(cell)}={analysis.view[cell]}" for cell in proof.clues]
-    grounds = listed(["the mine count"] * proof.uses_mine_count + clues, _MOST_CELLS)
+    count = "the assumed mine count" if analysis.mines_assumed else "the mine count"
+    grounds = listed([count] * proof.uses_mine_count + clues, _MOST_CELLS)
     if proof.given:
         grounds += (
             ", given the other proven cells" if proof.uses_mine_count else f", given {_names(proof.given)}"

@@ -15,7 +15,7 @@ from matplotlib.transforms import Affine2D
 
 from minesweep.analysis import faces as looks
 from minesweep.analysis.answer import Answer
-from minesweep.analysis.narration import advice, title, verdict
+from minesweep.analysis.narration import advice, masks, title, verdict
 
 _DPI = 100
 _CELL_PIXELS = (16, 40)  # the smallest that is legible, and the largest
@@ -27,8 +27,7 @@ _LETTER = 8  # the mean width of a caption's characters, in pixels
 
 def draw_picture(analysis: Answer) -> Figure:
     rows, cols = shape = analysis.view.shape
-    masks = [looks.mask_of(cells, shape) for cells in (analysis.safe, analysis.certain_mines, analysis.flags)]
-    faces = looks.faces(analysis.view, analysis.probability, *masks)
+    faces = looks.faces(analysis.view, analysis.probability, **masks(analysis))
     cell = int(np.clip(_BOARD_PIXELS // max(shape), *_CELL_PIXELS))
     width = max(cols * cell + 2 * _MARGIN, _LEAST_WIDTH)
     sentences = [title(analysis), verdict(analysis), *advice(analysis)]
@@ -96,6 +95,7 @@ def _key(analysis: Answer) -> list[Patch]:
             looks.MINE_COLOUR,
             "✹  mine (F if flagged)" if analysis.flags else "✹  mine",
         ),
+        (masks(analysis)["assumed"].any(), looks.risk_colour(0), "S? ✹?  if the count is as assumed"),
         (undecided, looks.risk_colour(0.4), f"%  {'' if analysis.exact else 'estimated '}chance of a mine"),
         (analysis.wrong_flags, looks.WRONG_FLAG_COLOUR, "F!  wrong flag"),
         (analysis.unproven_flags, looks.risk_colour(0.4), "F?  unproven flag"),

@@ -19,10 +19,10 @@ _MINE_COUNT_SEARCH = 500_000
 _REACHES = (4, 12, 36, 108, 1000)  # clues around a cell
 
 
-def prove(ledger: Ledger, certain: Mapping[Cell, bool], suspected: Mapping[Cell, bool], mines: int) -> None:
-    """Give every `certain` cell a proof, and any `suspected` cell for which one is found."""
+def prove_by_clues(ledger: Ledger, claims: Mapping[Cell, bool]) -> bool:
+    """Prove the claims that the clues force alone. Returns whether the budget was enough to try them all."""
     budget = Budget(_ALL_SEARCHES)
-    pending = {**certain, **suspected}
+    pending, undecided = dict(claims), set()
     for reach in _REACHES:
         for cell in list(pending):
             if cell in ledger.known or budget.left <= 0:
@@ -31,12 +31,12 @@ def prove(ledger: Ledger, certain: Mapping[Cell, bool], suspected: Mapping[Cell,
             try:
                 _prove_nearby(ledger, cell, pending, clues, Budget(_ONE_SEARCH, budget))
             except OutOfBudgetError:
+                undecided.add(cell)
                 del pending[cell]
                 continue
             if len(clues) < reach:  # there are no more to try
                 del pending[cell]
-    if rest := {cell: mine for cell, mine in certain.items() if cell not in ledger.known}:
-        _prove_by_mine_count(ledger, rest, mines)
+    return undecided.union(pending) <= ledger.known.keys()
 
 
 def _prove_nearby(
@@ -66,7 +66,7 @@ def _prove_nearby(
     ledger.close(Logic.EXACT)
 
 
-def _prove_by_mine_count(ledger: Ledger, claims: dict[Cell, bool], mines: int) -> None:
+def prove_by_mine_count(ledger: Ledger, claims: dict[Cell, bool], mines: int) -> None:
     """All the open clues and the count do prove `claims`. If the budget ends, some are left in needlessly."""
     budget = Budget(_MINE_COUNT_SEARCH)
     unknown = sorted(ledger.hidden - ledger.known.keys())

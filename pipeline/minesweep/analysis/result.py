@@ -25,7 +25,8 @@ class Analysis(Answer):
         return narrate(self).plain
 
     def __repr__(self) -> str:
+        board = f"{self.cols}x{self.rows}/{'?' if self.mines is None else self.mines}"
         return (
-            f"<Analysis of {self.cols}x{self.rows}/{self.mines}: {len(self.safe)} safe, "
+            f"<Analysis of {board}{' (assumed)' * self.mines_assumed}: {len(self.safe)} safe, "
             f"{len(self.certain_mines)} certain mines, best {self.best}{'' if self.exact else ', inexact'}>"
         )

@@ -1,7 +1,7 @@
 """Analyse one position: safe cells and mines with their proofs, exact odds, and the best move.
 
-The format is recognised from the content: .mine, .board, .mbf, JSON, CSV, or a grid as people
-paste it. Cells are named r3c5: row 3, column 5, counted from 0.
+For a layout and a first click, it also says whether the whole board can be cleared without a
+guess. The format is recognised from the content. Cells are named r3c5: row 3, column 5, from 0.
 
 examples:
   minesweep analyze position.mine
@@ -18,19 +18,28 @@ from typing import Any
 
 from minesweep.base.errors import InputError
 
-_WITHOUT_SPOILERS = ("rows", "cols", "mines", "guess_forced", "notes")
+_WITHOUT_SPOILERS = ("rows", "cols", "mines", "mines_assumed", "guess_forced", "no_guess", "notes")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="the board, or - for standard input")
-    add("--mines", type=int, metavar="N", help="the total of mines, flagged ones included")
+    add("--mines", type=_total, metavar="N", help="the total of mines, flagged ones included, or unknown")
     add("--json", action="store_true", help="print the answer as JSON")
     add("--png", type=Path, metavar="FILE", help="also save the answer as a picture")
     add("--spoiler-free", action="store_true", help="say only whether a guess is forced")
     add("--click", metavar="CELL", help="the first click on a layout: r3c3, corner, edge or centre")
     add("--hidden", metavar="SYMBOL", help="the symbol of a hidden cell, where two readings fit")
     add("--labels", action=argparse.BooleanOptionalAction, help="whether the first row or column is labels")
+    add("--format", metavar="NAME", help="mine, board, mbf, tatham, pttacg, json, table, coordinates or grid")
+
+
+def _total(text: str) -> int | str:
+    """The reader refuses any word but `unknown`."""
+    try:
+        return int(text)
+    except ValueError:
+        return text.lower()
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -42,7 +51,12 @@ def execute(args: argparse.Namespace) -> int:
     if args.png:
         _check_picture(args)
     analysis = analyze(
-        _source(args.file), args.mines, click=args.click, hidden=args.hidden, labels=args.labels
+        _source(args.file),
+        args.mines,
+        click=args.click,
+        hidden=args.hidden,
+        labels=args.labels,
+        format=args.format,
     )
     if args.png:
         try:
@@ -68,13 +82,13 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _source(file: str) -> bytes | Path:
-    from minesweep.boards.reading.binary import read_stream
+    from minesweep.boards.reading.files import MAX_BYTES
 
     if file != "-":
         return Path(file)
     if sys.stdin.isatty():
         print("Paste the board, then press Ctrl-D on an empty line.", file=sys.stderr)
-    return read_stream(sys.stdin.buffer)
+    return sys.stdin.buffer.read(MAX_BYTES + 1)
 
 
 def _check_picture(args: argparse.Namespace) -> None:

@@ -1,29 +1,21 @@
-"""What every reader produces: rows of symbols that have no meaning yet, and what the file says of them."""
+"""What every reader produces: rows of symbols that have no meaning yet, and what the source says of them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from minesweep.base.errors import InputError
 from minesweep.base.wording import plural
-from minesweep.boards.reading.symbols import canonical
+from minesweep.boards.names import cell_name
+from minesweep.boards.reading.symbols import UNSEEN_MINE, canonical
 from minesweep_engine.game.rules import MAX_SIDE, Cell
 
-
-class Dialect(Enum):
-    """A file that names its format fixes what some symbols mean."""
-
-    PLAIN = auto()
-    MINE = auto()  # JSMinesweeper and the Java programs
-    COACH = auto()  # a .mine that also holds the mines that the player cannot see
-    BOARD = auto()  # ms_toollib
-    LAYOUT = auto()  # known to show every mine
+Mask = NDArray[np.bool_]
 
 
 class Count(NamedTuple):
@@ -32,16 +24,10 @@ class Count(NamedTuple):
     left: bool = False  # the game's counter: the total less the flags
 
 
-class Size(NamedTuple):
-    rows: int
-    cols: int
-    place: str
-
-
-@dataclass(frozen=True)
-class Header:
-    dialect: Dialect = Dialect.PLAIN
-    size: Size | None = None
+class Header(NamedTuple):
+    dialect: Literal["mine", "board", "layout"] | None = None  # fixes what some symbols mean
+    size: tuple[int, int] | None = None  # rows and columns
+    size_place: str = "the header"
     counts: tuple[Count, ...] = ()
     click: Cell | None = None
 
@@ -53,35 +39,37 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    """A rectangle of symbols. Making one refuses a ragged, oversized or miscounted board."""
+    """One way to cut a source into cells. Only a grid without a `fault` is a rectangle."""
 
     rows: Sequence[Row]
     header: Header
     notes: tuple[str, ...] = ()
-    fallback: bool = False  # counts only if no other way to cut up the text fits
+    fallback: bool = False  # counts only if no other grid of the same source fits
+    doubts: tuple[str, ...] = ()  # what to say if another grid fits as well
+    blanks_can_hide: bool = True  # not if the text leaves open how many there are
 
-    def __post_init__(self) -> None:
-        width = usual_width(self.rows)
+    @cached_property
+    def fault(self) -> str | None:
+        width, size = usual_width(self.rows), self.header.size
         if not width:
-            raise InputError(
-                "found no board. Write one row a line, with 0 to 8 for revealed cells and H for hidden ones."
-            )
-        check_sides(len(self.rows), width)
-        size = self.header.size
-        if size and any(len(row.cells) == size.cols for row in self.rows) and len(self.rows) == size.rows:
-            width = size.cols
+            return "found no board. Write one row a line, with 0 to 8 for revealed cells and H for hidden."
+        if size and len(self.rows) == size[0] and any(len(row.cells) == size[1] for row in self.rows):
+            width = size[1]
         for place, cells in self.rows:
+            if " " in cells:
+                return f"{place} has a gap. Write 0 to 8 for each revealed cell and H for each hidden one."
             if len(cells) != width:
-                raise InputError(
-                    f"{place} has {plural(len(cells), 'cell')}, but the board is {width} wide. Make the rows "
-                    "equally long; if that line is no row, remove it."
+                return (
+                    f"{place} has {plural(len(cells), 'cell')}, but the board is {width} wide. Write a "
+                    "symbol for every cell; if that line is no row, remove it."
                 )
         # People write both 30x16 and 16x30, and the rows themselves say which was meant.
-        if size and sorted(size[:2]) != sorted(self.shape):
-            raise InputError(
-                f"{size.place} says the board is {size.cols} wide and {size.rows} high, but it is {width} "
-                f"wide and {len(self.rows)} high. Correct the header or the rows."
+        if size and sorted(size) != sorted(self.shape):
+            return (
+                f"{self.header.size_place} says the board is {size[1]} wide and {size[0]} high, but it is "
+                f"{width} wide and {len(self.rows)} high. Correct the header or the rows."
             )
+        return _size_fault(*self.shape)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -91,16 +79,29 @@ class Grid:
     def spellings(self) -> dict[str, str]:
         """Each cell as it was written, in reading order, with its canonical symbol."""
         written = dict.fromkeys(cell for row in self.rows for cell in row.cells)
-        return {cell: canonical(cell) for cell in written}
+        spellings = {cell: canonical(cell) for cell in written}
+        if "m" in written and (self.header.dialect == "mine" or "h" in written or "M" in written):
+            spellings["m"] = UNSEEN_MINE
+        return spellings
 
     @cached_property
-    def symbols(self) -> NDArray[np.object_]:
-        return np.array([[self.spellings[cell] for cell in row.cells] for row in self.rows], object)
+    def symbols(self) -> dict[str, None]:
+        """The symbols in use, in reading order."""
+        return dict.fromkeys(self.spellings.values())
 
-    def locate(self, symbol: str) -> str:
-        """Where `symbol` first stands."""
-        row, col = np.argwhere(self.symbols == symbol)[0]
-        return f"{self.rows[row].place}, cell r{row}c{col}"
+    @cached_property
+    def codes(self) -> NDArray[np.intp]:
+        """Each cell's index in `symbols`."""
+        index = {symbol: code for code, symbol in enumerate(self.symbols)}
+        return np.array([[index[self.spellings[cell]] for cell in row.cells] for row in self.rows])
+
+    def where(self, symbols: Container[str]) -> Mask:
+        return np.asarray(np.array([symbol in symbols for symbol in self.symbols])[self.codes])
+
+    def locate(self, mask: Mask) -> str:
+        """Where the first cell of `mask` stands."""
+        row, col = np.argwhere(mask)[0]
+        return f"{self.rows[row].place}, cell {cell_name((row, col))}"
 
     def spell(self, symbol: str) -> str:
         """`symbol` as the user wrote it, quoted for a message."""
@@ -108,13 +109,36 @@ class Grid:
         return repr(written[:20]) if written else "an empty cell"
 
 
+def sound(grids: list[Grid]) -> list[Grid]:
+    """The grids without a fault. If there is none, the first one's fault is the refusal."""
+    if all(grid.fault for grid in grids):
+        raise InputError(grids[0].fault)
+    return [grid for grid in grids if not grid.fault]
+
+
+def grid_of(cells: NDArray[np.str_], header: Header, *notes: str) -> Grid:
+    return Grid([Row(f"row {r}", row) for r, row in enumerate(cells.tolist())], header, notes)
+
+
+def around(mask: Mask) -> NDArray[np.int8]:
+    """How many of each cell's neighbours are in `mask`."""
+    rows, cols = mask.shape
+    padded = np.pad(mask, 1).astype(np.int8)
+    block = np.sum([padded[r : r + rows, c : c + cols] for r in range(3) for c in range(3)], 0, np.int8)
+    return np.asarray(block - mask, np.int8)
+
+
 def usual_width(rows: Sequence[Row]) -> int:
     return Counter(len(row.cells) for row in rows).most_common(1)[0][0] if rows else 0
 
 
 def check_sides(rows: int, cols: int) -> None:
-    if max(rows, cols) > MAX_SIDE:
-        raise InputError(
-            f"the board is {cols} wide and {rows} high, past the limit of {MAX_SIDE}x{MAX_SIDE}. "
-            "Give a smaller one."
-        )
+    if fault := _size_fault(rows, cols):
+        raise InputError(fault)
+
+
+def _size_fault(rows: int, cols: int) -> str | None:
+    if 0 < rows <= MAX_SIDE and 0 < cols <= MAX_SIDE:
+        return None
+    limit = f"past the limit of {MAX_SIDE}x{MAX_SIDE}. Give a smaller one" if rows and cols else "so is empty"
+    return f"the board is {cols} wide and {rows} high, {limit}."

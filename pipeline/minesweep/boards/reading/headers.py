@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from minesweep.boards.reading.grid import Count, Dialect, Header, Size
+from minesweep.boards.reading.grid import Count, Header
 
 _NUMBER = r"(?<![\d.])(?<!\d,)(-?\d{1,3}(?:,\d{3})+|-?\d{1,9})(?!\d|\.\d*[1-9])"
 _MINES = r"(?:mines|bombs|(?:mine|bomb)[ _-]?count)"
@@ -37,25 +37,23 @@ def is_size_line(line: str) -> bool:
 
 def read_header(lines: Iterable[tuple[str, str]]) -> Header:
     """The facts in (place, text) lines that are no rows of the board."""
-    dialect, size = Dialect.PLAIN, None
+    header = Header()
     counts: list[Count] = []
     sides: dict[bool, int] = {}
     for place, text in lines:
         line = text.strip(_PADDING)[:_LONGEST_SENTENCE]
         if match := _SIZE.fullmatch(line):
-            size = size or Size(rows=int(match[2]), cols=int(match[1]), place=place)
+            if not header.size:
+                header = header._replace(size=(int(match[2]), int(match[1])), size_place=place)
             if match[3]:
-                dialect = Dialect.MINE
+                header = header._replace(dialect="mine")
                 counts.append(Count(int(match[3]), place))
         elif match := _SIDE.fullmatch(line):
             sides[match[1].lower() in ("rows", "height")] = int(match[2])
-            if len(sides) == 2:
-                size = size or Size(rows=sides[True], cols=sides[False], place="the header")
-        elif "minesweeper coach" in line.lower():
-            dialect = Dialect.COACH
-        elif dialect == Dialect.PLAIN:  # a .mine's footer is free text, and its header has said all
+        elif not header.dialect:  # a .mine's footer is free text, and its header has said all
             counts += _counts_in(line, place)
-    return Header(dialect, size, tuple(counts))
+    size = header.size or ((sides[True], sides[False]) if len(sides) == 2 else None)
+    return header._replace(size=size, counts=tuple(counts))
 
 
 def _counts_in(line: str, place: str) -> list[Count]:

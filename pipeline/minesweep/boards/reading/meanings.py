@@ -12,15 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minesweep.base.errors import InputError
-from minesweep.boards.reading.grid import Dialect, Grid
+from minesweep.boards.reading.grid import Grid, Mask, around
 from minesweep.boards.reading.symbols import (
     ALWAYS_HIDDEN,
     BLANK,
     CLUES,
     FLAGS,
-    HIDDEN_OR_MINE,
     HIDDEN_OR_ZERO,
     MARKS,
+    USUALLY_HIDDEN,
 )
 from minesweep_engine.game.rules import HIDDEN
 
@@ -33,15 +33,12 @@ class Meaning(StrEnum):
     MARK = "a mark on a hidden cell"
 
 
-_IN_BOARD_FILES = {"?": Meaning.MARK, "x": Meaning.MINE, "@": Meaning.MINE, "#": Meaning.FLAG}
-
-
-def around(mask: NDArray[np.bool_]) -> NDArray[np.int8]:
-    """How many of each cell's neighbours are in `mask`."""
-    rows, cols = mask.shape
-    padded = np.pad(mask, 1).astype(np.int8)
-    block = np.sum([padded[r : r + rows, c : c + cols] for r in range(3) for c in range(3)], 0, np.int8)
-    return np.asarray(block - mask, np.int8)
+_UNLESS_HIDDEN = {
+    **dict.fromkeys(FLAGS, Meaning.FLAG),
+    **dict.fromkeys((*MARKS, "?"), Meaning.MARK),
+    **dict.fromkeys(("x", "-1", "-2", "*"), Meaning.MINE),
+    **dict.fromkeys(HIDDEN_OR_ZERO, Meaning.ZERO),
+}
 
 
 @dataclass(frozen=True)
@@ -50,40 +47,42 @@ class Reading:
     meanings: dict[str, Meaning]  # of every symbol in the grid but the clues
     hidden: str | None  # the symbol that was chosen to mean hidden, if there was a choice
 
-    def cells(self, *meanings: Meaning) -> NDArray[np.bool_]:
-        return np.isin(self.grid.symbols, [s for s, meaning in self.meanings.items() if meaning in meanings])
+    def cells(self, *meanings: Meaning) -> Mask:
+        return self.grid.where([symbol for symbol, meaning in self.meanings.items() if meaning in meanings])
 
     @cached_property
     def view(self) -> NDArray[np.int8]:
-        values = {clue: int(clue) for clue in CLUES}
-        values |= {s: 0 if meaning == Meaning.ZERO else HIDDEN for s, meaning in self.meanings.items()}
-        return np.array([[values[symbol] for symbol in row] for row in self.grid.symbols.tolist()], np.int8)
+        values = {s: 0 if meaning == Meaning.ZERO else HIDDEN for s, meaning in self.meanings.items()}
+        return np.array([values[s] if s in values else int(s) for s in self.grid.symbols], np.int8)[
+            self.grid.codes
+        ]
 
-    @cached_property
-    def flags(self) -> NDArray[np.bool_]:
-        flags = self.cells(Meaning.FLAG, Meaning.MINE)
-        # Minesweeper Coach writes M for a flag, and m for a mine that the player cannot see.
-        if self.grid.header.dialect == Dialect.COACH or {"m", "M"} <= self.grid.spellings.keys():
-            flags &= np.array([[cell != "m" for cell in row.cells] for row in self.grid.rows])
-        return flags
+    @property
+    def flags(self) -> Mask:
+        return self.cells(Meaning.FLAG, Meaning.MINE)
+
+    @property
+    def displaces(self) -> bool:
+        """Whether a symbol that is usually hidden gives way to one that is usually a zero, such as `.`."""
+        return self.hidden in HIDDEN_OR_ZERO and any(symbol in self.meanings for symbol in USUALLY_HIDDEN)
 
     @property
     def spare_symbols(self) -> int:
         """How many symbols this reading needs beyond one for a zero and one for a mine."""
         meanings = list(self.meanings.values())
-        zeros = meanings.count(Meaning.ZERO) + ("0" in self.grid.spellings.values())
+        zeros = meanings.count(Meaning.ZERO) + ("0" in self.grid.symbols)
         return max(zeros - 1, 0) + max(meanings.count(Meaning.FLAG) + meanings.count(Meaning.MINE) - 1, 0)
 
     @cached_property
-    def unopened_zeros(self) -> NDArray[np.bool_]:
+    def unopened_zeros(self) -> Mask:
         """Cells read as zeros that have a hidden neighbour, which a game would have opened."""
         return self.cells(Meaning.ZERO) & (around(self.cells(Meaning.HIDDEN)) > 0)
 
-    def surplus_mines(self, mines: int) -> int:
-        """By how much the cells read as known mines overfill the clues and the mine count."""
-        known = self.cells(Meaning.MINE)
+    def surplus_mines(self, mines: int | None) -> int:
+        """By how much known mines overfill the clues and the count. Flags count if nothing is hidden."""
+        known = self.cells(Meaning.MINE) if Meaning.HIDDEN in self.meanings.values() else self.flags
         overfull = (self.view != HIDDEN) & (around(known) > self.view)
-        return int(overfull.sum()) + max(int(known.sum()) - mines, 0)
+        return int(overfull.sum()) + (0 if mines is None else max(int(known.sum()) - mines, 0))
 
     def describe(self) -> str:
         said = (f"{self.grid.spell(symbol)} as {meaning}" for symbol, meaning in self.meanings.items())
@@ -92,53 +91,49 @@ class Reading:
 
 def readings(grid: Grid, hidden: str | None) -> list[Reading]:
     """The readings of `grid`, the most usual first. `hidden` is the user's word on the hidden symbol."""
-    used = [symbol for symbol in dict.fromkeys(grid.spellings.values()) if symbol not in CLUES - {hidden}]
+    if hidden == BLANK and not grid.blanks_can_hide:
+        raise InputError("the spaces do not show how many cells are hidden. Write H for each hidden cell.")
+    used = [symbol for symbol in grid.symbols if symbol not in CLUES - {hidden}]
     found, unknown = [], []
     for choice in [hidden] if hidden is not None else _hidden_choices(grid, used):
-        meanings = {symbol: _meaning(symbol, choice, grid.header.dialect) for symbol in used}
-        unknown.append([symbol for symbol, meaning in meanings.items() if meaning is None])
+        known = _meanings(choice, grid.header.dialect)
+        unknown.append([symbol for symbol in used if symbol not in known])
         if not unknown[-1]:
-            found.append(Reading(grid, {s: meaning for s, meaning in meanings.items() if meaning}, choice))
+            found.append(Reading(grid, {symbol: known[symbol] for symbol in used}, choice))
     if not found:
         symbol = min(unknown, key=len)[0]
         raise InputError(
-            f"{grid.locate(symbol)}: unknown symbol {grid.spell(symbol)}. Write 0 to 8 for a revealed cell, "
-            "H for a hidden one and F for a flag, or name your symbol for hidden with --hidden."
+            f"{grid.locate(grid.where({symbol}))}: unknown symbol {grid.spell(symbol)}. Write whole "
+            "numbers, 0 to 8 for a revealed cell, H for a hidden one and F for a flag, or name your symbol "
+            "for hidden with --hidden."
         )
     return found
 
 
 def _hidden_choices(grid: Grid, used: list[str]) -> list[str | None]:
-    if grid.header.dialect == Dialect.BOARD:
-        return ["⬜"]
-    if ALWAYS_HIDDEN.intersection(used):
+    if grid.header.dialect == "board" or ALWAYS_HIDDEN.intersection(used):
         return [None]
-    usually_hidden = [symbol for symbol in HIDDEN_OR_MINE if symbol in used and symbol not in ("9", "*")]
-    choices: list[str | None] = [*usually_hidden, *(symbol for symbol in HIDDEN_OR_ZERO if symbol in used)]
-    if not usually_hidden:
-        # Beside another symbol, a 9 is more likely a slip than a hidden cell.
-        choices += ["9"] if used == ["9"] else ["*", None] if "*" in used else [None]
+    choices: list[str | None] = [symbol for symbol in (*USUALLY_HIDDEN, *HIDDEN_OR_ZERO) if symbol in used]
+    if BLANK in choices and not grid.blanks_can_hide:
+        choices.remove(BLANK)
+    if set(used) - FLAGS - MARKS - {"*", BLANK} == {"9"}:  # beside another symbol for hidden, a 9 is a slip
+        return ["9"]
+    if not set(USUALLY_HIDDEN).intersection(used):
+        lone_flag = used if len(used) == 1 and used[0] in FLAGS else []
+        choices += [*(["*"] if "*" in used else []), None, *lone_flag]
     return choices
 
 
-def _meaning(symbol: str, hidden: str | None, dialect: Dialect) -> Meaning | None:
-    if symbol == hidden or symbol in ALWAYS_HIDDEN:
-        return Meaning.HIDDEN
-    if dialect == Dialect.BOARD and symbol in _IN_BOARD_FILES:
-        return _IN_BOARD_FILES[symbol]
-    if symbol in FLAGS:
-        return Meaning.FLAG
-    if symbol in MARKS:
-        return Meaning.MARK
-    if symbol == "?":
-        is_mine = dialect == Dialect.MINE or hidden in HIDDEN_OR_ZERO
-        return Meaning.MINE if is_mine else Meaning.MARK
-    if symbol in ("x", "-1", "*"):
-        return Meaning.MINE
-    return Meaning.ZERO if symbol in HIDDEN_OR_ZERO else None
+def _meanings(hidden: str | None, dialect: str | None) -> dict[str, Meaning]:
+    meanings = dict(_UNLESS_HIDDEN)
+    if dialect == "board":
+        meanings |= {"⬜": Meaning.HIDDEN, "@": Meaning.MINE, "#": Meaning.FLAG}
+    elif dialect == "mine" or hidden in HIDDEN_OR_ZERO:
+        meanings["?"] = Meaning.MINE
+    return meanings | dict.fromkeys(ALWAYS_HIDDEN | {"h" if hidden is None else hidden}, Meaning.HIDDEN)
 
 
 def option_for(symbol: str | None) -> str:
     """The option that makes `symbol` the hidden one, quoted for a shell."""
     name = "blank" if symbol == BLANK else symbol or "H"
-    return f"--hidden={name}" if name.isalnum() or name in ("-1", ".", "_") else f"--hidden='{name}'"
+    return f"--hidden={name}" if name.isalnum() or name in ("-1", "-2", ".", "_") else f"--hidden='{name}'"

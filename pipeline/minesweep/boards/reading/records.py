@@ -1,37 +1,71 @@
-"""Boards that come with a structure: arrays, JSON, rows of our tables and ms_toollib's `.board`."""
+"""Boards that come with a structure: arrays, JSON, and rows of our tables."""
 
 import csv
 import io
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from minesweep.base.errors import InputError
-from minesweep.boards.reading.grid import Count, Dialect, Grid, Header, Row, check_sides
-from minesweep.boards.reading.headers import read_header
-from minesweep.boards.reading.lines import is_compact, split_cells
-from minesweep.boards.reading.symbols import tidy
+from minesweep.boards.reading.freeform import line_grids
+from minesweep.boards.reading.grid import Count, Grid, Header, Mask, Row, around, check_sides, grid_of, sound
+from minesweep.boards.reading.layouts import layout_grid, layout_of, mine_symbol
+from minesweep.boards.reading.page import Line
+from minesweep.boards.reading.symbols import ALWAYS_HIDDEN, CLUES, canonical, tidy
 
-_BOARD_KEYS = ("view", "layout", "game_board", "board", "grid")
-_COUNT_KEYS = ("mines", "total_mines", "num_mines", "n_mines", "mine_count")  # minesweepr says total_mines
-_SECTION = re.compile(r"^[ \t]*\[(view|real)\][ \t]*$", re.I | re.M)
-
-_FENCE_OR_COMMENT = re.compile(r"^ *(```[a-z]* *|// (?!.*(?i:mine|bomb)).*)$", re.M)
-
-
-def structured_grid(text: str, wants_layout: bool) -> Grid | None:
-    """The board in a text that has a structure, or None if it is free form."""
-    if _SECTION.search(text):
-        return _board_file(text, wants_layout)
-    bare = _FENCE_OR_COMMENT.sub("", text)
-    return _json(bare) if bare.lstrip().startswith(("[", "{")) else _table_row(text)
+# The names of a record's fields, in lower case and without their underscores.
+_VIEWS = ("view", "layout", "gameboard", "board", "grid", "field", "puzzle", "state", "observation", "obs")
+_LAYOUT = (
+    "layout|solution|(board|is|has)?(mine|bomb)s?(map|mask|grid|board|field|layout|positions|locations)?"
+)
+_COUNT = "(total|num|n)?(mines|bombs)|minecount"
+_SIDES = ("(n|num)?rows|height", "(n|num)?(cols|columns)|width")
+_REVEALED = "(is)?(revealed|opened|open|visible|uncovered)(mask|cells)?"
+_HIDDEN = "(is)?(hidden|covered|closed|unrevealed)(mask|cells)?"
+_FLAGGED = "(is)?flag(s|ged)?(mask|cells)?"
+_TRUTH = {"0": False, "1": True, "false": False, "true": True}
 
 
-def value_grid(value: Any) -> Grid:
+def is_json(text: str) -> bool:
+    """A record, even a broken one, or a list of rows. Other brackets may be a free-form grid's."""
+    try:
+        value = json.loads(text) if text.lstrip().startswith(("[", "{")) else None
+    except (ValueError, RecursionError):
+        return bool(re.match(r'\s*\{\s*"', text))
+    return isinstance(value, dict) or any(isinstance(row, list | dict | str) for row in value or ())
+
+
+def json_grids(text: str, wants_layout: bool) -> list[Grid]:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"the text is not one valid JSON value ({error}). Correct it there.") from None
+    return value_grids(value, wants_layout)
+
+
+def table_separator(text: str) -> str | None:
+    """The separator, if the text is a row of `boards` or `positions` saved as CSV under its column names."""
+    for separator in ",;\t":
+        columns = {name.strip(' "') for name in text.lstrip().partition("\n")[0].lower().split(separator)}
+        if columns & {"view", "layout"} and columns & {"mines", "click_row"}:
+            return separator
+    return None
+
+
+def table_grids(text: str, wants_layout: bool) -> list[Grid]:
+    try:
+        records = list(csv.DictReader(io.StringIO(text.lstrip()), delimiter=table_separator(text) or ","))
+    except csv.Error as error:
+        raise InputError(f"the table is not valid CSV: {error}. Save its row again.") from None
+    return value_grids([record for record in records if any(record.values())], wants_layout)
+
+
+def value_grids(value: Any, wants_layout: bool) -> list[Grid]:
     """The board in an array, a list of rows or a record."""
-    if hasattr(value, "columns") and set(value.columns) & set(_BOARD_KEYS):  # a DataFrame of records
+    if hasattr(value, "columns") and set(map(_plain, value.columns)) & set(_VIEWS):  # a DataFrame of records
         value = value.to_dict("records")
     if isinstance(value, list) and value and isinstance(value[0], Mapping):
         if len(value) > 1:
@@ -40,98 +74,139 @@ def value_grid(value: Any) -> Grid:
     if hasattr(value, "_asdict"):
         value = value._asdict()
     if hasattr(value, "keys") and not hasattr(value, "columns"):
-        return _record({str(key).strip().lower(): item for key, item in dict(value).items()})
-    return Grid(_rows(value), Header())
+        return _record({str(key).strip(): _listed(item) for key, item in dict(value).items()}, wants_layout)
+    return _matrix(value, Header())
 
 
-def _record(record: Mapping[str, Any]) -> Grid:
-    key = next((key for key in _BOARD_KEYS if key in record), None)
+def _record(record: dict[str, Any], wants_layout: bool) -> list[Grid]:
+    boards = {key: value for key, value in record.items() if isinstance(value, list)}
+    boards |= {key: value.splitlines() for key, value in record.items() if _holds_rows(key, value)}
+    numbers = {key: value for key, value in record.items() if key not in boards and value not in (None, "")}
+    views, layouts = [key for name in _VIEWS for key in _named(boards, name)], _named(boards, _LAYOUT)
+    key = next(iter(layouts + views if wants_layout else views + layouts), None)
     if key is None:
         raise InputError("the record holds no board. Give it a 'view' or a 'layout'.")
-    stated = [key for key in _COUNT_KEYS if record.get(key) not in (None, "")]
-    counts = tuple(Count(_whole(record, key), f"the field {key!r}") for key in stated)
-    header = Header(Dialect.LAYOUT if key == "layout" else Dialect.PLAIN, counts=counts)
-    if key == "layout" and "click_row" in record and "click_col" in record:
-        header = replace(header, click=(_whole(record, "click_row"), _whole(record, "click_col")))
-    board = record[key]
-    return Grid(_rows(board.splitlines() if isinstance(board, str) else board), header)
+    header = Header(
+        counts=tuple(Count(_whole(record, k), f"the field {k!r}") for k in _named(numbers, _COUNT))
+    )
+    if key in layouts:
+        click = _pair(numbers, "clickrow", "clickcol")
+        header = header._replace(dialect="layout", click=click)
+    size = _pair(numbers, *_SIDES) if key in layouts and _is_pairs(boards[key]) else None
+    if size and size != (len(boards[key]), 2):
+        check_sides(*size)
+        grids = [layout_grid(_mask(boards, key, size), header, f"Read {key!r} as [row, col], from 0.")]
+    else:
+        grids = sound(_matrix(boards[key], header))
+    hides_cells = grids[0].symbols.keys() & {*ALWAYS_HIDDEN, "?", "#"} or _plain(key) == "view"
+    others = {other: value for other, value in boards.items() if other not in (key, *layouts)}
+    return grids if wants_layout or hides_cells else _masked(grids[0], others) or grids
 
 
-def _whole(record: Mapping[str, Any], key: str) -> int:
+def _masked(grid: Grid, fields: dict[str, list[Any]]) -> list[Grid]:
+    """What a player sees of a grid that shows every cell, if a mask beside it says so."""
+    key = next((key for names in (_REVEALED, _HIDDEN, "mask") for key in _named(fields, names)), None)
+    is_layout = grid.header.dialect == "layout"
+    layout = layout_of(grid) if is_layout or mine_symbol(grid) or grid.symbols.keys() <= {"0", "1"} else None
+    if key is None or (_plain(key) == "mask" and not (layout is not None and layout.any())):
+        unread = [key for key in fields if _is_mask(fields[key], grid.shape) and not _named([key], _FLAGGED)]
+        # One that only tells the clues from the rest adds nothing.
+        unread = [
+            key for key in unread if len(set((_mask(fields, key, grid.shape) ^ grid.where(CLUES)).flat)) > 1
+        ]
+        if unread and (key or mine_symbol(grid)):
+            raise InputError(
+                f"cannot tell what {unread[0]!r} marks. Name it 'revealed' or 'hidden', or drop it."
+            )
+        return []
+    shown = _mask(fields, key, grid.shape)
+    if _named([key], _HIDDEN) or (_plain(key) == "mask" and shown[layout].all()):
+        shown = ~shown
+    cells, counts = np.array([row.cells for row in grid.rows]), grid.header.counts
+    # A view that hides its cells as -1 can look like a layout, but then no safe cell is hidden.
+    if layout is not None and (is_layout or ((layout & ~shown).any() and (~layout & ~shown).any())):
+        if (layout & shown).any():
+            raise InputError(f"{grid.locate(layout & shown)} is a mine, but {key!r} reveals it. Hide it.")
+        cells, counts = around(layout).astype(str), (*counts, Count(int(layout.sum()), "the layout"))
+    cells = np.where(shown, cells, "H")
+    for flags in _named(fields, _FLAGGED):
+        cells[_mask(fields, flags, grid.shape) & ~shown] = "F"
+    return [grid_of(cells, Header(counts=counts), f"Took the revealed cells from {key!r}.")]
+
+
+def _mask(fields: dict[str, list[Any]], key: str, shape: tuple[int, int]) -> Mask:
+    """A grid of true and false, or a list of [row, col]."""
+    if _is_mask(value := fields[key], shape):
+        return np.array([[_TRUTH[canonical(str(cell))] for cell in row] for row in value])
+    if not _is_pairs(value) or not all(0 <= row < shape[0] and 0 <= col < shape[1] for row, col in value):
+        raise InputError(
+            f"the field {key!r} must be {shape[0]} rows of {shape[1]} true or false, or a list of [row, col] "
+            "on the board, from 0."
+        )
+    mask = np.zeros(shape, bool)
+    mask[[row for row, _ in value], [col for _, col in value]] = True
+    return mask
+
+
+def _is_mask(value: list[Any], shape: tuple[int, int]) -> bool:
+    fits = len(value) == shape[0] and all(
+        isinstance(row, list | str) and len(row) == shape[1] for row in value
+    )
+    return fits and all(canonical(str(cell)) in _TRUTH for row in value for cell in row)
+
+
+def _is_pairs(value: list[Any]) -> bool:
+    return all(isinstance(pair, list) and list(map(type, pair)) == [int, int] for pair in value)
+
+
+def _holds_rows(key: str, value: object) -> bool:
+    """Text is a board under a board's name, or on several lines. Under `mines`, one line is a count."""
+    return isinstance(value, str) and (_plain(key) in _VIEWS or "\n" in value.strip())
+
+
+def _plain(key: object) -> str:
+    return re.sub(r"[ _-]", "", str(key).lower())
+
+
+def _named(keys: Mapping[str, Any] | list[str], names: str) -> list[str]:
+    return [key for key in keys if re.fullmatch(names, _plain(key))]
+
+
+def _pair(record: dict[str, Any], *names: str) -> tuple[int, int] | None:
+    first, second = (_named(record, name) for name in names)
+    return (_whole(record, first[0]), _whole(record, second[0])) if first and second else None
+
+
+def _whole(record: dict[str, Any], key: str) -> int:
     text = str(record[key]).strip()
     if not re.fullmatch(r"-?[0-9]{1,9}(\.0*)?", text):
         raise InputError(f"the field {key!r} must be a whole number, not {text[:20]!r}.")
     return int(float(text))
 
 
-def _rows(value: Any) -> list[Row]:
-    if hasattr(value, "to_numpy"):
-        value = value.to_numpy()
-    if getattr(value, "ndim", 0) == 2:
+def _listed(value: Any) -> Any:
+    """Arrays, frames and tuples as lists, two levels deep."""
+    value = value.to_numpy() if hasattr(value, "to_numpy") else value
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if not isinstance(value, list | tuple):
+        return value
+    return [
+        row.tolist() if hasattr(row, "tolist") else list(row) if isinstance(row, tuple) else row
+        for row in value
+    ]
+
+
+def _matrix(value: Any, header: Header) -> list[Grid]:
+    if len(getattr(value, "shape", ())) == 2:
         check_sides(*value.shape)
-    rows = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(rows, list | tuple):
-        rows = [row.tolist() if hasattr(row, "tolist") else row for row in rows]
-        if all(isinstance(row, str) for row in rows):
-            split = [Row(f"row {r}", split_cells(tidy(row))) for r, row in enumerate(rows) if row.strip()]
-            compact = is_compact(split)
-            return [Row(place, list(" ".join(cells)) if compact else cells) for place, cells in split]
-        if all(isinstance(row, list | tuple) for row in rows):
-            return [Row(f"row {r}", [_cell(cell) for cell in row]) for r, row in enumerate(rows)]
-    raise InputError("a board must have two dimensions. Give text, a 2-D array or a list of rows.")
+    rows = _listed(value)
+    if isinstance(rows, list) and all(isinstance(row, str) for row in rows):
+        return line_grids([Line(f"row {r}", tidy(row)) for r, row in enumerate(rows)], header, labels=False)
+    is_matrix = isinstance(rows, list) and all(isinstance(row, list) for row in rows)
+    if not is_matrix or any(isinstance(cell, list | tuple | dict) for row in rows for cell in row):
+        raise InputError("a board must have two dimensions. Give one grid of whole numbers, -1 for hidden.")
+    return [Grid([Row(f"row {r}", list(map(_cell, row))) for r, row in enumerate(rows)], header)]
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, list | tuple | dict):
-        raise InputError(
-            "a board must have two dimensions, and this has more. Give one number for each cell."
-        )
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value).strip()
-
-
-def _json(text: str) -> Grid | None:
-    try:
-        value, end = json.JSONDecoder().raw_decode(text := text.strip())
-    except (ValueError, RecursionError) as error:
-        if isinstance(error, json.JSONDecodeError) and re.match(r'\{\s*"', text):
-            raise InputError(
-                f"line {error.lineno}, column {error.colno} is not valid JSON: {error.msg}. Correct it there."
-            ) from None
-        return None
-    if isinstance(value, dict) and text[end:]:
-        raise InputError("more text follows the first JSON record. Give one record at a time.")
-    is_one_row = isinstance(value, list) and not any(isinstance(row, list | dict | str) for row in value)
-    return None if text[end:] or is_one_row else value_grid(value)
-
-
-def _table_row(text: str) -> Grid | None:
-    """A row of `boards` or `positions`, saved as CSV under its column names."""
-    names = text.lstrip().partition("\n")[0].lower()
-    for separator in ",;\t":
-        columns = {name.strip(' "') for name in names.split(separator)}
-        if columns & {"view", "layout"} and columns & {"mines", "click_row"}:
-            try:
-                records = list(csv.DictReader(io.StringIO(text.lstrip()), delimiter=separator))
-            except csv.Error as error:
-                raise InputError(f"the table is not valid CSV: {error}. Save its row again.") from None
-            return value_grid([record for record in records if any(record.values())])
-    return None
-
-
-def _board_file(text: str, wants_layout: bool) -> Grid:
-    sections: dict[str, list[Row]] = {}
-    metadata = []
-    rows = None
-    for number, line in enumerate((line.strip() for line in text.split("\n")), 1):
-        if section := _SECTION.match(line):
-            if section[1].lower() in sections:
-                raise InputError(f"line {number} starts a second {line}. Give one board at a time.")
-            rows = sections[section[1].lower()] = []
-        elif re.match(r"(rows|columns|mines) ?:", line, re.I):
-            metadata.append((f"line {number}", line))
-        # A row can start with #, the symbol of a wrong flag, but it holds no space.
-        elif rows is not None and line and not line.startswith(("# ", "```")) and ":" not in line:
-            rows.append(Row(f"line {number}", list(line)))
-    name = "real" if "view" not in sections or (wants_layout and "real" in sections) else "view"
-    dialect = Dialect.LAYOUT if name == "real" else Dialect.BOARD
-    return Grid(sections[name], replace(read_header(metadata), dialect=dialect))
+    return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).strip()

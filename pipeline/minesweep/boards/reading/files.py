@@ -1,0 +1,49 @@
+"""From a file to its text, within the limit on its size."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from minesweep.base.decoding import decode
+from minesweep.base.errors import InputError
+from minesweep.boards.reading.packed import mbf_fault
+
+MAX_BYTES = 1_000_000  # one byte more is enough to refuse, however long the stream
+
+_CONTROL = re.compile(r"[\x00-\x08]")
+_OTHER_FILES = {
+    (b"\x89PNG", b"\xff\xd8\xff", b"GIF8"): "a picture. Type the board as text, one row a line",
+    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "a workbook or an archive. Save the board as CSV or plain text",
+    (b"\x93NUMPY",): "a NumPy file. Pass np.load(FILE) to minesweep.analyze, or save it with np.savetxt",
+    (b"PAR1",): "a Parquet table. Pass one of its rows to minesweep.analyze, or save that row as JSON",
+}
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(
+            f"cannot read {path}: {error.strerror}. Name a file that holds a board, or - for standard input."
+        ) from None
+
+
+def text_of(data: str | bytes | bytearray) -> str:
+    if len(data) > MAX_BYTES:
+        raise InputError("the input is past the limit of 1 MB. Give a file that holds one board.")
+    if isinstance(data, str):
+        if control := _CONTROL.search(data):
+            line = data.count("\n", 0, control.start()) + 1
+            raise InputError(f"line {line} holds the control character {control[0]!r}. Remove it.")
+        return data
+    for starts, description in _OTHER_FILES.items():
+        if data.startswith(starts):
+            raise InputError(f"the input is {description}.")
+    with suppress(ValueError):
+        if not _CONTROL.search(text := decode(bytes(data))):
+            return text
+    raise InputError(
+        f"the input is not text, nor an .mbf layout ({mbf_fault(bytes(data))}). If it is a replay "
+        "(.evf, .avf, .mvf or .rmv), save its board as .mbf."
+    )

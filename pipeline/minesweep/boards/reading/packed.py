@@ -1,0 +1,109 @@
+"""Layouts packed into bytes or a short string: `.mbf`, the game ids of Tatham's Mines, and PTTACG."""
+
+import hashlib
+import re
+from urllib.parse import unquote
+
+import numpy as np
+
+from minesweep.base.errors import InputError
+from minesweep.boards.names import STANDARD_BOARDS, cell_name
+from minesweep.boards.reading.grid import Count, Grid, Header, Mask, check_sides
+from minesweep.boards.reading.layouts import layout_grid
+
+HEX = re.compile(r"\s*+(?:(?:0x)?[0-9a-f]{2}[ ,]*+){4,}+(?:(?:0x)?[0-9a-f]{2}|[\s,])*+", re.I)
+TATHAM = re.compile(r"(?<![a-z\d])(\d{1,9})x(\d{1,9})(?:n(\d{1,9}))?a?(?:#\d+|(?::|%3A)([\w,%]{2,}))")
+PTTACG = re.compile(r"\bb=(\d{1,18})&(?:amp;)?m=(\w+)")
+_TATHAM_LAYOUT = re.compile(r"(?:(\d{1,9}),(\d{1,9}),)?([mu]?)([0-9a-fA-F]+)")
+
+
+def mbf_fault(data: bytes) -> str | None:
+    """Why `data` is no `.mbf`. Text never is one: its pairs of bytes repeat."""
+    if len(data) < 4 or not (data[0] and data[1]):
+        return "it does not start with a width, a height and a mine count"
+    mines = int.from_bytes(data[2:4], "big")
+    if len(data) != 4 + 2 * mines:
+        return f"its {mines} mines would take {4 + 2 * mines} bytes, not {len(data)}"
+    seen = set()
+    for offset in range(4, len(data), 2):
+        row, col = cell = data[offset + 1], data[offset]
+        if col >= data[0] or row >= data[1]:
+            return f"byte {offset} puts a mine on {cell_name(cell)}, off a {data[0]}x{data[1]} board"
+        if cell in seen:
+            return f"byte {offset} puts a second mine on {cell_name(cell)}"
+        seen.add(cell)
+    return None
+
+
+def mbf_grid(data: bytes) -> Grid:
+    if fault := mbf_fault(data):
+        raise InputError(f"the input is no .mbf layout: {fault}. Copy it again, or name its --format.")
+    layout = np.zeros((data[1], data[0]), bool)
+    layout[list(data[5::2]), list(data[4::2])] = True
+    return layout_grid(layout, Header())
+
+
+def hex_bytes(text: str) -> bytes:
+    return bytes.fromhex(re.sub(r"0[xX]|[\s,]", "", text)) if HEX.fullmatch(text) else b""
+
+
+def is_hex_mbf(text: str) -> bool:
+    """Without spaces between its bytes, the text could also be rows of digits."""
+    data = hex_bytes(text)
+    is_spaced = re.match(r"\s*(?:0x)?\w\w[ ,]+(?:0x)?\w\w[ ,]+(?:0x)?0", text)
+    return bool(data and (is_spaced or (not mbf_fault(data) and set(text) - set("01 \n"))))
+
+
+def tatham_grid(text: str) -> Grid:
+    """`WIDTHxHEIGHT:COL,ROW,mHEX`: the first click, then the layout in reading order, masked after an `m`."""
+    cols, rows, mines, description = _only(TATHAM, text, "game id, such as 9x9:4,4,m1f...").groups()
+    if not (match := _TATHAM_LAYOUT.fullmatch(unquote(description or ""))):
+        raise InputError(
+            "this id of Tatham's Mines holds a random seed, not a layout. Make the first click there, then "
+            "copy the game id."
+        )
+    col, row, masked, digits = match.groups()
+    layout = _unpack(digits, 4, int(rows), int(cols))
+    if masked == "m":
+        _unmask(layout.reshape(-1))
+    counts = (Count(int(mines), "the game id"),) if mines else ()
+    return layout_grid(layout, Header(counts=counts, click=(int(row), int(col)) if row else None))
+
+
+def _unmask(bits: Mask) -> None:
+    """Each half of the bytes was XORed with a SHA-1 stream seeded by the other, the second half last."""
+    middle = (len(bits) + 7) // 16 * 8
+    for seed, target in ((bits[:middle], bits[middle:]), (bits[middle:], bits[:middle])):
+        key = np.packbits(seed).tobytes()
+        stream = b"".join(hashlib.sha1(b"%s%d" % (key, n)).digest() for n in range(len(target) // 160 + 1))
+        target ^= np.unpackbits(np.frombuffer(stream, np.uint8), count=len(target)).astype(bool)
+
+
+def pttacg_grid(text: str) -> Grid:
+    """`b` is a standard board's number, or the width and height in equally many digits. `m` is the layout."""
+    size, digits = _only(PTTACG, text, "PTTACG string, such as b=1&m=40g...").groups()
+    half = len(size) // 2
+    rows, cols = int(size[half:]), int(size[:half] or 0)
+    if board := dict(zip("123", STANDARD_BOARDS.values(), strict=True)).get(size):
+        rows, cols = board.rows, board.cols
+    return layout_grid(_unpack(digits, 5, rows, cols), Header())
+
+
+def _only(pattern: re.Pattern[str], text: str, what: str) -> re.Match[str]:
+    matches = {match[0]: match for match in pattern.finditer(text)}
+    if len(matches) != 1:
+        raise InputError(f"expected one {what}, but found {len(matches)}. Give one board.")
+    return matches.popitem()[1]
+
+
+def _unpack(digits: str, bits: int, rows: int, cols: int) -> Mask:
+    """A layout in reading order, with `bits` cells to a digit and the first cell in its highest bit."""
+    check_sides(rows, cols)
+    alphabet, length = "0123456789abcdefghijklmnopqrstuv"[: 2**bits], -(-rows * cols // bits)
+    if len(digits) != length or set(digits.lower()) - set(alphabet):
+        raise InputError(
+            f"the layout of a {cols}x{rows} board takes {length} digits from 0 to {alphabet[-1]}, and these "
+            f"{len(digits)} are not that. Copy the whole of it again."
+        )
+    cells = [bit == "1" for digit in digits.lower() for bit in f"{alphabet.index(digit):0{bits}b}"]
+    return np.array(cells[: rows * cols]).reshape(rows, cols)
