@@ -13,6 +13,9 @@ from numpy.typing import ArrayLike
 
 from minesweep_engine.census import fifty_fifty
 from minesweep_engine.census.first_click import count_openings, tally_openings
+from minesweep_engine.census.openings.sweep import carry, sweep
+from minesweep_engine.census.optimal.play import optimal_wins
+from minesweep_engine.census.optimal.search import solve
 from minesweep_engine.census.placements import visit_placements
 from minesweep_engine.game.dealing import layout, layouts
 from minesweep_engine.game.game import Game
@@ -68,6 +71,17 @@ def _first_click() -> Iterator[ArrayLike]:
 @_part("fifty_fifty", "26ed1fcb8c1913dc", visit_placements)
 def _fifty_fifty() -> Iterator[ArrayLike]:
     yield fifty_fifty.count_placements(12, 5, 100, 2500)
+
+
+@_part("openings", "5efbd0a1929a71a8", carry)
+def _openings() -> Iterator[ArrayLike]:
+    yield sweep(Board(5, 14, 22), (1, 4), point=200)
+
+
+@_part("optimal", "b13e1cf5172bc86e", solve)
+def _optimal() -> Iterator[ArrayLike]:
+    for convention in Convention:
+        yield optimal_wins(Deal(Board(3, 5, 4), convention, (0, 1), None), 0, budget=10**6) or 0
 
 
 @_part("positions", "fbbfc7f6441db1b9", survey_view)
