@@ -30,6 +30,7 @@ def figures(value):
 
 def test_papers_measures_every_published_figure(rows):
     tables = [value for name, value in vars(published).items() if name.isupper() and isinstance(value, dict)]
+    tables.remove(published.CITATIONS)
     assert {row["published_text"] for row in rows} == {text for table in tables for text in figures(table)}
     assert len({(row["source"], row["claim"]) for row in rows}) == len(rows) == 72 + 41 + 27
 

@@ -53,7 +53,7 @@ def print_plan(asked: Sequence[Request], folder: RunFolder | None) -> None:
         for request in (request for request in asked if request.kind is kind):
             totals = (folder and folder.totals.get(request.point.id)) or Totals()
             carried = carry_over(request, folder) if folder else request
-            left = 0 if carried.is_done(totals) else max(carried.trials, carried.floor) - totals.trials
+            left = 0 if carried.is_done(totals) else carried.most_left(totals)
             unfinished += left > 0
             up_to = "up to " if request.precision and left else ""
             counts = {"asked": request.trials, "stored": totals.trials, "left": f"{up_to}{left:,}"}

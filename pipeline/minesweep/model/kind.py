@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from minesweep.base.ranges import Ranges
 from minesweep.model.axes import DEAL_AXES, Axis, deals, trials_of
 from minesweep.model.point import Point
 from minesweep.model.table import DEALT, Column, Row, Table
@@ -49,6 +50,14 @@ class Kind(Topic):
     @abstractmethod
     def summarize(self, point: Point, totals: Totals) -> Mapping[str, list[Row]]:
         """The point's rows in each of `summaries`, without the point's own columns."""
+
+    def missing(self, point: Point, goal: int, totals: Totals) -> Ranges:
+        """The trials to compute, so that the point has the results of its first `goal`."""
+        return totals.stored.gaps(goal)
+
+    def is_cut_short(self, point: Point, totals: Totals) -> bool:
+        """Whether the point's summary comes from only the first layouts of an exhaustive count."""
+        return point.is_dealt and point.exhaustive and 0 < totals.trials < point.deal.layouts
 
     def tally_rows(self, point: Point, rows: pa.Table) -> Tally:
         """The tally of some rows of one point. Only a kind with a `trial_table` has this."""

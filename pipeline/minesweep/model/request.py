@@ -7,6 +7,7 @@ at which a point stops follows from its results alone, whatever the workers, sha
 
 from dataclasses import dataclass
 
+from minesweep.base.ranges import Ranges
 from minesweep.model.kind import Kind
 from minesweep.model.point import Point
 from minesweep.model.tally import Totals
@@ -37,8 +38,15 @@ class Request:
             look = self._look_at_or_after(look + 1)
         return min(cap, look)
 
+    def missing(self, totals: Totals) -> Ranges:
+        return self.kind.missing(self.point, self.goal(totals), totals)
+
     def is_done(self, totals: Totals) -> bool:
-        return not totals.stored.gaps(self.goal(totals))
+        return not self.missing(totals)
+
+    def most_left(self, totals: Totals) -> int:
+        """The trials still to compute, if the point does not stop early."""
+        return self.kind.missing(self.point, max(self.trials, self.floor), totals).count
 
     def is_precise(self, totals: Totals) -> bool:
         return self.precision is not None and self.kind.half_width(totals) < self.precision
@@ -50,7 +58,7 @@ class Request:
         """A forecast of the final count, for progress only: an interval narrows as the root of the trials."""
         cap = max(self.trials, self.floor)
         if self.precision is None or not totals.trials:
-            return cap
+            return totals.trials + self.most_left(totals)
         needed = totals.trials * min(1e9, self.kind.half_width(totals) / self.precision) ** 2
         return max(self.goal(totals), int(min(cap, needed)))
 

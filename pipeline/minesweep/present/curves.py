@@ -72,7 +72,7 @@ def plot(sweep: Sweep, quantity: Quantity) -> Plot:
     style.legend(figure, looks)
 
     shared = captions.common(points, [column for column in sweep.series if column not in by_panel])
-    caption = f"Bands are {quantity.interval}, and may be thinner than the line."
+    caption = quantity.explain("Bands", "thinner than the line")
     caption += f" Throughout: {shared}." if shared else ""
     caption += style.left_out(len(shown), len(points), "points")
     against = sweep.name if sweep.column.startswith(captions.PARAMETER) else sweep.name.lower()

@@ -34,7 +34,7 @@ def plot(points: pd.DataFrame, quantity: Quantity) -> Plot:
             style.as_percent(panel.xaxis, 4)
         else:
             panel.set_xlim(left=0)
-    caption = f"Bars are {quantity.interval}, and may be shorter than the dot. Each panel has its own scale."
+    caption = quantity.explain("Bars", "shorter than the dot") + " Each panel has its own scale."
     shared = captions.common(points, captions.SETTING[1:])
     caption += f" Throughout: {shared}." if shared else ""
     caption += style.left_out(shown, len(points), "points")

@@ -13,13 +13,19 @@ class Quantity:
     column: str
     stem: str  # of its figures' files
     name: str
-    interval: str
+    interval: str | None  # None if values are exact
     is_rate: bool
+
+    def explain(self, marks: str, than: str) -> str:
+        """A caption's first sentence."""
+        return f"{marks} are {self.interval}, and may be {than}." if self.interval else "Values are exact."
 
     def attach(self, points: pd.DataFrame) -> pd.DataFrame:
         """`points` with this quantity as `_value`, `_low` and `_high`; those that have none are left out."""
         value = points[self.column].astype(float)
-        if self.is_rate:
+        if self.interval is None:
+            low = high = value
+        elif self.is_rate:
             low, high = points[f"{self.column}_low"], points[f"{self.column}_high"]
         else:
             margin = Z95 * points[f"{self.column}_se"].astype(float)

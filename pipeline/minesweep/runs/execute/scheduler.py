@@ -191,7 +191,7 @@ class Scheduler:
 
     def _update(self, job: _Job) -> None:
         if not job.offers:  # only now is it known whether the point goes on to another look
-            job.todo = Ranges() if job.failed else job.totals.stored.gaps(job.request.goal(job.totals))
+            job.todo = Ranges() if job.failed else job.request.missing(job.totals)
         finished = not job.offers and not job.todo
         self._count(job, -1)
         job.left = 0 if finished or job.failed else job.request.expected(job.totals) - job.totals.trials
