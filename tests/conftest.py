@@ -19,6 +19,25 @@ def cli(capsys):
 
 
 @pytest.fixture
+def succeeds(cli):
+    """Runs a command that must end with status 0. Gives its stdout."""
+
+    def call(*arguments):
+        status, out, err = cli(*arguments)
+        assert status == 0, out + err
+        return out
+
+    return call
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """Drawing takes most of the time of a small export or merge, and has tests of its own."""
+    monkeypatch.setattr("minesweep.dataset.export.plots", lambda results: [])
+    monkeypatch.setattr("minesweep.runs.report.plots", lambda results: [])
+
+
+@pytest.fixture
 def no_report(monkeypatch):
     """Figures take longer than most tests' runs, and have tests of their own."""
     monkeypatch.setattr("minesweep.runs.runner._write_report", lambda folder: None)

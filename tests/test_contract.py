@@ -29,12 +29,7 @@ def kind(request, tmp_path, monkeypatch):
     return KINDS[request.param]
 
 
-def test_a_kind_goes_from_dry_run_to_a_verified_dataset(kind, cli, no_report):
-    def succeeds(*command):
-        status, out, err = cli(*command)
-        assert status == 0, out + err
-        return out
-
+def test_a_kind_goes_from_dry_run_to_a_verified_dataset(kind, succeeds, no_report):
     run, top_up = ("run", "experiment=sweep.yaml", "workers=0"), SWEEPS[kind.name][1]
     assert succeeds(*run, "out=run", "--dry-run").startswith(kind.name)
     assert not Path("run").exists()
@@ -61,3 +56,29 @@ def test_a_kind_goes_from_dry_run_to_a_verified_dataset(kind, cli, no_report):
         assert re.search(
             f"of {kind.name} (replayed|recounted)", succeeds("verify", source, "--sample", "all")
         )
+
+
+def test_a_kinds_dataset_merges_back_into_a_run_that_tops_up(kind, succeeds, no_report, no_figures):
+    run, top_up = ("run", "experiment=sweep.yaml", "workers=0"), SWEEPS[kind.name][1]
+
+    def assert_as_one_run(out):
+        for table in minesweep.run(*run[1:], "out=at_once", top_up).tables.keys() | per_trial:
+            frames = (minesweep.load(source, table) for source in (out, "at_once"))
+            assert_frame_equal(
+                *(each.drop(columns="cpu_seconds", errors="ignore") for each in frames), check_exact=True
+            )
+        succeeds("verify", out, "--sample", "all")
+
+    per_trial = {kind.trial_table.name} if kind.trial_table else set()
+    succeeds(*run, "out=run")
+    succeeds("publish", "run", "--to", "dataset")
+    succeeds("merge", "dataset", "--to", "back")
+    assert_same_results("back", "run")
+    assert succeeds(*run, "out=back", "--dry-run").endswith(" 0 to compute.\n")
+    succeeds(*run, "out=back", top_up)
+    assert_as_one_run("back")
+
+    # The two overlap, and their shards end at different trials.
+    succeeds("publish", "at_once", "--to", "dataset", "--extend")
+    assert_as_one_run("dataset")
+    assert "up to date" in succeeds("publish", "at_once", "--to", "dataset", "--extend")

@@ -67,9 +67,3 @@ def hub(tmp_path, monkeypatch):
 @pytest.fixture
 def publish(cli, hub, small):
     return lambda *options: cli("publish", small, "--repo", REPO, *options)
-
-
-@pytest.fixture
-def quick_exports(monkeypatch):
-    """Drawing takes most of a small export's time, and has tests of its own."""
-    monkeypatch.setattr("minesweep.dataset.export.plots", lambda results: [])

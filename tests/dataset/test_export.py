@@ -180,7 +180,7 @@ def test_an_index_cannot_reach_outside_its_folder(cli, small, tmp_path):
     index.write_text(json.dumps(stored | {"checksums": stored["checksums"] | {"../precious": "0"}}))
     with pytest.raises(minesweep.InputError, match="damaged"):
         minesweep.load(tmp_path / "dataset", "games")
-    index.write_text(json.dumps(stored | {"format": 2}))
+    index.write_text(json.dumps(stored | {"format": 3}))
     with pytest.raises(minesweep.InputError, match="Upgrade"):
         minesweep.load(tmp_path / "dataset", "games")
 

@@ -8,7 +8,7 @@ import minesweep
 from minesweep.dataset.hub import retries, xet
 from stand_in_hub import REPO, Fault
 
-pytestmark = pytest.mark.usefixtures("quick_exports")
+pytestmark = pytest.mark.usefixtures("no_figures")
 
 
 def count(hub, start):

@@ -7,6 +7,7 @@ COMMANDS = {
     "run": "run an experiment; with no argument, `papers`",
     "status": "show how far a run has got, during it or after",
     "report": "rebuild tables, figures and report from what is stored",
+    "merge": "pool runs and datasets into one run folder",
     "publish": "publish a run as a dataset, on the Hugging Face hub or in a folder",
     "verify": "check a run or dataset, and recompute a sample of it",
     "score": "score a model's predictions against the labelled positions",

@@ -1,11 +1,13 @@
 """Publish a finished run as a dataset: Parquet tables, figures and a card.
 
 The hub gets one commit, or none if nothing changed. It needs a token: `hf auth login`, or HF_TOKEN.
+What was published there is replaced, unless --extend is given.
 
 examples:
   minesweep publish outputs/benchmark --to dataset
   minesweep publish outputs/benchmark --repo my-lab/minesweeper --dry-run
   minesweep publish outputs/benchmark --repo my-lab/minesweeper --tag v1.0
+  minesweep publish outputs/mine --repo my-lab/minesweeper --extend
 """
 
 import argparse
@@ -15,15 +17,19 @@ from minesweep.base.errors import InputError, MinesweepError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN", type=Path, help="a run folder")
+    parser.add_argument("run", metavar="RUN", help="a run folder, or a dataset to publish elsewhere")
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--repo", metavar="USER/NAME", help="a dataset on the Hugging Face hub, made if new")
     where.add_argument("--to", metavar="DIR", type=Path, help="a folder, instead of the hub")
+    parser.add_argument("--extend", action="store_true", help="keep what is published, and add this run")
     parser.add_argument("--tag", help="tag the commit; a tag that exists is never moved")
     parser.add_argument("--private", action="store_true", help="make the repository private")
     parser.add_argument("--dry-run", action="store_true", help="list what would go, and change nothing")
     parser.add_argument(
-        "--license", "--licence", metavar="ID", default="cc-by-4.0", help="the data's licence (%(default)s)"
+        "--license",
+        "--licence",
+        metavar="ID",
+        help="the data's licence (cc-by-4.0; with --extend, the published one)",
     )
 
 
@@ -33,15 +39,19 @@ def execute(args: argparse.Namespace) -> int:
     if args.to is not None and (args.tag is not None or args.private):
         raise InputError("--tag and --private are for the hub. Leave them out, or use --repo for --to.")
 
-    from minesweep.dataset import publish
     from minesweep.dataset.licences import licence_id
+
+    licence = None if args.license is None else licence_id(args.license)
+
+    from minesweep.dataset import publish
     from minesweep.dataset.privacy import scrub
 
-    run, licence = args.run.expanduser(), licence_id(args.license)
     if args.to is not None:
-        lines = publish.to_folder(run, args.to.expanduser(), licence, args.dry_run)
+        lines = publish.to_folder(args.run, args.to.expanduser(), licence, args.extend, args.dry_run)
     else:
-        lines = publish.to_hub(run, args.repo, licence, args.tag, args.private, args.dry_run)
+        lines = publish.to_hub(
+            args.run, args.repo, licence, args.extend, args.dry_run, args.tag, args.private
+        )
     try:
         for line in lines:
             print(line, flush=True)

@@ -6,6 +6,7 @@ Where the run has several points, overrides choose one, with the keys of `minesw
 examples:
   minesweep replay outputs/games --trial 7 board=expert solver=best
   minesweep replay outputs/games --trial 7 board=expert solver=careful:Careful --to lost
+  minesweep replay hf://datasets/my-lab/minesweeper --trial 7 board=expert solver=best
 """
 
 import argparse
@@ -13,10 +14,17 @@ from pathlib import Path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN", type=Path, help="a run folder")
+    parser.add_argument(
+        "run", metavar="SOURCE", help="a run folder, an exported folder, or hf://datasets/USER/NAME"
+    )
     parser.add_argument("overrides", metavar="OVERRIDE", nargs="*", default=[], help="KEY=VALUE")
     parser.add_argument("--trial", metavar="N", required=True, help="the game's number, from 0")
-    parser.add_argument("--to", metavar="DIR", type=Path, help="where to save (default: RUN/replays)")
+    parser.add_argument(
+        "--to",
+        metavar="DIR",
+        type=Path,
+        help="where to save (default: RUN/replays; for a dataset, outputs/NAME-replays)",
+    )
     parser.add_argument("--every-move", action="store_true", help="draw the board at safe moves too")
     parser.add_argument("--config-dir", "-cd", metavar="DIR", type=Path, help="holds your solver/ files")
 
@@ -25,13 +33,15 @@ def execute(args: argparse.Namespace) -> int:
     from rich.console import Console
 
     from minesweep.base.errors import MinesweepError
+    from minesweep.dataset.as_run import as_run
+    from minesweep.dataset.sources import Dataset, open_source
     from minesweep.model.axes import whole
     from minesweep.runs.plan.overrides import Overrides
     from minesweep.runs.replay import choice, game, output
-    from minesweep.runs.store import RunFolder
 
     trial = whole(0)("--trial", args.trial)
-    folder = RunFolder(args.run)
+    source = open_source(args.run)
+    folder = as_run(source)
     overrides = Overrides.parse(args.overrides)
     overrides.config_dir = args.config_dir or overrides.config_dir
     point, player = choice.choose(folder, overrides)
@@ -39,7 +49,9 @@ def execute(args: argparse.Namespace) -> int:
     replay = game.play_again(point, player, trial, args.every_move)
     output.show(replay, Console())
 
-    directory = args.to or folder.path / "replays"
+    directory = args.to or (
+        source.beside("replays") if isinstance(source, Dataset) else folder.path / "replays"
+    )
     try:
         names = output.save(replay, directory)
     except OSError as error:

@@ -1,6 +1,5 @@
 """The dataset's card, README.md. Its prose is `card.md`; all that depends on the data is filled in here."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +10,8 @@ import pyarrow as pa
 import yaml
 
 from minesweep.dataset.index import Split
-from minesweep.dataset.privacy import scrub, secrets_in
+from minesweep.dataset.licences import OTHER
+from minesweep.dataset.rebuild import bibtex, instructions
 from minesweep.kinds import SUMMARIES, TABLES, TOPICS
 from minesweep.model.table import DEALT, SOLVER_COLUMNS, Column
 from minesweep.model.topic import CardText
@@ -21,11 +21,8 @@ from minesweep.present.results import Plot, Results
 from minesweep.runs.report import sheets, versions
 from minesweep.runs.store import RunFolder
 
-CARD = "README.md"
-CONFIG = "conf/experiment/rebuild.yaml"
 MOST_ROWS = 40
 
-_OWN_FILES = re.compile(r"--config-dir|experiment=.*\.ya?ml\b", re.IGNORECASE)
 _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M", "100M<n<1B", "1B<n<10B")
 
 
@@ -63,7 +60,8 @@ def render(facts: Facts) -> str:
         location=location,
         first_table=facts.first_table,
         columns="\n\n".join(_columns(facts)),
-        rebuild=_rebuild(facts.folder),
+        rebuild=instructions(facts.folder),
+        bibtex=bibtex(facts.folder, facts.repo),
         versions=escape(", ".join(versions(facts.folder))),
         solvers=_solvers(facts),
         limits="\n".join(f"- {limit}" for limit in _limits(facts)),
@@ -72,21 +70,20 @@ def render(facts: Facts) -> str:
     )
 
 
-def needs_config(folder: RunFolder) -> bool:
-    """Whether the commands alone would not rebuild it, as they name the user's own files."""
-    return any(_OWN_FILES.search(command) for command in folder.commands)
-
-
 def _metadata(facts: Facts) -> dict[str, object]:
     configs = []
     for name in sorted(facts.tables, key=lambda name: name != facts.first_table):
-        files = [{"split": split, "path": file.path} for split, file in facts.tables[name].items()]
+        files = [
+            {"split": split, "path": f"{file.path}/*.parquet" if file.parts else file.path}
+            for split, file in facts.tables[name].items()
+        ]
         default = {"default": True} if name == facts.first_table else {}
         configs.append({"config_name": name, **default, "data_files": files})
     digits = len(str(sum(map(facts.rows, facts.tables))))
     return {
         "pretty_name": "Minesweeper experiments",
         "license": facts.licence,
+        **({"license_name": "custom", "license_link": "LICENSE"} if facts.licence == OTHER else {}),
         "annotations_creators": ["machine-generated"],
         "tags": ["minesweeper", "games", "benchmark", "synthetic", "tabular"],
         "size_categories": [_SIZES[min(max(digits - 3, 0), len(_SIZES) - 1)]],
@@ -144,22 +141,6 @@ def _type_name(arrow: pa.DataType) -> str:
     if pa.types.is_list(arrow):
         return f"list of {_type_name(arrow.value_type)}"
     return "float64" if arrow == pa.float64() else str(arrow)
-
-
-def _rebuild(folder: RunFolder) -> str:
-    # An indented block has no fence that a user's text could close.
-    secrets = secrets_in(folder.points.values())
-    lines = [line for command in folder.commands for line in scrub(command, secrets).splitlines()]
-    block = "\n".join(f"    {line}" for line in lines)
-    if len(folder.commands) > 1:
-        block += "\n\nGive all of them the same `out=`."
-    if needs_config(folder):
-        block += (
-            f"\n\nThat names the author's own files. `{CONFIG}` is the last command's whole config, so in "
-            "a copy of this dataset that command is also:\n\n"
-            "    minesweep run --config-dir conf experiment=rebuild"
-        )
-    return block
 
 
 def _solvers(facts: Facts) -> str:

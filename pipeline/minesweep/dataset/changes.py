@@ -1,6 +1,6 @@
 """What publishing has to write and remove, so that it touches nobody else's files."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,13 +27,21 @@ def changes(exported: Path, present: Files | None, replaceable: Collection[str] 
     wanted = {path: exported / path for path in (*Index.read(exported / INDEX).checksums, INDEX)}
     if present is None:
         return Changes(wanted, [])
-    ours = Index.read(present.fetch(INDEX)).checksums if present.has(INDEX) else {}
+    ours = _listed(present)
     write = {path: file for path, file in wanted.items() if not present.holds(path, file)}
     for path in write:
         if present.has(path) and path not in (*ours, INDEX, *replaceable):
             raise InputError(
                 f"{path} is already there, and minesweep did not write it. Move it, or publish elsewhere."
             )
-    # A file that somebody has changed since is theirs now.
-    stale = [path for path in ours if path not in wanted and present.has(path)]
-    return Changes(write, [path for path in stale if present.checksum(path) == ours[path]])
+    return Changes(write, stale(present, wanted))
+
+
+def stale(present: Files, wanted: Collection[str]) -> list[str]:
+    """Our files that are no longer wanted. One that somebody has changed since is theirs now."""
+    unwanted = ((path, digest) for path, digest in _listed(present).items() if path not in wanted)
+    return [path for path, digest in unwanted if present.has(path) and present.checksum(path) == digest]
+
+
+def _listed(present: Files) -> Mapping[str, str]:
+    return Index.read(present.fetch(INDEX)).checksums if present.has(INDEX) else {}

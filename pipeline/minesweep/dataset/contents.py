@@ -1,40 +1,53 @@
 """What a run holds as a dataset. Exporting and `load` both read it from here, so they cannot differ."""
 
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from minesweep.base.errors import MinesweepError
 from minesweep.boards.identity import SPLITS
+from minesweep.dataset.index import checksum
 from minesweep.dataset.privacy import scrub, scrub_json, secrets_in
 from minesweep.kinds import KIND_OF, TABLES
+from minesweep.model.point import Point
 from minesweep.model.table import TEXT
-from minesweep.runs.store import RunFolder, lock
+from minesweep.runs.store import RunFolder
+from minesweep.runs.store.manifest import RunRecord
 from minesweep_engine.solvers.registry import BUILT_IN
 
 ONLY_SPLIT = SPLITS[0]
-_USERS_TEXT = ("solver", "solver_version", "solver_params", "error")
+USERS_TEXT = ("solver", "solver_version", "solver_params", "error")
 
 
-@contextmanager
-def held_still(path: Path) -> Iterator[RunFolder]:
-    """The run folder, with no run writing to it meanwhile."""
-    RunFolder(path)  # refuses a stranger's folder before the lock touches it
-    with ExitStack() as stack:
-        with suppress(OSError):  # a folder that we may only read
-            stack.enter_context(lock(path))
-        yield RunFolder(path)
-
-
-def refuse_damage(folder: RunFolder) -> None:
+def refuse_damage(folder: RunFolder, name: str = "The run") -> None:
     if folder.damage:
         raise MinesweepError(
-            f"The run is damaged: {folder.damage[0]}. Repeat the command that made it, to compute those "
+            f"{name} is damaged: {folder.damage[0]}. Repeat the command that made it, to compute those "
             "trials again."
         )
+
+
+def runs_with_configs(folder: RunFolder) -> list[RunRecord]:
+    """Copies of its records. A folder of the first release has only the last config, in a file."""
+    file = folder.path / "config.yaml"
+    last = {checksum(file): file.read_text("utf-8", "replace")} if file.is_file() else {}
+    return [replace(run, config=run.config or last.get(run.config_sha256)) for run in folder.manifest.runs]
+
+
+def public_runs(folder: RunFolder) -> list[RunRecord]:
+    secrets = secrets_in(folder.points.values())
+    return [
+        replace(run, command=scrub(run.command, secrets), config=run.config and scrub(run.config, secrets))
+        for run in runs_with_configs(folder)
+    ]
+
+
+def public_point(point: Point) -> Point:
+    """It keeps its id, which may then no longer follow from its columns."""
+    columns = {column: _public_text(column, value) for column, value in point.columns.items()}
+    return point if columns == point.columns else Point(point.kind, columns, stored_id=point.id)
 
 
 def trial_tables(folder: RunFolder) -> list[str]:
@@ -42,11 +55,14 @@ def trial_tables(folder: RunFolder) -> list[str]:
     return [name for name, kind in KIND_OF.items() if kind.name in with_rows]
 
 
-def trial_rows(folder: RunFolder, name: str, most_rows: int = 65_536) -> Iterator[tuple[str, pa.Table]]:
+def trial_rows(
+    folder: RunFolder, name: str, most_rows: int = 65_536, withheld: bool = False
+) -> Iterator[tuple[str, pa.Table]]:
     """Pieces of a table of trial rows, each with its split: by point and trial, however they were stored."""
     schema = TABLES[name].schema
-    for point, rows in KIND_OF[name].published_rows(folder):
-        named = {column: _public_text(column, value) for column, value in point.row.items()}
+    kind = KIND_OF[name]
+    for point, rows in kind.withheld_rows(folder) if withheld else kind.published_rows(folder):
+        named = public_point(point).row
         secrets = secrets_in([point])
         for start in range(0, len(rows), most_rows):
             piece = public(rows.slice(start, most_rows), secrets)
@@ -57,7 +73,7 @@ def trial_rows(folder: RunFolder, name: str, most_rows: int = 65_536) -> Iterato
                 for at in schema
             ]
             piece = pa.table(columns, schema=schema)
-            if "split" not in schema.names:
+            if withheld or "split" not in schema.names:
                 yield ONLY_SPLIT, piece
                 continue
             for split in pc.unique(piece["split"]).to_pylist():
@@ -68,7 +84,7 @@ def public(table: pa.Table, secrets: Collection[str] = ()) -> pa.Table:
     """`table` with the text that came from users' solvers scrubbed."""
     for place, name in enumerate(table.column_names):
         column = name.removesuffix("_a").removesuffix("_b")
-        if column in _USERS_TEXT:
+        if column in USERS_TEXT:
             texts = pc.unique(table[name])
             clean = pa.array([_public_text(column, text, secrets) for text in texts.to_pylist()], TEXT)
             if not clean.equals(texts):
@@ -77,6 +93,6 @@ def public(table: pa.Table, secrets: Collection[str] = ()) -> pa.Table:
 
 
 def _public_text(column: str, value: object, secrets: Collection[str] = ()) -> object:
-    if column not in _USERS_TEXT or not isinstance(value, str) or value in BUILT_IN:
+    if column not in USERS_TEXT or not isinstance(value, str) or value in BUILT_IN:
         return value
     return scrub_json(value) if column == "solver_params" else scrub(value, secrets)

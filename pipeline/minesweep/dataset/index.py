@@ -4,14 +4,16 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from minesweep.base.errors import InputError
 
 INDEX = "minesweep.json"
-FORMAT = 1
+CARD = "README.md"
+RECORDS = "records"
+FORMAT = 2  # 1 had no records, and no split in parts
 
 # An index may come from a stranger, and its paths are opened and removed: none may leave the dataset.
 _OWN_PATH = re.compile(r"(?:\w[\w.-]*/)*\w[\w.-]*", re.ASCII)
@@ -19,19 +21,34 @@ _OWN_PATH = re.compile(r"(?:\w[\w.-]*/)*\w[\w.-]*", re.ASCII)
 
 @dataclass(frozen=True)
 class Split:
+    """A long split's `path` is a folder. `parts` are its files, with their lowest and highest point ids."""
+
     path: str
     rows: int
+    parts: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    @property
+    def files(self) -> list[str]:
+        return list(self.parts) or [self.path]
+
+    def files_of(self, point_id: str) -> list[str]:
+        return (
+            [path for path, (low, high) in self.parts.items() if low <= point_id <= high]
+            if self.parts
+            else [self.path]
+        )
 
 
 @dataclass(frozen=True)
 class Index:
+    format: int
     tables: Mapping[str, Mapping[str, Split]]  # by table, then by split, in the order of their rows
+    withheld: Mapping[str, Split]  # by table: rows that are stored, but are in none of its splits
     checksums: Mapping[str, str]  # SHA-256 by path, of every file but the index
     partial_points: Sequence[str]  # those whose trials have gaps, or were not all kept as rows
 
     def write(self, folder: Path) -> None:
-        text = json.dumps({"format": FORMAT, **asdict(self)}, indent=2)
-        (folder / INDEX).write_text(text + "\n", encoding="utf-8", newline="\n")
+        (folder / INDEX).write_text(json.dumps(asdict(self), indent=2) + "\n", encoding="utf-8", newline="\n")
 
     @classmethod
     def read(cls, file: Path) -> "Index":
@@ -50,16 +67,22 @@ class Index:
 
     @classmethod
     def _parse(cls, stored: dict[str, Any]) -> "Index":
-        tables, checksums = stored["tables"], stored["checksums"]
-        parsed = {
-            table: {name: Split(split["path"], int(split["rows"])) for name, split in splits.items()}
-            for table, splits in tables.items()
-        }
+        checksums = stored["checksums"]
+
+        def split(written: dict[str, Any]) -> Split:
+            parsed = Split(written["path"], int(written["rows"]), dict(written.get("parts", {})))
+            if not all(path in checksums for path in parsed.files):
+                raise ValueError("a table has no checksum")
+            return parsed
+
         if not all(map(_OWN_PATH.fullmatch, checksums.keys())):
             raise ValueError("a path leaves the dataset")
-        if not all(split.path in checksums for splits in parsed.values() for split in splits.values()):
-            raise ValueError("a table has no checksum")
-        return cls(parsed, checksums, list(stored["partial_points"]))
+        tables = {
+            table: {name: split(written) for name, written in splits.items()}
+            for table, splits in stored["tables"].items()
+        }
+        withheld = {table: split(written) for table, written in stored.get("withheld", {}).items()}
+        return cls(stored["format"], tables, withheld, checksums, list(stored["partial_points"]))
 
 
 def checksum(file: Path) -> str:

@@ -1,7 +1,8 @@
 """From stored shards to the summary tables, a few points at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -26,9 +27,13 @@ def summaries(folder: RunFolder) -> Iterator[tuple[Table, Iterator[pa.Table]]]:
 
 
 def write_summaries(folder: RunFolder) -> None:
+    write_tables(summaries(folder), folder.path)
+
+
+def write_tables(tables: Iterable[tuple[Table, Iterable[pa.Table]]], root: Path) -> None:
     written = set()
-    for table, pieces in summaries(folder):
-        path = folder.path / SUMMARY / table.name
+    for table, pieces in tables:
+        path = root / SUMMARY / table.name
         with (
             write_atomically(path.with_suffix(".csv")) as csv,
             write_atomically(path.with_suffix(".parquet")) as file,
@@ -40,7 +45,7 @@ def write_summaries(folder: RunFolder) -> None:
         written.add(table.name)
     for name in SUMMARIES.keys() - written:
         for suffix in (".parquet", ".csv"):
-            (folder.path / SUMMARY / name).with_suffix(suffix).unlink(missing_ok=True)
+            (root / SUMMARY / name).with_suffix(suffix).unlink(missing_ok=True)
 
 
 def _pieces(table: Table, rows: Iterator[Row]) -> Iterator[pa.Table]:

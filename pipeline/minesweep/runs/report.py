@@ -20,26 +20,27 @@ FILE_TYPES = ("png", "pdf", "svg")
 MOST_ROWS = 500  # of a table; past that nobody reads on, and the CSV is the better tool
 
 
-def write_report(folder: RunFolder, also_as: Sequence[str] = ()) -> Path:
+def write_report(folder: RunFolder, also_as: Sequence[str] = (), root: Path | None = None) -> Path:
     """The caller holds the folder's lock. Figures are PNG files, and `also_as` these file types."""
-    results = Results({name: folder.path / SUMMARY / f"{name}.parquet" for name in folder.summary_names})
-    stale = _figures_of_last_report(folder.path)
+    root = root or folder.path  # where the summary tables are, and the report goes
+    results = Results({path.stem: path for path in (root.absolute() / SUMMARY).glob("[!.]*.parquet")})
+    stale = _figures_of_last_report(root)
     pictures = []
     with house_style():
         for plot in plots(results):
             rendered = {file_type: plot.render(file_type) for file_type in ("png", *also_as)}
             for file_type, content in rendered.items():
-                path = folder.path / FIGURES / f"{plot.name}.{file_type}"
+                path = root / FIGURES / f"{plot.name}.{file_type}"
                 stale.discard(path)
                 with write_atomically(path) as file:
                     file.write(content)
             pictures.append(page.Picture(plot.name, plot.table, plot.title, plot.caption, rendered["png"]))
     for path in stale:
         path.unlink(missing_ok=True)
-    html = page.render(_heading(folder), sheets(results, MOST_ROWS), pictures)
-    with write_atomically(folder.path / REPORT) as file:
+    html = page.render(_heading(folder, root), sheets(results, MOST_ROWS), pictures)
+    with write_atomically(root / REPORT) as file:
         file.write(html.encode(errors="replace"))
-    return folder.path / REPORT
+    return root / REPORT
 
 
 def plots(results: Results) -> Iterator[Plot]:
@@ -64,7 +65,7 @@ def _figures_of_last_report(root: Path) -> set[Path]:
     return {root / FIGURES / f"{name.decode()}.{file_type}" for name in names for file_type in FILE_TYPES}
 
 
-def _heading(folder: RunFolder) -> page.Heading:
+def _heading(folder: RunFolder, root: Path) -> page.Heading:
     facts = {"Points": f"{len(folder.points):,}", "Commands": "\n".join(folder.commands)}
     facts["Versions"] = ", ".join(versions(folder))
     facts["Processor time"] = f"{sum(totals.cpu_seconds for totals in folder.totals.values()):,.1f} s"
@@ -75,7 +76,7 @@ def _heading(folder: RunFolder) -> page.Heading:
         warnings.append(folder.caveat)
     if errors := sum(totals.errors for totals in folder.totals.values()):
         warnings.append(f"Games that a solver ended with an error: {errors:,}. They count as lost.")
-    return page.Heading(f"Minesweeper experiment: {folder.path.resolve().name}", facts, warnings)
+    return page.Heading(f"Minesweeper experiment: {root.resolve().name}", facts, warnings)
 
 
 def versions(folder: RunFolder) -> list[str]:

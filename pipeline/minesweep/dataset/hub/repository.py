@@ -114,7 +114,8 @@ class Repository:
                 if operation.path_in_repo in uploaded:  # without these marks it would only be sent again
                     operation._upload_mode, operation._is_uploaded = "lfs", True
             try:
-                commit([*added, *map(CommitOperationDelete, remove)], commit_message=message)
+                # Removals go first, since a split that has outgrown its file becomes a folder of that name.
+                commit([*map(CommitOperationDelete, remove), *added], commit_message=message)
             except errors.HfHubHTTPError as error:
                 if error.response.status_code not in (HTTPStatus.PRECONDITION_FAILED, HTTPStatus.CONFLICT):
                     raise

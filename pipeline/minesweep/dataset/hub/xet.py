@@ -58,7 +58,7 @@ def _grant(address: str) -> Any:
 
 class _Upload:
     def __init__(self, address: str, grant: Any, files: Collection[Path]) -> None:
-        import hf_xet  # not built for every processor
+        import hf_xet  # type: ignore[import-untyped]  # not built for every processor
 
         config = hf_xet.XetConfig().with_config({"client.retry_max_attempts": 0, "telemetry.enabled": False})
         self._session = hf_xet.XetSession(config=config)

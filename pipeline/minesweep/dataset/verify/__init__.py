@@ -6,9 +6,11 @@ names is text here, and is neither imported nor run.
 
 from random import Random
 
-from minesweep.dataset.contents import held_still
-from minesweep.dataset.sources import open_source
+from minesweep.base.errors import MinesweepError
+from minesweep.dataset.index import RECORDS
+from minesweep.dataset.sources import held_source
 from minesweep.dataset.verify.dataset import check_dataset
+from minesweep.dataset.verify.records import check_records
 from minesweep.dataset.verify.replaying import Replayer
 from minesweep.dataset.verify.run import check_run
 from minesweep.model.findings import Findings
@@ -17,12 +19,17 @@ from minesweep.runs.store import RunFolder
 
 def verify(source: str, revision: str | None, sample: int | None, seed: int) -> Findings:
     """`sample` is how many trials of each kind to replay; None for all."""
-    opened = open_source(source, revision)
     findings = Findings()
     replayer = Replayer(findings, sample, Random(seed))
-    if isinstance(opened, RunFolder):
-        with held_still(opened.path) as folder:
-            check_run(folder, replayer, findings)
-    else:
-        check_dataset(opened, replayer, findings)
+    with held_source(source, revision) as opened:
+        if isinstance(opened, RunFolder):
+            check_run(opened, replayer, findings)
+        else:
+            check_dataset(opened, replayer, findings)
+            if opened.index.format > 1 and not findings.problems:  # or each would be told twice
+                try:
+                    with findings.reading(RECORDS):
+                        check_records(opened, replayer, findings)
+                except MinesweepError as error:
+                    findings.fail(str(error))
     return findings

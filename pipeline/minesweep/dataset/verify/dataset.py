@@ -34,6 +34,10 @@ def check_dataset(dataset: Dataset, replayer: Replayer, findings: Findings) -> N
                 topic.audit(audit)
 
 
+def recomputable(stored: pa.Table) -> pa.Table:
+    return stored.drop_columns([name for name in _NOT_RECOMPUTED if name in stored.column_names])
+
+
 class _Audit:
     """`model.topic.Audit` says what each method does."""
 
@@ -45,28 +49,26 @@ class _Audit:
         return {name: split.path for name, split in self._dataset.index.tables.get(table, {}).items()}
 
     def summary(self, table: str) -> pa.Table:
-        with self._open(self.splits(table)[ONLY_SPLIT]) as file:
-            return file.read()
+        return pa.concat_tables(file.read() for file in self._files(table))
 
     def pieces(self, kind: str, split: str | None = None) -> Iterator[tuple[Point, pa.Table]]:
         table = _trial_table(kind)
         # A change in any of these starts a new piece, so that one changed row is caught.
         naming = [column.name for column in KINDS[kind].point_columns]
-        for path in (path for name, path in self.splits(table.name).items() if split in (None, name)):
-            with self._open(path) as file:
-                for group in range(file.num_row_groups):
-                    for batch in file.iter_batches(_BATCH_ROWS, [group]):
-                        rows = conform(pa.table(batch), table.schema)
-                        ends = (pc.run_end_encode(batch[name]).run_ends.to_pylist() for name in naming)
-                        for start, stop in pairwise(sorted({0}.union(*ends))):
-                            point = KINDS[kind].point_of(rows.select(naming).slice(start, 1).to_pylist()[0])
-                            yield point, rows.slice(start, stop - start)
+        for file in self._files(table.name, split):
+            for group in range(file.num_row_groups):
+                for batch in file.iter_batches(_BATCH_ROWS, [group]):
+                    rows = conform(pa.table(batch), table.schema)
+                    ends = (pc.run_end_encode(batch[name]).run_ends.to_pylist() for name in naming)
+                    for start, stop in pairwise(sorted({0}.union(*ends))):
+                        point = KINDS[kind].point_of(rows.select(naming).slice(start, 1).to_pylist()[0])
+                        yield point, rows.slice(start, stop - start)
 
     def compare(self, table: str, expected: Iterable[Row], but: Iterable[str] = ()) -> set[str]:
         stored = self.summary(table)
         if but:
             stored = stored.filter(~pc.field("point_id").isin(list(but)))
-        stored = stored.drop_columns([name for name in _NOT_RECOMPUTED if name in stored.column_names])
+        stored = recomputable(stored)
         recomputed = pa.Table.from_pylist(list(expected), TABLES[table].schema)
         return self.findings.compare_tables(self.splits(table)[ONLY_SPLIT], TABLES[table], stored, recomputed)
 
@@ -126,10 +128,16 @@ class _Audit:
         rows = self.summary(KINDS[kind].summaries[0].name).to_pylist()
         return {row["point_id"]: KINDS[kind].point_of(row) for row in rows}
 
-    def _open(self, path: str) -> pq.ParquetFile:
-        if not self._dataset.files.has(path):
-            raise ValueError(f"it needs {path}")
-        return pq.ParquetFile(self._dataset.files.fetch(path))
+    def _files(self, table: str, only: str | None = None) -> Iterator[pq.ParquetFile]:
+        """Also one that fails its checksum, to tell what in it was changed."""
+        splits = (
+            split for name, split in self._dataset.index.tables.get(table, {}).items() if only in (None, name)
+        )
+        for path in (path for split in splits for path in split.files):
+            if not self._dataset.files.has(path):
+                raise ValueError(f"it needs {path}")
+            with pq.ParquetFile(self._dataset.files.fetch(path)) as file:
+                yield file
 
 
 def _trial_table(kind: str) -> Table:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from minesweep.base.csv_text import write_csv
-from minesweep.dataset.verify.replaying import Replayer
+from minesweep.dataset.verify.replaying import SEARCH_SECONDS, Replayer
 from minesweep.kinds import KINDS, SUMMARIES
 from minesweep.model.findings import Findings
 from minesweep.model.kind import Kind
@@ -36,7 +36,7 @@ def check_run(folder: RunFolder, replayer: Replayer, findings: Findings) -> None
         with findings.reading(f"trials/{kind.name}" if kind.trial_table else f"shards/{kind.name}"):
             if kind.trial_table:
                 _check_rows(folder, kind, replayer, findings)
-            _recount(folder, kind, replayer, findings)
+            recount(folder, kind, replayer, findings)
     with findings.reading(SUMMARY):
         _check_summaries(folder, findings)
 
@@ -49,13 +49,13 @@ def _check_rows(folder: RunFolder, kind: Kind, replayer: Replayer, findings: Fin
         if rows:
             counts[shard.point.id] += len(rows)
             findings.checked["rows added up"] += len(rows)
-            if not _adds_up(place, shard, rows, findings):
+            if not adds_up(place, shard, rows, findings):
                 suspects.add(shard.point.id)
     pieces = ((shard.point, rows) for shard, rows in folder.shards_with_rows(kind.name) if rows)
     replayer.rows(place, pieces, counts, suspects)
 
 
-def _adds_up(place: str, shard: Shard, rows: pa.Table, findings: Findings) -> bool:
+def adds_up(place: str, shard: Shard, rows: pa.Table, findings: Findings) -> bool:
     if shard.won is not None:
         won = np.unpackbits(np.frombuffer(shard.won, np.uint8), count=len(rows), bitorder="little")
         for row in np.flatnonzero(won != rows["won"].to_numpy())[:1]:
@@ -66,7 +66,7 @@ def _adds_up(place: str, shard: Shard, rows: pa.Table, findings: Findings) -> bo
     )
 
 
-def _recount(folder: RunFolder, kind: Kind, replayer: Replayer, findings: Findings) -> None:
+def recount(folder: RunFolder, kind: Kind, replayer: Replayer, findings: Findings) -> None:
     """Shards that have no rows can only be computed again whole."""
 
     def rowless() -> Iterator[tuple[Shard, Point]]:
@@ -74,11 +74,15 @@ def _recount(folder: RunFolder, kind: Kind, replayer: Replayer, findings: Findin
             if shard.rows is None and (point := replayer.runnable(shard.point)):
                 yield shard, point
 
-    chosen = replayer.blocks(kind, [shard.stop - shard.start for shard, _ in rowless()], at_least_one=True)
+    sizes = [(shard.stop - shard.start, shard.cpu_seconds) for shard, _ in rowless()]
+    # A shard that was merged in from a dataset of format 1 is a whole point, and may have taken hours.
+    are_quick = all(seconds < SEARCH_SECONDS for _, seconds in sizes)
+    chosen = replayer.blocks(kind, [trials for trials, _ in sizes], at_least_one=are_quick)
     for block, (shard, point) in enumerate(rowless()):
         if block in chosen:
             again = kind.compute(point, shard.start, shard.stop)
-            findings.compare(_where(f"shards/{kind.name}", shard), shard.tally, again.tally)
+            known = {name: count for name, count in shard.tally.items() if count is not None}
+            findings.compare(_where(f"shards/{kind.name}", shard), known, again.tally)
 
 
 def _where(place: str, shard: Shard) -> str:

@@ -116,7 +116,8 @@ def _has(point: Point, key: str, value: Any) -> bool:
 
 
 def _player(point: Point, own: list[Player]) -> Player | None:
-    same = (each for each in own if all(point.columns[name] == text for name, text in each.columns.items()))
+    # By id, as a dataset has a solver's text scrubbed.
+    same = (each for each in own if Point.dealt(point.kind, point.deal, each).id == point.id)
     return next(same, None) or stored_player(point.columns)
 
 

@@ -49,9 +49,15 @@ def stored_outcome(folder: RunFolder, point: Point, trial: int) -> Outcome:
         if shard.point.id == point.id and shard.start <= trial < shard.stop:
             if shard.rows is not None:
                 wanted = (ds.field("point_id") == point.id) & (ds.field("trial") == trial)
-                rows: pa.Table = ds.dataset(folder.row_files("games")).to_table(list(Outcome._fields), wanted)
+                rows: pa.Table = ds.dataset(folder.row_files("games", point.id)).to_table(
+                    list(Outcome._fields), wanted
+                )
                 return Outcome(**rows.to_pylist()[0])
-            assert shard.won is not None
+            if shard.won is None:
+                raise InputError(
+                    f"--trial {trial} of {point} is stored only within a total, so a replay could not be "
+                    "checked. Use the run folder that the dataset was published from."
+                )
             byte, bit = divmod(trial - shard.start, 8)
             return Outcome(bool(shard.won[byte] >> bit & 1))
     raise InputError(
@@ -73,4 +79,9 @@ def play_again(point: Point, player: Player, trial: int, keep_every_view: bool) 
 
 
 def repeats(stored: Outcome, again: Outcome) -> bool:
-    return stored.won == again.won if stored.guesses is None else stored == again
+    """An error's text is not compared, as a dataset has it scrubbed."""
+    if stored.guesses is None:
+        return stored.won == again.won
+    return stored._replace(error=None) == again._replace(error=None) and bool(stored.error) == bool(
+        again.error
+    )

@@ -115,7 +115,8 @@ class RunFolder:
         packs, root = self.sound_packs(kind), self.path
         return unpack(kind, [(p.shards.locate(root), p.rows.locate(root) if p.rows else None) for p in packs])
 
-    def row_files(self, kind: str) -> list[Path]:
+    def row_files(self, kind: str, point_id: str) -> list[Path]:
+        """Those that may hold rows of the point."""
         return [pack.rows.locate(self.path) for pack in self.sound_packs(kind) if pack.rows]
 
     @property

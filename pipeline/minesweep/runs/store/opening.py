@@ -24,6 +24,10 @@ def existing_folder(root: Path) -> RunFolder | None:
         names = {path.name for path in root.iterdir()} if root.exists() else set()
     if not names - _NOT_CONTENT or has_lost_manifest(root):
         return None
+    if "minesweep.json" in names:
+        raise InputError(
+            f"out={root} is a dataset. Make it a run folder first: minesweep merge {root} --to RUN"
+        )
     if MANIFEST not in names:
         raise InputError(f"out={root} is not a run folder, and not empty. Name a new or empty folder.")
     return RunFolder(root)

@@ -1,0 +1,1 @@
+"""Pooling runs and datasets into one run folder."""

@@ -1,0 +1,62 @@
+"""`minesweep merge`: open the sources, pool them with what the target holds, and summarize that."""
+
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from minesweep.base.errors import InputError, MinesweepError
+from minesweep.base.wording import plural
+from minesweep.dataset.as_run import as_run
+from minesweep.dataset.contents import refuse_damage
+from minesweep.dataset.merge.pooling import Source, merge
+from minesweep.dataset.sources import held_source
+from minesweep.runs.aggregate import write_summaries
+from minesweep.runs.report import write_report
+from minesweep.runs.store import RunFolder
+from minesweep.runs.store.opening import existing_folder, open_for_writing
+
+
+def merge_into(target: Path, names: Sequence[str]) -> Iterator[str]:
+    """Yields the lines to tell the user."""
+    distinct = {Path(name).expanduser().resolve(): name for name in names}
+    _check_target(target, distinct)
+    is_new = not target.exists()
+    with ExitStack() as stack:
+        sources = [Source(name, as_run(stack.enter_context(held_source(name)))) for name in distinct.values()]
+        writer = stack.enter_context(open_for_writing(target))
+        try:
+            sources.insert(0, Source(str(target), RunFolder(target)))
+            for source in sources:
+                refuse_damage(source.folder, source.name)
+            offered = sum(totals.trials for source in sources for totals in source.folder.totals.values())
+            print(f"Merging {plural(offered, 'trial')} into {target}.", file=sys.stderr, flush=True)
+            yield from (*writer.repairs, *merge(sources, writer))
+        except MinesweepError:
+            if is_new:
+                stack.close()
+                shutil.rmtree(target)
+            raise
+        folder = RunFolder(target)
+        write_summaries(folder)
+        report = write_report(folder)
+    trials = sum(totals.trials for totals in folder.totals.values())
+    shared = f" The sources had {offered - trials:,} more, which count once." if offered > trials else ""
+    yield f"{target} holds {plural(len(folder.points), 'point')} and {plural(trials, 'trial')}.{shared}"
+    if folder.unfinished:
+        yield folder.unfinished
+    yield f"Report: {report}"
+
+
+def _check_target(target: Path, sources: dict[Path, str]) -> None:
+    place = target.resolve()
+    if name := next((sources[at] for at in (place, *place.parents) if at in sources), None):
+        raise InputError(
+            f"--to {target} would change the source {name}. Name another folder. To add to a run, give it as "
+            "--to only: what it holds is kept."
+        )
+    try:
+        existing_folder(target)
+    except InputError as error:
+        raise InputError(str(error).replace("out=", "--to ", 1)) from None

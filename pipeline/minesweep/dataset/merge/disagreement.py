@@ -1,0 +1,19 @@
+"""The refusal of sources that hold different results for the same trials."""
+
+from minesweep.base.errors import InputError
+from minesweep.model.point import Point
+
+
+def disagreement(
+    point: Point, trials: str, what: str, one: tuple[str, object], other: tuple[str, object]
+) -> InputError:
+    """`one` and `other` are each a source's name and its value of `what`."""
+    values = " and ".join(f"{value!r:.80} in {source}" for source, value in (one, other))
+    mend = (
+        "Your own code may have changed without a new version, or may not repeat its results."
+        if point.has_own_solver
+        else "`minesweep verify SOURCE --sample all` shows which is wrong."
+    )
+    return InputError(
+        f"the sources disagree about {trials} of {point}: {what} is {values}. Nothing was changed. {mend}"
+    )

@@ -1,0 +1,136 @@
+"""Pool runs and datasets into one run folder, as if one run had done it all.
+
+A trial's result depends only on its point and its number, so pooling is a union in which whatever two
+sources share must agree. The sources are read once, point by point. Memory holds one shard of each, and a bit
+for each game of the point at hand.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from more_itertools import peekable
+
+from minesweep.base.errors import InputError
+from minesweep.dataset.as_run.format_1 import RebuiltRun
+from minesweep.dataset.contents import runs_with_configs
+from minesweep.dataset.merge.rows import pool_rows
+from minesweep.dataset.merge.totals import pool_totals
+from minesweep.dataset.privacy import scrub, secrets_in
+from minesweep.model.point import Point
+from minesweep.model.request import Request
+from minesweep.model.tally import Shard
+from minesweep.runs.store import RunFolder
+from minesweep.runs.store.compaction import FULL_BYTES
+from minesweep.runs.store.manifest import RunRecord
+from minesweep.runs.store.packs import Packed, ShardWithRows, in_order, pack
+from minesweep.runs.store.writer import Writer
+
+_PACK_BYTES = 8 * FULL_BYTES  # in memory, before compression
+_RECORD_BYTES = 1000
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    folder: RunFolder
+
+
+def merge(sources: Sequence[Source], writer: Writer) -> list[str]:
+    """Make the writer's folder hold the sources, and nothing else. Returns what the user should know.
+
+    Where sources offer the same, the earlier is taken. So adding what is there already changes nothing.
+    """
+    points, notes = _points(sources), list[str]()
+    runs, requests = _history(sources, points)
+    kinds = sorted({point.kind for point in points.values()})
+    packs = (each for kind in kinds for each in _packs(kind, _pooled(kind, sources, points, notes)))
+    writer.replace_all(runs, requests, packs)
+    rebuilt = (source.folder for source in sources if isinstance(source.folder, RebuiltRun))
+    return [*(note for folder in rebuilt for note in folder.notes), *notes]
+
+
+def _points(sources: Sequence[Source]) -> dict[str, Point]:
+    """A run folder has a point's own text, where a dataset has it scrubbed."""
+    points: dict[str, Point] = {}
+    offered = [(source, point) for source in sources for point in source.folder.points.values()]
+    for source, point in sorted(offered, key=lambda each: each[1].stored_id is not None):
+        chosen = points.setdefault(point.id, point)
+        if point.stored_id and not (point.has_own_solver and chosen.has_own_solver):
+            raise InputError(f"{source.name} is damaged: {point} does not have that id. Leave it out.")
+    return points
+
+
+def _history(sources: Sequence[Source], points: Mapping[str, Point]) -> tuple[list[RunRecord], list[Request]]:
+    """Every source's runs, once each, and for each point the request that reaches furthest."""
+    runs: list[RunRecord] = []
+    places: dict[object, int] = {}
+    requests: dict[str, Request] = {}
+    reach: dict[str, int] = {}
+    for folder in (source.folder for source in sources):
+        secrets, renumbered = secrets_in(folder.points.values()), []
+        for run in runs_with_configs(folder):
+            same = scrub(run.command, secrets), run.config_sha256, frozenset(run.versions.items())
+            renumbered.append(place := places.setdefault(same, len(runs)))
+            if place == len(runs):
+                runs.append(run)
+            runs[place].finished |= run.finished
+        for at, request in folder.requests.items():
+            totals = folder.totals[at]
+            trials = max(totals.stored.stop, 0 if request.is_done(totals) else request.trials)
+            if trials > reach.get(at, -1):
+                requests[at], reach[at] = (
+                    replace(request, point=points[at], run=renumbered[request.run]),
+                    trials,
+                )
+    return runs, list(requests.values())
+
+
+def _pooled(
+    kind: str, sources: Sequence[Source], points: Mapping[str, Point], notes: list[str]
+) -> Iterator[ShardWithRows]:
+    """By point and trial, but that the totals of a point which also has rows come after all the rest."""
+    streams = {source.name: peekable(source.folder.shards_with_rows(kind)) for source in sources}
+    late: list[Shard] = []
+    for point in sorted((point for point in points.values() if point.kind == kind), key=lambda at: at.id):
+        rowless: dict[str, list[Shard]] = {name: [] for name in streams}
+        offers = {name: _with_rows(point, stream, rowless[name]) for name, stream in streams.items()}
+        kept = []
+        for name, shard, rows in pool_rows(offers):
+            kept.append((name, shard))
+            yield shard, rows
+        totals = pool_totals(rowless, kept, notes)
+        if kept:
+            late += totals
+        else:
+            yield from ((shard, None) for shard in totals)
+    for name, stream in streams.items():
+        if stream:
+            raise InputError(f"{name} is damaged: its shards are out of order. Leave it out.")
+    yield from ((shard, None) for shard in late)
+
+
+def _with_rows(
+    point: Point, stream: "peekable[ShardWithRows]", rowless: list[Shard]
+) -> Iterator[ShardWithRows]:
+    """The point's shards that have rows. The others are put in `rowless` as they pass."""
+    while stream and stream.peek()[0].point.id == point.id:
+        shard, rows = next(stream)
+        if shard.rows is None:
+            rowless.append(replace(shard, point=point))
+        else:
+            yield replace(shard, point=point), rows
+
+
+def _packs(kind: str, items: Iterable[ShardWithRows]) -> Iterator[Packed]:
+    stream = peekable(items)
+
+    def one_pack() -> Iterator[ShardWithRows]:
+        size, last = 0, ("", 0)
+        while stream and size < _PACK_BYTES and in_order(stream.peek()) > last:
+            shard, rows = item = next(stream)
+            size += _RECORD_BYTES + len(shard.won or b"") + (rows.nbytes if rows else 0)
+            last = in_order(item)
+            yield item
+
+    while stream:
+        yield pack(kind, one_pack())

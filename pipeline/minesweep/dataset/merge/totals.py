@@ -1,0 +1,147 @@
+"""Pooling the trials of one point that have only totals. A shard without rows cannot be cut.
+
+The largest source goes first. Another's shards are then taken where nothing is held yet, and compared where
+they cover exactly the trials of some that are held. Where they cover those and more, the difference of the
+two totals is the total of the further trials. In any other overlap, what is held stays, and the user is told.
+"""
+
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from minesweep.base.blocks import BlockSums
+from minesweep.dataset.merge.disagreement import disagreement
+from minesweep.dataset.shards import known, subtract_tallies
+from minesweep.model.tally import Shard, Totals
+
+Held = tuple[str, Shard]  # with its source's name
+
+
+def pool_totals(
+    offers: Mapping[str, Sequence[Shard]], with_rows: Sequence[Held], notes: list[str]
+) -> list[Shard]:
+    """The shards without rows that complete those `with_rows`, in order."""
+    pool = _Pool(with_rows, notes)
+    ranked = sorted(
+        ((name, shards) for name, shards in offers.items() if shards),
+        key=lambda offer: (-_total(offer[1]).trials, -min(map(known, offer[1]))),
+    )
+    left = [(name, run) for name, shards in ranked for run in pool.runs(shards) if not pool.take(name, run)]
+    for name, run in left:  # once more, as a smaller source may have filled one of its gaps
+        if not pool.take(name, run):
+            notes.append(
+                f"{run[0].point}: the totals of trials {run[0].start:,} to {run[-1].stop - 1:,} in {name} "
+                "overlap others, and cannot be split. Kept the larger source, or the one with rows."
+            )
+    return [shard for _, shard in pool.held if shard.rows is None]
+
+
+class _Pool:
+    def __init__(self, held: Sequence[Held], notes: list[str]) -> None:
+        self.held, self._notes = list(held), notes  # disjoint, and in order
+
+    def runs(self, shards: Sequence[Shard]) -> Iterator[list[Shard]]:
+        """Shards that adjoin within a held shard are of use only together."""
+        run: list[Shard] = []
+        for shard in shards:
+            if run and not (run[-1].stop == shard.start and self._meeting(shard.start, shard.start)):
+                yield run
+                run = []
+            run.append(shard)
+        yield run
+
+    def take(self, name: str, run: Sequence[Shard]) -> bool:
+        """Whether all the trials of `run` are now held."""
+        start, stop = run[0].start, run[-1].stop
+        met = self._meeting(start, stop)
+        for shard in run:
+            for held in self._meeting(shard.start, shard.stop):
+                _compare_wins(held, (name, shard))
+        offered, held_total = _total(run), _total([shard for _, shard in met])
+        further = list(held_total.stored.gaps(stop) & offered.stored)
+        is_inside = not met or (start <= met[0][1].start and met[-1][1].stop <= stop)
+        if not further:
+            if is_inside:
+                _compare_totals(run, (met[0][0], held_total), (name, offered))
+            elif rowless := next((source for source, shard in met if shard.rows is None), None):
+                edge = stop if stop < met[-1][1].stop else start
+                self._notes.append(
+                    f"{run[0].point}: the totals in {name} overlap those in {rowless}, and cannot be split "
+                    f"at trial {edge:,}. Kept the larger, from {rowless}."
+                )
+            return True
+        if len(further) > 1 or not is_inside:
+            return False
+        added = _remainder(run, [shard for _, shard in met], *further[0]) if met else run[0]
+        if added is None:
+            return False
+        insort(self.held, (name, added), key=lambda held: held[1].start)
+        return True
+
+    def _meeting(self, start: int, stop: int) -> list[Held]:
+        """The held shards that end after `start` and begin before `stop`."""
+        first = bisect_right(self.held, start, key=lambda held: held[1].stop)
+        return self.held[first : bisect_left(self.held, stop, key=lambda held: held[1].start)]
+
+
+def _total(shards: Sequence[Shard]) -> Totals:
+    total = Totals()
+    for shard in shards:
+        total.add(shard)
+    return total
+
+
+def _remainder(run: Sequence[Shard], held: Sequence[Shard], start: int, stop: int) -> Shard | None:
+    """The trials `start` to `stop`, which are all that `run` has beyond `held`."""
+    whole = _total(run)
+    if (tally := subtract_tallies(whole.tally, _total(held).tally)) is None:
+        return None
+    won = scores = None
+    if all(shard.won is not None for shard in run):
+        bits = np.concatenate([_wins(shard, start, stop) for shard in run])
+        won = np.packbits(bits, bitorder="little").tobytes()
+    if all(shard.scores is not None for shard in (*run, *held)):
+        sums, taken = _scores(run), _scores(held).sums
+        sums.sums[: len(taken)] -= taken
+        scores = sums.encode(start, stop)
+    errors = (shard.first_error for shard in run if shard.first_error)
+    first_error = next((error for error in errors if start <= error.trial < stop), None)
+    seconds = whole.cpu_seconds * (stop - start) / whole.trials
+    return Shard(run[0].point, start, stop, tally, seconds, None, won, first_error, scores)
+
+
+def _scores(shards: Sequence[Shard]) -> BlockSums:
+    sums = BlockSums()
+    for shard in shards:
+        sums.add(shard.start, shard.stop, shard.scores or b"")
+    return sums
+
+
+def _wins(shard: Shard, start: int, stop: int) -> NDArray[np.uint8]:
+    """A value for each of the shard's games that is among these."""
+    first, last = (min(max(trial, shard.start), shard.stop) - shard.start for trial in (start, stop))
+    covering = np.frombuffer(shard.won or b"", np.uint8)[first // 8 : last // 8 + 1]
+    return np.unpackbits(covering, bitorder="little")[first % 8 :][: last - first]
+
+
+def _compare_wins(one: Held, other: Held) -> None:
+    (name, shard), (other_name, other_shard) = one, other
+    if shard.won is None or other_shard.won is None:
+        return
+    start, stop = max(shard.start, other_shard.start), min(shard.stop, other_shard.stop)
+    wins = _wins(shard, start, stop)
+    for at in np.flatnonzero(wins != _wins(other_shard, start, stop))[:1]:
+        won = bool(wins[at])
+        raise disagreement(shard.point, f"trial {start + at}", "won", (name, won), (other_name, not won))
+
+
+def _compare_totals(run: Sequence[Shard], one: tuple[str, Totals], other: tuple[str, Totals]) -> None:
+    (name, totals), (other_name, other_totals) = one, other
+    for count, value in totals.tally.items():
+        if None not in (value, other_value := other_totals.tally.get(count)) and value != other_value:
+            trials = f"trials {run[0].start} to {run[-1].stop - 1}"
+            raise disagreement(
+                run[0].point, trials, f"the total {count}", (name, value), (other_name, other_value)
+            )

@@ -1,0 +1,28 @@
+"""Open an export with `datasets`, as its users will, before it goes anywhere."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from minesweep.base.errors import MinesweepError
+from minesweep.dataset.index import Index
+from minesweep.dataset.privacy import scrub
+from minesweep.kinds import TABLES
+
+
+def open_every_config(exported: Path, index: Index) -> None:
+    """Streaming finds each split's files through the card and reads their schema, and copies no row."""
+    import datasets  # slow to import
+
+    with TemporaryDirectory() as cache:
+        for name, splits in index.tables.items():
+            try:
+                opened = datasets.load_dataset(
+                    str(exported.absolute()), name, streaming=True, cache_dir=cache
+                )
+                found = {split: rows.column_names for split, rows in opened.items()}
+                if found != dict.fromkeys(splits, TABLES[name].schema.names):
+                    raise ValueError("it finds other splits or columns than were written")
+            except Exception as error:
+                raise MinesweepError(
+                    f"`datasets` cannot open the config {name}: {scrub(str(error))}. Nothing was published."
+                ) from None
