@@ -147,8 +147,18 @@ def test_a_row_that_could_pass_for_a_rule_is_kept():
     assert read("+-------+\n| 1 - - |\n| - - - |\n| - 2 - |\n+-------+") == ["1HH", "HHH", "H2H"]
 
 
+def test_a_single_row_or_column():
+    assert read("-1 2 -1 -1", 2) == ["H2HH"]
+    assert read("| 0 |\n|---|\n| 0 |", 0) == ["0", "0"]
+
+
 def test_zeros_left_of_a_spreadsheet_keep_their_place():
     assert read(",1,H\n,1,H", 1) == ["01H", "01H"]
+
+
+def test_empty_rows_around_a_spreadsheet_whose_zeros_are_empty():
+    assert read("1,1,,\nF,2,1,1\n?,?,?,1\n,,,\n,,,", 2) == ["1100", "H211", "HHH1"]
+    assert read("Title,\n,\n#,#\n1,1\n,\n1,1\n#,#", 2) == ["HH", "11", "00", "11", "HH"]
 
 
 def test_a_mask_is_heeded_whatever_hidden_says():
@@ -190,6 +200,7 @@ def test_mbf_is_width_height_count_then_column_and_row():
 
 def test_a_row_of_the_boards_table_brings_its_click():
     table = pd.DataFrame([{"board": "4x4/2", "mines": 2, "click_row": 0, "click_col": 0, "layout": LAYOUT}])
+    table["seed"] = pd.NA
     for row in (table, table.iloc[0], next(table.itertuples()), table.iloc[0].to_json(), table.to_csv()):
         assert read(row, None) == OPENED
 
@@ -239,6 +250,8 @@ def test_a_matrix_that_numpy_wrapped_or_saved():
         (bytes([3, 2, 0, 1, 3, 0]), {}, "byte 4 puts a mine on r0c3, off a 3x2 board"),
         (bytes([3, 2, 0, 1, 2, 0]), {"mines": None}, "is a layout.*--click"),
         ("001H\n11\0H", {}, "line 2 holds the control character"),
+        (b"Stuck here\0\n" + BOARD.encode(), {}, "line 1 holds the control character"),
+        ("1,1,,\nTitle,,,\nF,2,1,1\n?,?,?,1", {}, "line 1 has the shape of a row"),
         ([["1", "\0"]], {}, "row 0, cell r0c1: unknown symbol"),
         ("! 1 H !\n! H H !", {}, "may be a frame or flags"),
         ("# # 1 0\n# # 1 0 <- stuck here\n# # 1 0", {}, "line 2 has 7 cells"),

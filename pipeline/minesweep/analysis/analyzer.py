@@ -117,7 +117,7 @@ def _prove_for_any_total(ledger: Ledger, view: NDArray[np.int8]) -> bool:
     """What holds for every total holds for one, so one count names the cells to try. Returns `exact`."""
     fit = fitting_counts(ledger, THOROUGH)
     totals = [total for total, bit in enumerate(f"{fit.counts:b}"[::-1]) if bit == "1"]
-    if not fit.exact:
+    if not fit.exact:  # no total is known to fit, so look for safe cells among all under a clue
         prove_by_clues(ledger, {cell: False for clue in ledger.open_clues() for cell in sorted(clue.cells)})
         return False
     probability, layouts = _count(ledger, view, totals[len(totals) // 2])

@@ -10,4 +10,4 @@ def decode(data: bytes) -> str:
     matches = from_bytes(data, threshold=99, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     # The library ranks by likeness to a language, which a board has none of, so the usual encodings go first.
     texts = sorted(matches, key=lambda match: (match.encoding != "utf_8", match.encoding != "cp1252"))
-    return min(map(str, texts), key=lambda text: "\0" in text)
+    return min(map(str, texts), key=lambda text: text.count("\0") > 1)  # NULs betray UTF-16

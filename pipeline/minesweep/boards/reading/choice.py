@@ -37,13 +37,11 @@ def choose(candidates: list[Candidate], told: bool) -> Candidate:
         return nearest
 
     least = min(map(_oddness, fitting))
-    best, *others = sorted((each for each in fitting if _oddness(each) == least), key=_is_fallback)
+    best, *others = sorted((each for each in fitting if _oddness(each) == least), key=_fallback)
     for other in others:
         same = other.mines == best.mines and np.array_equal(other.reading.view, best.reading.view)
         # Blanks at an edge move no mine if they are zeros, but they do if they are hidden cells.
-        yields = (
-            _is_fallback(other) > _is_fallback(best) and other.reading.hidden == best.reading.hidden != BLANK
-        )
+        yields = _fallback(other) > _fallback(best) and other.reading.hidden == best.reading.hidden != BLANK
         if not same and not yields:
             raise _ambiguity(best.reading, other.reading)
     return best
@@ -105,7 +103,7 @@ def _has_a_layout(candidate: Candidate) -> bool:
     return len(totals) > _MOST_TOTALS
 
 
-def _is_fallback(candidate: Candidate) -> bool:
+def _fallback(candidate: Candidate) -> int:
     return candidate.reading.grid.fallback
 
 
@@ -114,7 +112,7 @@ def _oddness(candidate: Candidate) -> tuple[bool, bool, int]:
     has_surplus = reading.surplus_mines(candidate.mines) > 0
     return (
         has_surplus,
-        reading.hidden == BLANK and reading.displaces and reading.grid.fallback,
+        reading.hidden == BLANK and reading.displaces and reading.grid.fallback > 0,
         reading.spare_symbols,
     )
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from minesweep.base.decoding import decode
 from minesweep.base.errors import InputError
-from minesweep.boards.reading.packed import mbf_fault
+from minesweep.boards.reading.named.packed import mbf_fault
 
 MAX_BYTES = 1_000_000  # one byte more is enough to refuse, however long the stream
 
@@ -32,18 +32,21 @@ def read_file(path: Path) -> bytes:
 def text_of(data: str | bytes | bytearray) -> str:
     if len(data) > MAX_BYTES:
         raise InputError("the input is past the limit of 1 MB. Give a file that holds one board.")
-    if isinstance(data, str):
-        if control := _CONTROL.search(data):
-            line = data.count("\n", 0, control.start()) + 1
-            raise InputError(f"line {line} holds the control character {control[0]!r}. Remove it.")
-        return data
+    text = data if isinstance(data, str) else _decoded(bytes(data))
+    if control := _CONTROL.search(text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise InputError(f"line {line} holds the control character {control[0]!r}. Remove it.")
+    return text
+
+
+def _decoded(data: bytes) -> str:
     for starts, description in _OTHER_FILES.items():
         if data.startswith(starts):
             raise InputError(f"the input is {description}.")
     with suppress(ValueError):
-        if not _CONTROL.search(text := decode(bytes(data))):
+        if not _CONTROL.search((text := decode(data))[:4]):  # where a binary file has its sizes
             return text
     raise InputError(
-        f"the input is not text, nor an .mbf layout ({mbf_fault(bytes(data))}). If it is a replay "
-        "(.evf, .avf, .mvf or .rmv), save its board as .mbf."
+        f"the input is not text, nor an .mbf layout ({mbf_fault(data)}). If it is a replay (.evf, .avf, .mvf "
+        "or .rmv), save its board as .mbf."
     )

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from minesweep.base.errors import InputError, unknown
-from minesweep.boards.reading import files, listings, packed, records
-from minesweep.boards.reading.freeform import text_grids
+from minesweep.boards.reading import files
+from minesweep.boards.reading.free.grids import text_grids
+from minesweep.boards.reading.free.lines import has_words
 from minesweep.boards.reading.grid import Grid, sound
-from minesweep.boards.reading.page import has_words
+from minesweep.boards.reading.named import listings, packed, records
 from minesweep.boards.reading.symbols import tidy
 
 _FILE_NAME = re.compile(r"[^\n]{1,255}\.(mine|mbf|board|txt|csv|tsv|json|md)", re.I)
@@ -24,11 +25,12 @@ class Format(NamedTuple):
 
 def _alone(pattern: re.Pattern[str]) -> Callable[[str], object]:
     """A link that stands beside a grid is not the board."""
-    return lambda text: pattern.search(text) and all(map(has_words, filter(str.strip, _rest(pattern, text))))
 
+    def recognise(text: str) -> object:
+        lines = filter(str.strip, text.split("\n"))
+        return pattern.search(text) and all(pattern.search(line) or has_words(line) for line in lines)
 
-def _rest(pattern: re.Pattern[str], text: str) -> list[str]:
-    return [line for line in text.split("\n") if not pattern.search(line)]
+    return recognise
 
 
 # The first that recognises a text reads it. What none does is a free-form `grid`.

@@ -44,7 +44,7 @@ class Grid:
     rows: Sequence[Row]
     header: Header
     notes: tuple[str, ...] = ()
-    fallback: bool = False  # counts only if no other grid of the same source fits
+    fallback: int = 0  # gives way to a grid of the same source that fits and has a lower one
     doubts: tuple[str, ...] = ()  # what to say if another grid fits as well
     blanks_can_hide: bool = True  # not if the text leaves open how many there are
 

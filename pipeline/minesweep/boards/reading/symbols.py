@@ -17,6 +17,7 @@ FLAGS = frozenset({"f", "m", "!", "11", "14", "15", "16", "flag", *"🚩⚑⛳�
 USUALLY_HIDDEN = ("#", "?", "x", "-1", "-2")  # else a mine, as 9 and * usually are
 HIDDEN_OR_ZERO = (*"■█▓▒🟦🟩🟫⬜⬛◻◼□▢░_-.·", BLANK)
 
+ZEROS = frozenset({"0", *HIDDEN_OR_ZERO} - {BLANK})  # the symbols that can be one
 NEVER_ZERO = ALWAYS_HIDDEN | {*USUALLY_HIDDEN}
 KNOWN = CLUES | NEVER_ZERO | MARKS | FLAGS | {*HIDDEN_OR_ZERO, "9", "*", "true", "false"}
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from minesweep.base.errors import InputError
-from minesweep.boards.reading.freeform import line_grids
+from minesweep.boards.reading.free.grids import line_grids
+from minesweep.boards.reading.free.lines import Line
 from minesweep.boards.reading.grid import Count, Grid, Header, Mask, Row, around, check_sides, grid_of, sound
 from minesweep.boards.reading.layouts import layout_grid, layout_of, mine_symbol
-from minesweep.boards.reading.page import Line
 from minesweep.boards.reading.symbols import ALWAYS_HIDDEN, CLUES, canonical, tidy
 
 # The names of a record's fields, in lower case and without their underscores.
@@ -81,7 +81,9 @@ def value_grids(value: Any, wants_layout: bool) -> list[Grid]:
 def _record(record: dict[str, Any], wants_layout: bool) -> list[Grid]:
     boards = {key: value for key, value in record.items() if isinstance(value, list)}
     boards |= {key: value.splitlines() for key, value in record.items() if _holds_rows(key, value)}
-    numbers = {key: value for key, value in record.items() if key not in boards and value not in (None, "")}
+    numbers = {
+        key: record[key] for key in record if key not in boards and str(record[key]) not in ("None", "")
+    }
     views, layouts = [key for name in _VIEWS for key in _named(boards, name)], _named(boards, _LAYOUT)
     key = next(iter(layouts + views if wants_layout else views + layouts), None)
     if key is None:

@@ -1,0 +1,111 @@
+"""From a text to its lines, and the fields on each."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from minesweep.base.errors import InputError
+from minesweep.boards.reading.grid import Row
+from minesweep.boards.reading.symbols import KNOWN, canonical
+from minesweep_engine.game.rules import MAX_SIDE
+
+_FENCE = r"(?:```|~~~)[`~]*+(?:[a-z]*+ *$)?|\[/?code\]|</?(?:pre|code)>"
+_MATRIX_ROW = r"[\[{][^\[\]{}]*+[\]}]"
+_FENCE_OR_MATRIX = re.compile(rf"({_FENCE}|[\[{{](?:[\s,]*+{_MATRIX_ROW})++[\s,]*+[\]}}])", re.I | re.M)
+# A frame with ! for its sides. Without the rules above and below, they could be flags.
+_BANG_ROW = re.compile(r"^( *(?:\w{1,3} +)?)!(.*)!( *| +\w{1,3} *)\n", re.M)
+_BANG_FRAME = re.compile(rf"^ *+[-+=_]{{3,}}+ *+\n(?:{_BANG_ROW.pattern}){{2,}}+(?= *[-+=_]{{3}})", re.M)
+_RULE = re.compile(r"[-_=+:|\s\u2500-\u257f]+")
+_LETTERS = re.compile(r"[^\W\d_]{2,}")
+_NAMED_LABEL = re.compile(r"\b(r|c)(?:ow|ol|olumn)[ _]?(\d{1,3})\b:?", re.I)
+_PUNCTUATED_LABEL = re.compile(r"^\s*(?:r?(\d{1,3})|([a-z]))\s?[:)]", re.I)
+_WRAPPING = " \t\"'`\u2018\u2019\u201c\u201d[]"
+_BOLD = re.compile(r"^\s*\*\*([^*]{1,4})\*\*\s*$")
+_MOST_LINES = 8 * MAX_SIDE  # leaves room for frames, labels and a long post
+_LONGEST_LINE = 40 * MAX_SIDE  # np.savetxt takes 26 characters a cell
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    place: str
+    text: str
+    part: int = 0  # of the text, which is cut at each code fence and around each matrix
+    fenced: bool = False
+
+    @cached_property
+    def cells(self) -> list[str]:
+        """The fields of the line. An empty field between two separators is kept."""
+        line = _NAMED_LABEL.sub(r"\1\2", self.text)
+        line = _PUNCTUATED_LABEL.sub(lambda label: f"r{label[1]} " if label[1] else f"{label[2]} ", line)
+        line = re.sub(r"\] ?\[", "|", line)
+        if "|" in line:
+            line = line.strip().removeprefix("|").removesuffix("|")
+        separator = next((mark for mark in ";,|\t" if mark in line), "\n")
+        cells: list[str] = []
+        for field in line.split(separator):
+            plain = _BOLD.sub(r"\1", field) if separator == "|" else field
+            words = plain.strip(_WRAPPING).replace("|", " ")
+            cells += [word.strip(_WRAPPING).removeprefix("\\") for word in words.split()] or [""]
+        return cells
+
+    @property
+    def row(self) -> Row:
+        return Row(self.place, self.cells)
+
+    @cached_property
+    def is_drawn(self) -> bool:
+        """Whether it could be part of a frame or a table. `-----` can also be a row of cells."""
+        return bool(_RULE.fullmatch(self.text) and self.text.strip("| \t"))
+
+    def spread(self, compact: bool) -> list[str]:
+        """The symbols on the line."""
+        return [canonical(cell) for cell in ("".join(self.cells) if compact else self.cells) if cell]
+
+
+def split_lines(text: str) -> list[Line]:
+    """A matrix in nested brackets gives a line for each row, however it was wrapped."""
+    text = re.sub(r"(?m)^ *+(?:> ?)++", "", text)  # a quotation
+    text = _BANG_FRAME.sub(lambda frame: _BANG_ROW.sub("\\1|\\2|\\3\n", frame[0]), text)
+    lines, number, fenced = [], 1, False
+    for part, piece in enumerate(_FENCE_OR_MATRIX.split(text)):
+        if part % 2 == 0:
+            lines += [
+                Line(f"line {n}", line, part, fenced) for n, line in enumerate(piece.split("\n"), number)
+            ]
+        elif rows := re.findall(_MATRIX_ROW, piece[1:]):
+            lines += [Line(f"row {r}", " ".join(row[1:-1].split()), part, True) for r, row in enumerate(rows)]
+        else:
+            fenced = not fenced
+        number += piece.count("\n")
+    return _within_bounds(lines)
+
+
+def has_words(text: str) -> bool:
+    words = (word.lower() for word in set(_LETTERS.findall(text)) if canonical(word) not in KNOWN)
+    return any(len(set(word) - KNOWN) > 1 for word in words)
+
+
+def is_compact(rows: list[Row]) -> bool:
+    """Whether cells are single characters with nothing between them, perhaps between labels."""
+    fields = [[cell for cell in row.cells if cell] for row in rows if any(row.cells)]
+    if all(len(cell) == 1 for row in fields for cell in row):
+        return False
+    if 2 * sum(len(row) == 1 for row in fields) > len(fields):
+        cells = {row[0] for row in fields}
+        numeric = len(set(map(len, cells))) > 1 or any(cell in ("-1", "10") or "+" in cell for cell in cells)
+        return not (numeric and all(canonical(cell) in KNOWN for cell in cells))  # a matrix of one column
+    runs = [row[1] for row in fields if len(row) in (2, 3) and len(row[1]) > 1]
+    return 2 * len(runs) >= len(fields) and any(canonical(run) not in KNOWN for run in runs)
+
+
+def _within_bounds(lines: list[Line]) -> list[Line]:
+    """Refuse at once what is far too much for one board, before each line is examined."""
+    limit = f"too much for a board within the limit of {MAX_SIDE}x{MAX_SIDE}. Give one board."
+    filled = [index for index, line in enumerate(lines) if line.text.strip(" \t,;")] or [0]
+    if filled[-1] - filled[0] > _MOST_LINES:
+        raise InputError(f"the text runs to {lines[filled[-1]].place}, {limit}")
+    for line in (lines[index] for index in filled):
+        if len(line.text.strip()) > _LONGEST_LINE:
+            raise InputError(f"{line.place} has {len(line.text):,} characters, {limit}")
+    # A spreadsheet may save thousands of empty rows around the board.
+    return lines[max(filled[0] - MAX_SIDE, 0) : filled[-1] + MAX_SIDE]

@@ -1,0 +1,1 @@
+"""A small, strict reader for each named format."""
