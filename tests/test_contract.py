@@ -15,6 +15,7 @@ from runs import assert_same_results
 SWEEPS = {
     "games": ({"board": "5x4/3", "logic": ["single", "exact"], "trials": 13}, "trials=30"),
     "first_click": ({"board": "5x4/3", "click": ["corner", "centre"], "trials": 13}, "trials=30"),
+    "measure": ({"measure": "mine:shape", "board": "5x4/3", "trials": 13}, "trials=30"),
     "fifty_fifty": ({"unknown": 6, "mines": 2}, "mines=2,3"),
     "boards": ({"board": "5x4/3", "trials": 13}, "trials=30"),
     "positions": ({"board": "6x5/5", "trials": 13}, "trials=30"),
@@ -25,6 +26,7 @@ SWEEPS = {
 def kind(request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     settings, _ = SWEEPS[request.param]
+    Path("mine.py").write_text("def shape(game): return {'third': game.three_bv / 3, 'won': game.won}")
     Path("sweep.yaml").write_text(yaml.safe_dump({"kind": request.param, **settings}))
     return KINDS[request.param]
 
@@ -53,9 +55,8 @@ def test_a_kind_goes_from_dry_run_to_a_verified_dataset(kind, succeeds, no_repor
     if kind.trial_table:
         assert_frame_equal(*(minesweep.load(out, kind.trial_table.name) for out in ("run", "at_once")))
     for source in ("run", "dataset"):
-        assert re.search(
-            f"of {kind.name} (replayed|recounted)", succeeds("verify", source, "--sample", "all")
-        )
+        checked = "rows added up" if "measure" in kind.axes else f"of {kind.name} (replayed|recounted)"
+        assert re.search(checked, succeeds("verify", source, "--sample", "all"))
 
 
 def test_a_kinds_dataset_merges_back_into_a_run_that_tops_up(kind, succeeds, no_report, no_figures):

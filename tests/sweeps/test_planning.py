@@ -52,10 +52,12 @@ def save(content, name="conf/experiment/mine.yaml"):
     "preset", sorted(path.stem for path in (BUILT_IN_CONF / "experiment").glob("*.yaml"))
 )
 def test_the_printed_config_of_each_preset_is_an_experiment_with_the_same_points(cli, preset):
-    status, printed, _ = cli("run", f"experiment={preset}", "seed=5", "--cfg", "job")
+    Path("mine.py").write_text("def shape(game): return {}")
+    given = (f"experiment={preset}", "seed=5", *["measure=mine:shape"] * (preset == "measure"))
+    status, printed, _ = cli("run", *given, "--cfg", "job")
     assert status == 0
     assert yaml.safe_load(printed)["out"] == f"outputs/{preset}"
-    assert plan(*save(printed)) == plan(f"experiment={preset}", "seed=5") != []
+    assert plan(*save(printed)) == plan(*given) != []
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,13 @@
 Each key takes a value, a list (a,b) or range(start,stop,step). Their product is the run's points.
 
   experiment   papers (default), first_click, fifty_fifty, games, density, click_map, positions,
-               benchmark, or a YAML file of your own
+               measure, benchmark, or a YAML file of your own
   board        beginner, intermediate, expert, or WIDTHxHEIGHT/MINES
   mines        replaces the board's mine count, as does density (0.2 or 20%)
   convention   safe, opening, unprotected, relocate
   click        corner, edge, centre, r3c3, all
   solver       safest, fast, best, module:Class, exec:COMMAND; solver.NAME.PARAM sets a parameter
+  measure      module:function, your own function of a game; measure.NAME.PARAM likewise
   logic        single, subset, exact
   unknown      for fifty_fifty: the other hidden cells
   trials       a count, or all: every layout once (up to exhaustive_limit, 2e9)

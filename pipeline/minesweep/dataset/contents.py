@@ -18,7 +18,7 @@ from minesweep.runs.store.manifest import RunRecord
 from minesweep_engine.solvers.registry import BUILT_IN
 
 ONLY_SPLIT = SPLITS[0]
-USERS_TEXT = ("solver", "solver_version", "solver_params", "error")
+USERS_TEXT = ("solver", "solver_version", "solver_params", "measure", "measure_params", "error")
 
 
 def refuse_damage(folder: RunFolder, name: str = "The run") -> None:
@@ -95,4 +95,4 @@ def public(table: pa.Table, secrets: Collection[str] = ()) -> pa.Table:
 def _public_text(column: str, value: object, secrets: Collection[str] = ()) -> object:
     if column not in USERS_TEXT or not isinstance(value, str) or value in BUILT_IN:
         return value
-    return scrub_json(value) if column == "solver_params" else scrub(value, secrets)
+    return scrub_json(value) if column.endswith("_params") else scrub(value, secrets)

@@ -47,8 +47,8 @@ def secrets_in(points: Iterable[Point]) -> set[str]:
         )
 
     for point in points:
-        if point.has_own_solver:
-            json.loads(point.columns["solver_params"], object_hook=note)
+        if point.has_own_code:
+            json.loads(point.params, object_hook=note)
     return found
 
 

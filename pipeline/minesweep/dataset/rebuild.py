@@ -71,7 +71,7 @@ def instructions(folder: RunFolder) -> str:
             step.names_own_files and not step.run.config for step in taken
         ),
         "The author's own code must be at hand, and marks such as `<path>` filled in.": any(
-            point.has_own_solver for point in folder.points.values()
+            point.has_own_code for point in folder.points.values()
         ),
     }
     return "\n\n".join(filter(None, [*parts, " ".join(note for note, holds in notes.items() if holds)]))

@@ -6,6 +6,7 @@ from minesweep.kinds.fifty_fifty.kind import FiftyFifty
 from minesweep.kinds.first_click.kind import FirstClick
 from minesweep.kinds.games.comparisons import Comparisons
 from minesweep.kinds.games.kind import Games
+from minesweep.kinds.measure.kind import Measurement
 from minesweep.kinds.positions.kind import Positions
 from minesweep.kinds.reproduction.topic import Reproduction
 from minesweep.model.kind import Kind
@@ -15,6 +16,7 @@ from minesweep.model.topic import Topic
 TOPICS: list[Topic] = [
     Games(),
     Comparisons(),
+    Measurement(),
     FirstClick(),
     FiftyFifty(),
     Boards(),

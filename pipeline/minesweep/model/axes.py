@@ -103,6 +103,9 @@ SOLVER_AXES = {
     "batch": Axis(whole(1, 65_536), str(BATCH)),
 }
 
+MEASURE_AXIS = {"measure": Axis(lambda key, text: text)}  # which the planner makes a `Measure` of
+CODE_KEYS = ("solver", "measure")  # each may name a user's code, whose parameters are KEY.NAME.PARAM
+
 PRECISION_AXIS = {"precision": Axis(positive)}
 KEEP_ROWS_AXIS = {"keep_rows": Axis(boolean, "true")}
 

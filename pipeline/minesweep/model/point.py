@@ -9,12 +9,13 @@ from functools import cached_property
 from typing import Any, Self
 
 from minesweep.boards.names import board_label, click_label
-from minesweep.players.player import Player, stored_player
+from minesweep.players.own.code import Code
+from minesweep.players.player import Own, Player, stored_player
 from minesweep_engine.game.rules import Board, Convention, Deal, Logic
 from minesweep_engine.solvers.registry import BUILT_IN
 
 _DERIVED = ("board", "density", "click")  # follow from other columns, so they stay out of the identity
-_NAMING = ("board", "convention", "click", "solver")
+_NAMING = ("board", "convention", "click", "solver", "measure")
 _UNSAID = ("sampling", *_DERIVED)
 
 
@@ -26,6 +27,7 @@ class Point:
     columns: Mapping[str, Any]
     player: Player | None = field(default=None, compare=False)  # travels to workers; is never stored
     stored_id: str | None = None  # given where publishing has scrubbed the text that the id was made from
+    measure: Code | None = field(default=None, compare=False)  # travels as `player` does
 
     @classmethod
     def dealt(cls, kind: str, deal: Deal, player: Player | None = None, **further: Any) -> Self:
@@ -81,6 +83,21 @@ class Point:
         return "solver" in self.columns and self.columns["solver"] not in BUILT_IN
 
     @property
+    def has_own_code(self) -> bool:
+        """Whether computing it runs a user's solver or measure."""
+        return self.has_own_solver or "measure" in self.columns
+
+    @property
+    def own_code(self) -> Code | None:
+        """That code, unless the point was read from storage."""
+        return self.player.solver if isinstance(self.player, Own) else self.measure
+
+    @property
+    def params(self) -> str:
+        """Those of its solver or measure, as JSON."""
+        return str(self.columns.get("solver_params") or self.columns.get("measure_params", "{}"))
+
+    @property
     def order(self) -> tuple[Any, ...]:
         """Sorts points as a reader expects, whatever order they were asked for or computed in."""
         at = self.columns
@@ -90,12 +107,15 @@ class Point:
         size = at["rows"] * at["cols"], at["rows"], at["mines"]
         deal = size, _rank(at["convention"], Convention), place, -1 if at["seed"] is None else at["seed"]
         if "solver" not in at:
-            return self.kind, deal, self.id
+            measure = at.get("measure"), at.get("measure_version"), naturally(self.params)
+            return self.kind, deal, measure, self.id
         solver = _rank(at["solver"], BUILT_IN), at["solver"], at["solver_version"], _rank(at["logic"], Logic)
-        return self.kind, deal, solver, _naturally(at["solver_params"]), self.id
+        return self.kind, deal, solver, naturally(self.params), self.id
 
     def runnable(self) -> "Point | None":
-        """This point, ready to compute; None if that takes a user's solver or another solver version."""
+        """This point, ready to compute; None if that takes a user's code or another solver version."""
+        if "measure" in self.columns:
+            return self if self.measure else None
         if self.player or "solver" not in self.columns:
             return self
         player = stored_player(self.columns)
@@ -121,7 +141,7 @@ def _rank(name: str, names: Iterable[str]) -> int:
     return known.index(name) if name in known else len(known)
 
 
-def _naturally(text: str) -> list[str | float]:
+def naturally(text: str) -> list[str | float]:
     """Sorts the numbers within a text by value, so that 400 comes before 2000."""
     pieces = re.split(r"(\d+(?:\.\d+)?)", text)
     return [float(piece) if index % 2 else piece for index, piece in enumerate(pieces)]

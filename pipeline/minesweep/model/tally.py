@@ -10,6 +10,7 @@ from minesweep.base.ranges import Ranges
 from minesweep.model.point import Point
 
 # A value is an int, a list of ints (a histogram without trailing zeros), or None if it is unknown.
+# It may also be a dict of such counts, for things that only some trials have; `min` and `max` are kept there.
 Tally = dict[str, Any]
 
 
@@ -23,9 +24,13 @@ def add_tallies(one: Tally, other: Tally) -> Tally:
     return {name: _add(one.get(name), other.get(name)) for name in one | other}
 
 
-def _add(one: Any, other: Any) -> Any:
+def _add(one: Any, other: Any, key: str = "") -> Any:
     if one is None or other is None:
         return None
+    if isinstance(one, dict):
+        return one | other | {name: _add(one[name], other[name], name) for name in one.keys() & other.keys()}
+    if key in ("min", "max"):
+        return min(one, other) if key == "min" else max(one, other)
     return [a + b for a, b in zip_longest(one, other, fillvalue=0)] if isinstance(one, list) else one + other
 
 

@@ -47,8 +47,11 @@ class Audit(Protocol):
     def check_totals(self, kind: str, totals: Mapping[str, Totals]) -> object:
         """A kind's summary tables against what these totals, by point id, give."""
 
-    def check_rows(self, kind: str) -> None:
-        """Adds a kind's rows up to its summary tables, and replays a sample of them."""
+    def check_rows(self, kind: str, trials: Mapping[str, int] | None = None) -> None:
+        """Adds a kind's rows up to its summary tables, and replays a sample of them.
+
+        A kind that has not exactly one row for each trial gives their count, by point id, where it matters.
+        """
 
     def replay(self, kind: str, counts: Mapping[str, int]) -> None:
         """Only replays a sample. `counts` are the rows of each point."""

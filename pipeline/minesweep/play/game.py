@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from minesweep.base.errors import InputError
+from minesweep.base.errors import InputError, MinesweepError
 from minesweep.boards.names import cell_name, click_cell, parse_board
 from minesweep.boards.reading import read_layout
 from minesweep.boards.writers import layout_text, mbf_bytes
 from minesweep.model.axes import DEAL_AXES, deals
-from minesweep.play.solvers import player_for
-from minesweep.players.player import BuiltIn
+from minesweep.play.solvers import solver_for
+from minesweep.players.own.identity import OwnSolver
 from minesweep_engine.game.rules import HIDDEN, Board, Cell, Deal
 
 if TYPE_CHECKING:
@@ -110,18 +110,31 @@ class Game:
         """Let a solver play to the end. Returns its moves, each with `cell`, `guess` and `risk`.
 
         `solver` is what `solver=` takes in a run, or a class of your own. `params` are its parameters, and
-        `logic`. A game straight from `deal` goes exactly as it does in a sweep.
+        `logic`. A game straight from `deal` goes exactly as it does in a sweep. If your own solver
+        fails, this raises `minesweep.MinesweepError`, and the game stays as the solver left it.
         """
-        player = player_for(solver, params)
+        found = solver_for(solver, params)
         if self.won or self.lost:
             return []
-        assert isinstance(player, BuiltIn)
+        if isinstance(found, OwnSolver):
+            return self._play_own(found)
         board = self._state.board
-        self._state, clicks, risks = _workspace(board).play(self._state, player.solver)
+        self._state, clicks, risks = _workspace(board).play(self._state, found)
         moves: list[Move] = _proven_moves(board.rows, board.cols)[clicks].tolist()
         for place, risk in risks.items():
             moves[place] = Move(moves[place].cell, True, risk)
         return moves
+
+    def _play_own(self, solver: OwnSolver) -> list[Move]:
+        from minesweep.players.own.referee import play_on, solver_seed
+
+        opened = [self._state.first_click, *map(tuple, np.argwhere(self.view != HIDDEN).tolist())]
+        moves, error = play_on(self.layout, opened, solver, solver_seed(*self._trial) if self._trial else 0)
+        for move in moves:
+            self.open(*move.cell)
+        if error:
+            raise MinesweepError(f"{solver.name} did not finish the game: {error}")
+        return [Move(move.cell, move.guess, move.probability) for move in moves]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the layout: as an `.mbf` file if `path` ends so, and otherwise as text with `*` and `.`."""

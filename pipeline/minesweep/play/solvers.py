@@ -1,20 +1,52 @@
-"""The solver that an argument of `Game.play` means."""
+"""The solver that the arguments of `Game.play` mean. Each is kept ready, as a loop will name it again."""
 
+import json
 from collections.abc import Mapping
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
+from minesweep.base.errors import InputError
 from minesweep.model.axes import SOLVER_AXES
-from minesweep.players.player import Player, find_player
+from minesweep.players.own import hosting
+from minesweep.players.own.files import stamp
+from minesweep.players.own.identity import OwnSolver, locate, tried_out
+from minesweep.players.player import BuiltIn, find_player
+from minesweep_engine.solvers.registry import Solver
+
+_MOVE_SECONDS = float("inf")  # the caller can interrupt
+_MOST_KEPT = 16
+_tried: dict[object, OwnSolver] = {}
 
 
-def player_for(solver: object, params: Mapping[str, Any]) -> Player:
+def solver_for(solver: object, params: Mapping[str, Any]) -> Solver | OwnSolver:
+    if not isinstance(solver, str) or ":" in solver:
+        return _own(solver, params)
     try:
-        return _built_in(str(solver).lower(), **params)
+        return _built_in(solver, **params)
     except TypeError:  # a list cannot be a key of the cache
-        return _built_in.__wrapped__(str(solver).lower(), **params)
+        return _built_in.__wrapped__(solver, **params)
 
 
 @lru_cache(maxsize=64, typed=True)
-def _built_in(name: str, /, logic: str = "exact", **params: Any) -> Player:
-    return find_player(name, SOLVER_AXES["logic"].read("logic", str(logic)), params, 0)
+def _built_in(name: str, /, logic: str = "exact", **params: Any) -> Solver:
+    params = {key: value.item() if hasattr(value, "item") else value for key, value in params.items()}
+    player = find_player(name.lower(), SOLVER_AXES["logic"].read("logic", str(logic)), params, _MOVE_SECONDS)
+    assert isinstance(player, BuiltIn)
+    return player.solver
+
+
+def _own(target: object, params: Mapping[str, Any]) -> OwnSolver:
+    if isinstance(target, str) and hosting.shipped is not None:
+        raise InputError(
+            f"a solver named as {target!r} would be no part of the measure's version. "
+            "Import its class, and pass that to play."
+        )
+    code = locate(target, params)
+    program = [(word, stamp(Path(word))) for word in code.launch.command]  # a rebuilt one starts afresh
+    key = code.name, code.version, json.dumps(code.params), code.launch.directory, *program
+    if key not in _tried:
+        if len(_tried) == _MOST_KEPT:
+            del _tried[next(iter(_tried))]
+        _tried[key] = tried_out(code, _MOVE_SECONDS)
+    return _tried[key]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 IDENTITY = ("solver", "solver_version", "solver_params", "logic")
+AS_SOLVER = {"measure": "solver", "measure_version": "solver_version", "measure_params": "solver_params"}
 _MOST_ALWAYS_NAMED = 2
 
 
@@ -27,6 +28,13 @@ def solver_names(rows: Iterable[Mapping[str, Any]], without: str | None = None) 
         for solver, told in zip(group, _abridged(words), strict=True):
             names[solver] = " ".join([name + marks.format(solver[1], solver[3]), *told])
     return [names[solver] for solver in solvers]
+
+
+def measure_names(rows: Iterable[Mapping[str, Any]]) -> list[str]:
+    """A measure is named as a solver is."""
+    return solver_names(
+        {new: row[old] for old, new in AS_SOLVER.items()} | {"logic": "exact"} for row in rows
+    )
 
 
 def swept_parameters(params: Sequence[str]) -> dict[str, dict[int, Any]]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from minesweep.base.errors import InputError, unknown
 from minesweep.players.own.identity import BATCH, OwnSolver, identify
+from minesweep.players.own.pool import on_steady_files
 from minesweep_engine.game.rules import Deal, Logic
 from minesweep_engine.solvers.registry import BUILT_IN, Solver, takes_logic
 
@@ -79,7 +80,7 @@ class Own:
     def play(self, deal: Deal, start: int, stop: int) -> "tuple[Games, Mapping[int, str]]":
         from minesweep.players.own.referee import play_games
 
-        return play_games(deal, self.solver, start, stop)
+        return on_steady_files(self.solver, lambda: play_games(deal, self.solver, start, stop))
 
     def trace(self, deal: Deal, trial: int) -> "tuple[list[Move], str | None]":
         from minesweep.players.own.referee import trace_game
@@ -105,7 +106,7 @@ def find_player(
     """
     if "_target_" in params:
         arguments = {key: value for key, value in params.items() if key != "_target_"}
-        return Own(identify(str(params["_target_"]), arguments, move_seconds, name, batch))
+        return Own(identify(params["_target_"], arguments, move_seconds, name, batch))
     if ":" in name:
         return Own(identify(name, params, move_seconds, batch=batch))
     if name not in BUILT_IN:

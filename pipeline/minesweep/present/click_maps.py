@@ -35,7 +35,7 @@ def plot(points: pd.DataFrame, quantity: Quantity) -> Plot:
         style.title_panel(panel, str(title))
 
     widest = float((points["_high"] - points["_low"]).max()) / 2
-    margin = f"{100 * widest:.2g} percentage points" if quantity.is_rate else f"{widest:.2g} cells"
+    margin = f"{100 * widest:.2g} percentage points" if quantity.is_rate else f"{widest:.2g}"
     caption = "Each map has its own scale."
     if points[f"{quantity.column}_fraction"].notna().all():
         caption += " Values are exact."

@@ -32,7 +32,7 @@ def plot(points: pd.DataFrame, quantity: Quantity) -> Plot:
     for panel in axes:
         if quantity.is_rate:
             style.as_percent(panel.xaxis, 4)
-        else:
+        elif not quantity.signed:
             panel.set_xlim(left=0)
     caption = quantity.explain("Bars", "shorter than the dot") + " Each panel has its own scale."
     shared = captions.common(points, captions.SETTING[1:])

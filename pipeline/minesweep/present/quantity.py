@@ -15,6 +15,7 @@ class Quantity:
     name: str
     interval: str | None  # None if values are exact
     is_rate: bool
+    signed: bool = False  # whether it can be negative
 
     def explain(self, marks: str, than: str) -> str:
         """A caption's first sentence."""
@@ -29,6 +30,6 @@ class Quantity:
             low, high = points[f"{self.column}_low"], points[f"{self.column}_high"]
         else:
             margin = Z95 * points[f"{self.column}_se"].astype(float)
-            low, high = (value - margin).clip(lower=0), value + margin
+            low, high = (value - margin).clip(lower=None if self.signed else 0), value + margin
         low, high = low.astype(float).fillna(value), high.astype(float).fillna(value)
         return points.assign(_value=value, _low=low, _high=high)[value.notna()]

@@ -21,7 +21,7 @@ from minesweep.runs.execute.ray_probe import reach
 from minesweep.runs.execute.scheduler import Failure, Scheduler
 from minesweep.runs.plan.config import Config, resolve
 from minesweep.runs.plan.expand import expand
-from minesweep.runs.plan.overrides import Overrides
+from minesweep.runs.plan.keywords import with_keywords
 from minesweep.runs.remarks import problems, remarks
 from minesweep.runs.store import RunFolder
 from minesweep.runs.store.activity import running
@@ -58,13 +58,19 @@ class Ending:
     interrupted: bool
 
 
-def run(*overrides: str) -> Run:
+def run(*overrides: str, **keywords: object) -> Run:
     """Run an experiment, with the arguments of `minesweep run`. Progress goes to stderr.
+
+    Any key may be a keyword, where a list is a sweep. `solver` and `measure` also take classes and
+    functions, from a notebook too, or a dict that gives each its parameters:
+
+        run(experiment="games", solver=[MyClass, "best"], trials=1000)
+        run(experiment="measure", measure={my_function: {"radius": [1, 2]}}, click=(3, 3))
 
     Raises `InputError` for bad input, and `MinesweepError` if a point fails. After that, and after
     `KeyboardInterrupt`, the folder holds the summary so far, and the same call goes on from there.
     """
-    config = resolve(Overrides.parse(overrides))
+    config = resolve(with_keywords(overrides, keywords))
     ending = carry_out(config, expand(config))
     if ending.interrupted:
         raise KeyboardInterrupt

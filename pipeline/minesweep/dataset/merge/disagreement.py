@@ -11,7 +11,7 @@ def disagreement(
     values = " and ".join(f"{value!r:.80} in {source}" for source, value in (one, other))
     mend = (
         "Your own code may have changed without a new version, or may not repeat its results."
-        if point.has_own_solver
+        if point.has_own_code
         else "`minesweep verify SOURCE --sample all` shows which is wrong."
     )
     return InputError(

@@ -55,7 +55,7 @@ def _points(sources: Sequence[Source]) -> dict[str, Point]:
     offered = [(source, point) for source in sources for point in source.folder.points.values()]
     for source, point in sorted(offered, key=lambda each: each[1].stored_id is not None):
         chosen = points.setdefault(point.id, point)
-        if point.stored_id and not (point.has_own_solver and chosen.has_own_solver):
+        if point.stored_id and not (point.has_own_code and chosen.has_own_code):
             raise InputError(f"{source.name} is damaged: {point} does not have that id. Leave it out.")
     return points
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from minesweep.base.ranges import Ranges
 from minesweep.dataset.contents import ONLY_SPLIT
 from minesweep.dataset.sources import Dataset
 from minesweep.dataset.verify.replaying import Replayer
@@ -88,27 +89,30 @@ class _Audit:
         held = (table.name for table in KINDS[kind].summaries if self.splits(table.name))
         return set().union(*(self.compare(name, expected[name], but=skipped) for name in held))
 
-    def check_rows(self, kind: str) -> None:
+    def check_rows(self, kind: str, trials: Mapping[str, int] | None = None) -> None:
         table = _trial_table(kind)
         promised = {_key(point, at): point.row | {"point_id": at} for at, point in self._points(kind).items()}
         totals: defaultdict[str, Totals] = defaultdict(Totals)
         counts: Counter[str] = Counter()
         for point, rows in self.pieces(kind):
-            stored_id, trials = rows["point_id"][0].as_py(), rows["trial"].to_numpy()
+            stored_id, numbers = rows["point_id"][0].as_py(), rows["trial"].to_numpy()
             place = f"{self.splits(table.name)[ONLY_SPLIT]}, {point}"
             counts[point.id] += len(rows)
             self.findings.checked["rows added up"] += len(rows)
             if not (row := promised.get(_key(point, stored_id))):
-                self.findings.fail(f"{place}, trial {trials[0]}: no summary has this point")
+                self.findings.fail(f"{place}, trial {numbers[0]}: no summary has this point")
                 continue
-            self.findings.compare(f"{place}, trial {trials[0]}", point.row | {"point_id": stored_id}, row)
+            self.findings.compare(f"{place}, trial {numbers[0]}", point.row | {"point_id": stored_id}, row)
             if row["point_id"] in self.partial_points:
                 continue
             total = totals[row["point_id"]]
+            total.tally = add_tallies(total.tally, KINDS[kind].tally_rows(point, rows))
+            if trials is not None:
+                total.stored = Ranges([(0, trials.get(stored_id, 0))])
+                continue
             first = total.trials
             total.stored.add(first, first + len(rows))
-            total.tally = add_tallies(total.tally, KINDS[kind].tally_rows(point, rows))
-            if len(misplaced := np.flatnonzero(trials != np.arange(first, first + len(rows)))):
+            if len(misplaced := np.flatnonzero(numbers != np.arange(first, first + len(rows)))):
                 self.findings.fail(f"{place}: trial {first + misplaced[0]} is not in its place")
         self.replay(kind, counts, self.check_totals(kind, totals))
 
@@ -147,5 +151,5 @@ def _trial_table(kind: str) -> Table:
 
 
 def _key(point: Point, stored_id: str) -> str:
-    """Scrubbing may have changed the text from which the id of a user's solver was made."""
-    return stored_id if point.has_own_solver else point.id
+    """Scrubbing may have changed the text from which the id of a user's code was made."""
+    return stored_id if point.has_own_code else point.id

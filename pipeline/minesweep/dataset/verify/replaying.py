@@ -26,7 +26,8 @@ class Replayer:
         ready = point.runnable()
         if ready is None:
             whose = "a user's solver" if point.has_own_solver else "a solver version that this release lacks"
-            self._findings.skip(point.id, f"not replayed: played by {whose}")
+            made = "measured by a user's function" if "measure" in point.columns else f"played by {whose}"
+            self._findings.skip(point.id, f"not replayed: {made}")
         return ready
 
     def rows(

@@ -1,15 +1,17 @@
 """The inside of a process that runs a user's Python code: its pipes, and loading the code that was shipped.
 
-The first line on stdin is JSON, with the target, its parameters and the text of the user's modules.
+The first line on stdin is JSON: the target (by name, or pickled), its parameters and the user's modules.
 """
 
 import importlib
 import json
 import os
+import pickle
 import sys
 import threading
 import time
 import traceback
+from base64 import b64decode
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -17,6 +19,8 @@ from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, TextIO
+
+shipped: list[Any] | None = None  # the user's modules, if this is such a process
 
 
 class Pipes:
@@ -34,28 +38,35 @@ class Pipes:
 
 
 class Hosted:
-    """A user's class or function. None of their code runs before `target` or `arguments` is used."""
+    """A user's class or function. None of their code runs before `target` is used."""
 
     def __init__(self, order: Mapping[str, Any]) -> None:
+        global shipped
+        shipped = order["modules"]
         self._order, self._finder = order, ShippedFinder(order["modules"])
         sys.meta_path.insert(0, self._finder)
-        sys.path.append(str(Path.cwd()))  # last, so that a stray random.py shadows nothing
+        sys.path += [str(Path.cwd()), *order["folders"]]  # last, so that a stray random.py shadows nothing
 
     @cached_property
     def target(self) -> Any:
-        return _named(self._order["target"])
+        order = self._order
+        return _named(order["target"]) if "target" in order else pickle.loads(b64decode(order["pickle"]))
 
-    def arguments(self) -> Any:
-        return _build(self._order["params"])
+    @property
+    def params(self) -> Any:
+        return self._order["params"]
 
     def call(self) -> Any:
-        return self.target(**self.arguments())
+        return self.target(**build(self.params))
 
     def describe(self, error: BaseException) -> str:
         """One line that ends with the last place in the user's own code."""
-        trace = traceback.extract_tb(error.__traceback__)
-        frames = [frame for frame in trace if frame.filename in self._finder.files]
-        place = f" ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else ""
+        place = ""
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            if frame.f_code.co_filename in self._finder.files:
+                place = f" ({Path(frame.f_code.co_filename).name}:{line})"
+            elif "pickle" in self._order and frame.f_globals.get("__name__") == "__main__":
+                place = f" ({frame.f_code.co_qualname}:{line})"  # a notebook's cells have no lasting names
         return f"{type(error).__name__}: {error!s:.200}{place}"
 
 
@@ -115,13 +126,13 @@ def _named(target: str) -> Any:
     return getattr(importlib.import_module(module), name)
 
 
-def _build(value: Any) -> Any:
+def build(value: Any) -> Any:
     """Parameters as plain values, where a mapping with a `_target_` stands for a call, as in Hydra."""
     if isinstance(value, list):
-        return [_build(item) for item in value]
+        return [build(item) for item in value]
     if not isinstance(value, dict):
         return value
-    arguments = {key: _build(item) for key, item in value.items() if key != "_target_"}
+    arguments = {key: build(item) for key, item in value.items() if key != "_target_"}
     return _named(value["_target_"])(**arguments) if "_target_" in value else arguments
 
 

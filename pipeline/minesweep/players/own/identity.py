@@ -1,76 +1,59 @@
 """From what the user typed to a solver with a name and a version, checked by starting it once."""
 
-import json
-import re
+import copy
 import shlex
-import sys
-import tempfile
-import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from minesweep.base.errors import InputError
-from minesweep.players.own import protocol, sources
-from minesweep.players.own.process import Process, SolverError
+from minesweep.players.own import live, protocol
+from minesweep.players.own.code import Code, Launch, find_code
 from minesweep_engine.solvers.registry import BUILT_IN
 
 EXEC = "exec:"
 BATCH = 256
-START_SECONDS = 60.0  # room to load a model or a virtual machine
-_TARGET = re.compile(r"([^\W\d]\w*(?:\.[^\W\d]\w*)*)[.:]([^\W\d]\w*)")
 
 
 @dataclass(frozen=True)
-class Launch:
-    """How a worker starts the solver. It may hold paths and secrets, so it is never stored."""
-
-    directory: Path
-    command: tuple[str, ...] = ()  # of a program
-    order: str | None = None  # for a Python class: the host's first line, with the source in it
-    token: str = field(default_factory=lambda: uuid.uuid4().hex)  # a later run starts fresh processes
-
-
-@dataclass(frozen=True)
-class OwnSolver:
-    name: str
-    version: str
-    params: Mapping[str, Any]
-    launch: Launch = field(compare=False, repr=False)
+class OwnSolver(Code):
     move_seconds: float = field(compare=False)
     guesses_only: bool = False
     batch: int = field(default=1, compare=False)  # the most games that it plays at once
 
-    def start(self, stderr: IO[bytes] | None = None) -> tuple[Process, protocol.Greeting]:
-        """A new process, and the solver that it stands for."""
-        launch = self.launch
-        command = launch.command or _python("minesweep.players.own.host")
-        process = Process(command, launch.directory, stderr)
-        try:
-            stated = protocol.greeting(process, launch.order, max(START_SECONDS, self.move_seconds))
-        except BaseException:
-            process.close()
-            raise
-        return process, stated if launch.command else stated._replace(name=self.name, version=self.version)
+    @property
+    def start_seconds(self) -> float:
+        return max(super().start_seconds, self.move_seconds)
 
-
-def _python(host: str) -> tuple[str, ...]:
-    """Runs a module's `main` from this very copy of our code, however this process came by it."""
-    roots = [str(Path(sys.modules[name].__path__[0]).parent) for name in ("minesweep", "minesweep_engine")]
-    find = f"import sys; sys.path[:0] = [root for root in {roots!r} if root not in sys.path]"
-    return sys.executable, "-P", "-c", f"{find}; from {host} import main; main()"
+    def is_what(self, stated: protocol.Greeting) -> bool:
+        return super().is_what(stated) and stated.guesses_only == self.guesses_only
 
 
 def identify(
-    spec: str, params: Mapping[str, Any], move_seconds: float, name: str | None = None, batch: int = BATCH
+    target: object,
+    params: Mapping[str, Any],
+    move_seconds: float,
+    name: str | None = None,
+    batch: int = BATCH,
 ) -> OwnSolver:
-    """The solver that `spec` means: `exec:COMMAND`, `module:Class` or a `_target_`."""
-    if spec[: len(EXEC)].lower() == EXEC:
-        solver = OwnSolver("", "", {}, _program(spec[len(EXEC) :], params), move_seconds)
-    else:
-        solver = _python_class(spec, params, name, move_seconds)
-    stated = _try_out(solver, spec)
+    """The solver that `target` means: `exec:COMMAND`, `module:Class`, a class or an instance."""
+    return tried_out(locate(target, params, name), move_seconds, batch)
+
+
+def locate(target: object, params: Mapping[str, Any], name: str | None = None) -> Code:
+    """A program has no name or version until it has greeted."""
+    if isinstance(target, str) and target[: len(EXEC)].lower() == EXEC:
+        return Code("", "", {}, _program(target[len(EXEC) :], params))
+    if not isinstance(target, type) and (hasattr(target, "choose") or hasattr(target, "choose_batch")):
+        target, name = partial(copy.deepcopy, target), name or live.name_of(target)  # each game gets its own
+    return find_code("solver", "minesweep.players.own.host", target, params, name)[0]
+
+
+def tried_out(code: Code, move_seconds: float, batch: int = BATCH) -> OwnSolver:
+    solver = OwnSolver(code.name, code.version, code.params, code.launch, move_seconds)
+    stated = _try_out(solver)
     if stated.name.lower() in BUILT_IN:
         raise InputError(f"solver: {stated.name} is the name of a built-in solver. Give yours another.")
     if stated.guesses_only and solver.launch.command:  # it decides play, and no hash of a source holds it
@@ -97,61 +80,14 @@ def _program(command: str, params: Mapping[str, Any]) -> Launch:
     )
 
 
-def _python_class(spec: str, params: Mapping[str, Any], name: str | None, move_seconds: float) -> OwnSolver:
-    module, attribute = _split(spec)
+def _try_out(solver: OwnSolver) -> protocol.Greeting:
+    if not solver.launch.command:
+        return solver.try_out("solver", solver.name, "Mend the class or its parameters.")
+    mend = "It must first print 'hello NAME VERSION', each one word, and flush."
     try:
-        params = json.loads(json.dumps(dict(params), allow_nan=False))
-    except (TypeError, ValueError) as error:
+        return solver.try_out("solver", "the program", mend)
+    except OSError as error:
         raise InputError(
-            f"solver {name or spec}: {error}. Use finite numbers, text, lists and mappings as parameters."
+            f"solver: cannot start {error.filename or 'the program'}: {error.strerror}. Name an executable, "
+            "with ./ if it is in this folder, or its interpreter: solver='exec:python my_solver.py'."
         ) from None
-    found = sources.collect(module, attribute, _nested_modules(params), Path.cwd())
-    target = f"{module}:{attribute}"
-    order = json.dumps({"target": target, "params": params, "modules": found.modules})
-    return OwnSolver(name or target, found.digest, params, Launch(Path.cwd(), order=order), move_seconds)
-
-
-def _split(target: str) -> tuple[str, str]:
-    # `solvers/mine.py:Mine` is what tab completion gives.
-    match = _TARGET.fullmatch(re.sub(r"^\./|\.py(?=:)", "", target).replace("/", "."))
-    if not match:
-        raise InputError(
-            f"solver: {target!r} names no class. Write module:Class, for a module in the working "
-            "directory or an installed package."
-        )
-    return match[1], match[2]
-
-
-def _nested_modules(value: Any) -> Iterator[str]:
-    if isinstance(value, dict):
-        if "_target_" in value:
-            yield _split(str(value["_target_"]))[0]
-        value = list(value.values())
-    if isinstance(value, list):
-        for item in value:
-            yield from _nested_modules(item)
-
-
-def _try_out(solver: OwnSolver, spec: str) -> protocol.Greeting:
-    label = "the program" if solver.launch.command else spec
-    with tempfile.TemporaryFile() as stderr:
-        try:
-            process, stated = solver.start(stderr)
-        except OSError as error:
-            raise InputError(
-                f"solver: cannot start {error.filename or label}: {error.strerror}. Name an executable, "
-                "with ./ if it is in this folder, or its interpreter: solver='exec:python my_solver.py'."
-            ) from None
-        except SolverError as error:
-            stderr.seek(max(0, stderr.seek(0, 2) - 600))
-            said = stderr.read().decode(errors="replace").strip()
-            mend = (
-                "It must first print 'hello NAME VERSION', each one word, and flush."
-                if solver.launch.command
-                else "Mend the class or its parameters."
-            )
-            raise InputError(
-                f"solver: {label} did not start: {error}. {mend}" + (f"\nIt wrote: {said}" if said else "")
-            ) from None
-        process.close(patient=True)
-    return stated

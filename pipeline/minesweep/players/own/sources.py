@@ -1,7 +1,7 @@
-"""The source of a Python solver: what its version is a hash of, and what travels to the workers.
+"""The source of a user's Python code: what its version is a hash of, and what travels to the workers.
 
-Imports are followed by reading, never by running. A module belongs to the solver if it lies in the
-working directory or in the same top-level package as the class. Other libraries are dependencies.
+Imports are followed by reading, never by running. A module belongs to the code if it lies in the
+user's folders or in the same top-level package as the class or function. Other libraries are dependencies.
 """
 
 import ast
@@ -9,7 +9,7 @@ import hashlib
 import importlib.util
 import pkgutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import NamedTuple
@@ -28,11 +28,12 @@ class Sources(NamedTuple):
     digest: str
 
 
-def collect(home: str, attribute: str, others: Iterable[str], directory: Path) -> Sources:
-    """The module `home` of the class, and all of the user's own that it or `others` lead to."""
+def collect(home: str | None, attribute: str, others: Iterable[str], folders: Sequence[Path]) -> Sources:
+    """The module `home` of the code, if it has one, and all of the user's own that it or `others` lead to."""
     importlib.invalidate_caches()
-    _require(home, directory)
-    roots = [home, *others]
+    if home:
+        _require(home, folders)
+    roots = [home, *others] if home else list(others)
     modules: dict[str, Module] = {}
     contents: dict[str, bytes] = {}
     seen: set[str] = set()
@@ -41,10 +42,8 @@ def collect(home: str, attribute: str, others: Iterable[str], directory: Path) -
         if name in seen:
             continue
         seen.add(name)
-        spec = (
-            _find(name, directory) if _top(name) == _top(home) or _is_local(_top(name), directory) else None
-        )
-        if spec is None:
+        is_own = (home and _top(name) == _top(home)) or _is_local(_top(name), folders)
+        if not is_own or (spec := _find(name, folders)) is None:
             continue
         roots.append(name.rpartition(".")[0] or name)
         if spec.origin and not spec.origin.endswith(".py"):
@@ -63,22 +62,25 @@ def _top(name: str) -> str:
     return name.partition(".")[0]
 
 
-def _require(name: str, directory: Path) -> None:
+def _require(name: str, folders: Sequence[Path]) -> None:
     if name == "__main__":
-        raise InputError("solver: workers cannot import a script or a notebook. Put the class in a .py file.")
-    if _top(name) in sys.stdlib_module_names:
-        raise InputError(f"solver: Python has a module of its own called {_top(name)}. Rename your file.")
-    if _find(name, directory) is None:
         raise InputError(
-            f"solver: there is no module {name}. Run from the folder that holds "
+            "workers cannot import a script or a notebook. Put the code in a .py file, or pass the class or "
+            "function itself to minesweep.run."
+        )
+    if _top(name) in sys.stdlib_module_names:
+        raise InputError(f"Python has a module of its own called {_top(name)}. Rename your file.")
+    if _find(name, folders) is None:
+        raise InputError(
+            f"there is no module {name}. Run from the folder that holds "
             f"{name.replace('.', '/')}.py, or install its package."
         )
 
 
-def _is_local(top: str, directory: Path) -> bool:
+def _is_local(top: str, folders: Sequence[Path]) -> bool:
     if not top or top in sys.stdlib_module_names:
         return False
-    spec = PathFinder.find_spec(top, [str(directory)])
+    spec = PathFinder.find_spec(top, list(map(str, folders)))
     # A plain folder, say `datasets/`, yields to an installed package of that name.
     return spec is not None and (spec.origin is not None or not _is_installed(top))
 
@@ -95,16 +97,17 @@ def _installed(top: str) -> ModuleSpec | None:
         return None
 
 
-def _find(name: str, directory: Path) -> ModuleSpec | None:
+def _find(name: str, folders: Sequence[Path]) -> ModuleSpec | None:
     top, *parts = name.split(".")
-    spec = PathFinder.find_spec(top, [str(directory)]) if _is_local(top, directory) else _installed(top)
-    folders = [str(directory / top)] if _is_local(top, directory) else _folders(spec)
+    is_local = _is_local(top, folders)
+    spec = PathFinder.find_spec(top, list(map(str, folders))) if is_local else _installed(top)
+    within = _folders(spec) if not is_local or (spec and spec.origin) else [str(at / top) for at in folders]
     for part in parts:
         if spec is None or spec.submodule_search_locations is None:
             return None
         # By its last part alone, because a dotted name would need the parent to be imported.
-        spec = PathFinder.find_spec(part, folders)
-        folders = [str(Path(folder, part)) for folder in folders]
+        spec = PathFinder.find_spec(part, within)
+        within = [str(Path(folder, part)) for folder in within]
     return spec
 
 
@@ -119,7 +122,7 @@ def _read(spec: ModuleSpec) -> str:
     try:
         return importlib.util.decode_source(Path(spec.origin).read_bytes())
     except (OSError, SyntaxError, UnicodeError) as error:
-        raise InputError(f"solver: cannot read {spec.origin} ({error}). Save it as UTF-8.") from None
+        raise InputError(f"cannot read {spec.origin} ({error}). Save it as UTF-8.") from None
 
 
 def _imports(module: Module, spec: ModuleSpec) -> Iterator[str]:
@@ -127,7 +130,7 @@ def _imports(module: Module, spec: ModuleSpec) -> Iterator[str]:
     try:
         tree = ast.parse(module.text)
     except (SyntaxError, ValueError) as error:
-        raise InputError(f"solver: {spec.origin} is not valid Python: {error}. Mend that line.") from None
+        raise InputError(f"{spec.origin} is not valid Python: {error}. Mend that line.") from None
     package = module.name.split(".") if module.is_package else module.name.split(".")[:-1]
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

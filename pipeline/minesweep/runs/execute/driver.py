@@ -48,10 +48,12 @@ def _pool(
         return
     from minesweep.runs.execute.ray_pool import RayPool
     from minesweep.runs.execute.ray_session import ray_session
+    from minesweep.runs.execute.shipping import shipping_files
 
     try:
         with (
             ray_session(address, workers),
+            shipping_files(scheduler.points),
             closing(RayPool(parts, workers, scheduler.workers_for, display)) as pool,
         ):
             stop.install()

@@ -78,7 +78,7 @@ def compute(task: Task) -> Outcome:
             break
         errors: dict[int, str] = {}
         item, raised = _compute_offer(offer, deadline, room, errors)
-        brief = item and replace(item[0], point=replace(offer.point, player=None), won=None)
+        brief = item and replace(item[0], point=replace(offer.point, player=None, measure=None), won=None)
         progress.append(Progress(brief, time.monotonic() - began, raised, errors))
         if item:
             items.append(item)
@@ -90,8 +90,8 @@ def _compute_offer(
     offer: Offer, deadline: float, room: int, errors: dict[int, str]
 ) -> tuple[ShardWithRows | None, Raised | None]:
     kind = KINDS[offer.point.kind]
-    # A user's solver runs in another process, so its time is the time that we wait for it.
-    clock = time.monotonic if offer.point.has_own_solver else time.process_time
+    # A user's code runs in another process, so its time is the time that we wait for it.
+    clock = time.monotonic if offer.point.has_own_code else time.process_time
     chunks: list[tuple[int, Computed]] = []
     least = offer.point.player.batch if offer.point.player else 1
     at, size, began, raised = offer.start, max(least, offer.first_chunk), clock(), None

@@ -19,6 +19,7 @@ from hydra.errors import ConfigCompositionException
 from omegaconf import OmegaConf
 
 from minesweep.base.errors import InputError
+from minesweep.model.axes import CODE_KEYS
 from minesweep.runs.plan.config_files import BUILT_IN_CONF, ConfigFiles
 from minesweep.runs.plan.yaml_files import explaining, read_mapping, read_text
 from minesweep_engine.solvers.registry import BUILT_IN
@@ -82,9 +83,10 @@ def _merge(files: ConfigFiles, copy: Path, chosen: str, choices: Mapping[str, st
 
 
 def _copy_all(files: ConfigFiles, copy: Path, also_read: Path) -> None:
-    # A solver's own file holds its parameters, and is read when it plays.
-    for name in (*BUILT_IN, *files.group("solver")):
-        _write(copy / "solver" / f"{name}.yaml", {_GROUPS: {"solver": {"solver": {name: None}}}})
+    # The file of a solver or a measure holds its parameters, and is read when it runs.
+    for key in CODE_KEYS:
+        for name in (*(BUILT_IN if key == "solver" else ()), *files.group(key)):
+            _write(copy / key / f"{name}.yaml", {_GROUPS: {key: {key: {name: None}}}})
     texts = {also_read: read_text(also_read)}
     contents = {}
     for group in ("", "experiment", *files.own_groups):

@@ -14,7 +14,7 @@ import yaml
 
 from minesweep.base.errors import InputError, unknown
 from minesweep.kinds import KINDS
-from minesweep.model.axes import DEAL_AXES, KEEP_ROWS_AXIS, whole
+from minesweep.model.axes import CODE_KEYS, DEAL_AXES, KEEP_ROWS_AXIS, whole
 from minesweep.model.kind import Kind
 from minesweep.runs.plan.config_files import ConfigFiles
 from minesweep.runs.plan.overrides import (
@@ -45,7 +45,7 @@ class Part:
     cases: list[Settings]
 
     def has(self, key: str) -> bool:
-        return ("solver" if is_parameter(key) else key) in self.kind.axes
+        return (key.partition(".")[0] if is_parameter(key) else key) in self.kind.axes
 
     def shares(self, key: str, parts: Mapping[str, "Part"]) -> bool:
         """Whether a key that is set for all of `parts` reaches this one."""
@@ -92,11 +92,11 @@ class Config:
 
 
 def is_parameter(key: str) -> bool:
-    return key.startswith("solver.") and key.count(".") >= 2
+    return key.partition(".")[0] in CODE_KEYS and key.count(".") >= 2
 
 
 def resolve(overrides: Overrides) -> Config:
-    files = ConfigFiles(overrides.config_dir)
+    files = ConfigFiles(overrides.config_dir, overrides.objects)
     composed = list(variants(overrides, files))
     parts = {name + each.suffix: part for each in composed for name, part in _parts_of(each).items()}
     for part in parts.values():
@@ -139,8 +139,9 @@ def _parts_of(variant: Variant) -> dict[str, Part]:
             unsaid = (key for key in over_included if key not in said)
             part.override({key: over_included[key] for key in unsaid if part.shares(key, parts)})
     given = {key: value for key, value in variant.given.items() if key not in elsewhere}
-    if isinstance(given.get("solver"), dict):
-        given = _settings({"solver": given.pop("solver")}, where) | given
+    for key in CODE_KEYS:
+        if isinstance(given.get(key), dict):
+            given = _settings({key: given.pop(key)}, where) | given
     for key, text in sorted(given.items(), key=lambda item: item[0].startswith("parts.")):
         _apply(parts, key, _setting(key, text), given, variant.experiment)
     return parts
@@ -152,7 +153,7 @@ def _parameters_from_files(part: Part, files: ConfigFiles) -> Settings:
     playing = {name.lower() for sweep in sweeps if sweep for name in split("solver", sweep)}
     found: Settings = {}
     for name in BUILT_IN:
-        if name in playing and (file := files.solver(name)) and "_target_" not in file[1]:
+        if name in playing and (file := files.code("solver", name)) and "_target_" not in file[1]:
             found |= {f"solver.{name}.{key.lower()}": str(value) for key, value in file[1].items()}
     return found
 
@@ -216,11 +217,12 @@ def _mapping(written: Any, where: str) -> dict[str, Any]:
 
 
 def _settings(written: dict[str, Any], where: str, also: list[str] | None = None) -> Settings:
-    if isinstance(solvers := written.get("solver"), dict):  # solver: {best: {endgame_layouts: 400}}
-        written = written | {"solver": list(solvers)}
-        for name, params in solvers.items():
-            _mapping(params or {}, f"{where}, solver {name}")
-            written |= {f"solver.{name}.{param}": value for param, value in (params or {}).items()}
+    for key in CODE_KEYS:
+        if isinstance(named := written.get(key), dict):  # solver: {best: {endgame_layouts: 400}}
+            written = written | {key: list(named)}
+            for name, params in named.items():
+                _mapping(params or {}, f"{where}, {key} {name}")
+                written |= {f"{key}.{name}.{param}": value for param, value in (params or {}).items()}
     try:
         for key in written:
             _check_known(key, also or [])
@@ -239,7 +241,7 @@ def _setting(key: str, value: Any) -> Setting:
 
 def _check_known(key: str, also: list[str]) -> None:
     if key not in _AXES and not is_parameter(key):
-        raise unknown("key", key, [*_AXES, "solver.NAME.PARAM", *also])
+        raise unknown("key", key, [*_AXES, *(f"{each}.NAME.PARAM" for each in CODE_KEYS), *also])
 
 
 def _check_used(key: str, setting: Setting, parts: Mapping[str, Part], where: str) -> None:

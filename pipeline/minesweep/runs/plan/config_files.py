@@ -1,7 +1,7 @@
 """Finding the files of experiments, solvers and the user's own config groups."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
@@ -9,6 +9,7 @@ from typing import Any, cast
 from omegaconf import OmegaConf
 
 from minesweep.base.errors import InputError, unknown
+from minesweep.model.axes import CODE_KEYS
 from minesweep.runs.plan.yaml_files import explaining, read_mapping, read_text
 
 _PACKAGE = Path(__file__).resolve().parents[2]
@@ -21,6 +22,7 @@ class ConfigFiles:
     """The presets, and the user's own directory, whose files win."""
 
     user_dir: Path | None = None
+    objects: Mapping[str, object] = field(default_factory=dict)  # each stands in for a file with a `_target_`
 
     def __post_init__(self) -> None:
         if self.user_dir and not self.user_dir.is_dir():
@@ -31,7 +33,7 @@ class ConfigFiles:
     @cached_property
     def own_groups(self) -> list[str]:
         folders = sorted(self.user_dir.glob("[!._]*/")) if self.user_dir else []
-        names = (folder.name for folder in folders if folder.name not in ("experiment", "solver", "hydra"))
+        names = (folder.name for folder in folders if folder.name not in ("experiment", "hydra", *CODE_KEYS))
         return [name for name in names if self.group(name)]
 
     def group(self, name: str) -> dict[str, Path]:
@@ -59,11 +61,13 @@ class ConfigFiles:
             return path
         raise unknown("experiment", name, known)
 
-    def solver(self, name: str) -> tuple[str, dict[str, Any]] | None:
-        """The name and keys of a solver's file, if it has one."""
-        if not (path := _find(name, self.group("solver"))):
+    def code(self, group: str, name: str) -> tuple[str, dict[str, Any]] | None:
+        """The name and keys of a solver's or a measure's file, if it has one."""
+        if name in self.objects:
+            return name, {"_target_": self.objects[name]}
+        if not (path := _find(name, self.group(group))):
             return None
-        read_mapping(path)  # for its messages: a solver's parameters do keep YAML's types
+        read_mapping(path)  # for its messages: parameters do keep YAML's types
         with explaining(path):
             keys = OmegaConf.to_container(OmegaConf.create(read_text(path)), resolve=True)
         return path.stem, cast(dict[str, Any], keys)

@@ -1,5 +1,6 @@
 """From a resolved config to its points. Everything that can be refused is refused here."""
 
+import uuid
 from collections import deque
 from collections.abc import Iterator, Mapping
 from itertools import product
@@ -7,9 +8,10 @@ from math import prod
 from typing import Any
 
 from minesweep.base.errors import InputError
-from minesweep.model.axes import ALL, SOLVER_AXES, refuse_dotted_thousands
+from minesweep.model.axes import ALL, CODE_KEYS, SOLVER_AXES, refuse_dotted_thousands
 from minesweep.model.kind import Kind
 from minesweep.model.request import Request
+from minesweep.play.measure import Measure, find_measure
 from minesweep.players.player import Own, Player, find_player
 from minesweep.runs.plan.config import Config, Settings, is_parameter
 from minesweep.runs.plan.config_files import ConfigFiles
@@ -22,7 +24,7 @@ Axes = dict[str, list[Any]]
 def expand(config: Config) -> list[Request]:
     """One request per distinct point, in the order written."""
     written = [(part.kind, part.merged(case)) for part in config.parts.values() for case in part.cases]
-    _check_parameters_have_solvers([settings for _, settings in written])
+    _check_parameters_have_owners([settings for _, settings in written])
     sweeps = [(kind, _read_axes(kind, settings, config.files)) for kind, settings in written]
     players: dict[tuple[str, ...], Player] = {}
     for player in (player for _, axes in sweeps for player in axes.get("solver", ())):
@@ -49,15 +51,18 @@ def find_players(settings: Settings, files: ConfigFiles) -> list[Player]:
             raise InputError(f"{key} takes one value: it is a limit, not a part of a point's identity.")
     players: dict[tuple[str, ...], Player] = {}
     for typed in axes["solver"]:
-        name, fixed = files.solver(typed) or (typed.lower() if typed.lower() in BUILT_IN else typed, {})
+        name, fixed = files.code("solver", typed) or (
+            typed.lower() if typed.lower() in BUILT_IN else typed,
+            {},
+        )
+        keys = _parameters_of("solver", typed, settings)
         swept = {
             param.lower() if name in BUILT_IN else param: split_typed(key, settings[key])
-            for key, (owner, param) in _parameters(settings).items()
-            if owner.lower() == typed.lower()
+            for key, param in keys.items()
         }
         if name in BUILT_IN and "_target_" not in fixed:
             fixed = {}  # they are among the settings already
-            for key in (key for key, (owner, _) in _parameters(settings).items() if owner.lower() == name):
+            for key in keys:
                 for text in split(key, settings[key]):
                     refuse_dotted_thousands(key, text)
         _check_size(prod(map(len, swept.values())))
@@ -65,6 +70,24 @@ def find_players(settings: Settings, files: ConfigFiles) -> list[Player]:
             params = fixed | dict(zip(swept, values, strict=True))
             _enter(players, find_player(name, logic, params, axes["move_seconds"][0], axes["batch"][0]))
     return list(players.values())
+
+
+def _find_measures(names: list[str | None], settings: Settings, files: ConfigFiles) -> list[Measure]:
+    """Each of `measure` x its own `measure.NAME.PARAM` axes."""
+    measures, run = [], uuid.uuid4().hex
+    for typed in names:
+        if typed is None:
+            raise InputError("name your function of a game, as in measure=mine:shape for shape in mine.py.")
+        name, fixed = files.code("measure", typed) or (None, {"_target_": typed})
+        if "_target_" not in fixed:
+            raise InputError(f"measure {name} has no function. Add `_target_: module.function` to its file.")
+        keys = _parameters_of("measure", typed, settings)
+        swept = {param: split_typed(key, settings[key]) for key, param in keys.items()}
+        _check_size(prod(map(len, swept.values())))
+        for values in product(*swept.values()):
+            params = fixed | dict(zip(swept, values, strict=True))
+            measures.append(find_measure(params.pop("_target_"), params, name, run))
+    return measures
 
 
 def _enter(players: dict[tuple[str, ...], Player], other: Player) -> None:
@@ -89,6 +112,8 @@ def _read_axes(kind: Kind, settings: Settings, files: ConfigFiles) -> Axes:
     }
     if "solver" in kind.axes:
         axes["solver"] = find_players(settings, files)
+    if "measure" in kind.axes:
+        axes["measure"] = _find_measures(axes["measure"], settings, files)
     return axes
 
 
@@ -96,22 +121,27 @@ def _read(key: str, read: Any, setting: Any) -> list[Any]:
     return [None] if setting is None else list(dict.fromkeys(read(key, text) for text in split(key, setting)))
 
 
-def _parameters(settings: Settings) -> dict[str, tuple[str, str]]:
-    """Each `solver.NAME.PARAM` that is set, with its name and parameter."""
+def _parameters(group: str, settings: Settings) -> dict[str, tuple[str, str]]:
+    """Each `GROUP.NAME.PARAM` that is set, with its name and parameter."""
     keys = (key for key, setting in settings.items() if is_parameter(key) and setting is not None)
-    return {key: key.removeprefix("solver.").rpartition(".")[::2] for key in keys}
+    return {key: key.removeprefix(f"{group}.").rpartition(".")[::2] for key in keys if key.startswith(group)}
 
 
-def _check_parameters_have_solvers(sweeps: list[Settings]) -> None:
-    playing = {
-        name.lower() for each in sweeps if each.get("solver") for name in split("solver", each["solver"])
-    }
-    for settings in sweeps:
-        for key, (owner, _) in _parameters(settings).items():
-            if owner.lower() not in playing:
-                raise InputError(
-                    f"{key} is set, but {owner} does not play. Add solver={owner}, or leave it out."
-                )
+def _parameters_of(group: str, name: str, settings: Settings) -> dict[str, str]:
+    found = _parameters(group, settings).items()
+    return {key: param for key, (owner, param) in found if owner.lower() == name.lower()}
+
+
+def _check_parameters_have_owners(sweeps: list[Settings]) -> None:
+    for group in CODE_KEYS:
+        named = {name.lower() for each in sweeps if each.get(group) for name in split(group, each[group])}
+        for settings in sweeps:
+            for key, (owner, _) in _parameters(group, settings).items():
+                if owner.lower() not in named:
+                    idle = "does not play" if group == "solver" else "is not measured"
+                    raise InputError(
+                        f"{key} is set, but {owner} {idle}. Add {group}={owner}, or leave it out."
+                    )
 
 
 def _size(axes: Axes) -> int:

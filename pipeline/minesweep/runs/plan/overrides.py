@@ -21,6 +21,7 @@ class Overrides:
     values: dict[str, str | None] = field(default_factory=dict)
     config_dir: Path | None = None
     config_name: str | None = None
+    objects: dict[str, object] = field(default_factory=dict)  # solvers and measures from Python, by name
 
     @classmethod
     def parse(cls, arguments: Iterable[str]) -> "Overrides":
@@ -51,6 +52,9 @@ class Overrides:
 
     def command(self, private: bool) -> str:
         """As a shell command. Unless `private`, without places, paths or a program's command."""
+        if private and self.objects:  # no command can name them
+            alone = ", workers=0" * (self.values.get("workers") == "0")
+            return f"minesweep.run(...{alone}), as before"
         words = ["minesweep", "run"]
         if self.config_dir:
             words += ["--config-dir", str(self.config_dir) if private else "DIR"]

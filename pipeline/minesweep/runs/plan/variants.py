@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from minesweep.base.errors import InputError, unknown
 from minesweep.kinds import KINDS
+from minesweep.model.axes import CODE_KEYS
 from minesweep.runs.plan import hydra_keys
 from minesweep.runs.plan.compose import Composed, compose_file
 from minesweep.runs.plan.config_files import ConfigFiles
@@ -58,7 +59,7 @@ def variants(overrides: Overrides, files: ConfigFiles) -> Iterator[Variant]:
         given = {key: value for key, value in given.items() if key not in (*choices, *used)}
         over_included = {key: top[key] for key in own if primary and key in top}
         for group, keys in groups.items():
-            top = top | keys if group == "solver" and group not in own else keys | top
+            top = top | keys if group in CODE_KEYS and group not in own else keys | top
             over_included |= {key: value for key, value in keys.items() if top[key] == value}
             if group in choices:
                 given = {canonical_key(key): value for key, value in _settings(keys).items()} | given

@@ -64,7 +64,7 @@ def _solvers(given: Mapping[str, str], files: ConfigFiles) -> tuple[set[str], li
     """The stored names that `solver=` may mean, and the user's solvers among them."""
     names, own = set(), []
     for typed in split("solver", given["solver"]) if "solver" in given else ():
-        if typed.lower() not in BUILT_IN and (":" in typed or files.solver(typed)):
+        if typed.lower() not in BUILT_IN and (":" in typed or files.code("solver", typed)):
             settings: Settings = {**given, "solver": typed}
             own += find_players(settings, files)
         else:

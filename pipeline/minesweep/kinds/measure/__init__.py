@@ -1,0 +1,1 @@
+"""A user's own measurement: any function of a game."""

@@ -1,0 +1,159 @@
+"""The mean of each value that a user's function returns."""
+
+from collections.abc import Iterator, Mapping
+from math import inf
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from minesweep.base.statistics import Z95, wilson
+from minesweep.kinds.measure.moments import Moments
+from minesweep.model.axes import DEAL_AXES, KEEP_ROWS_AXIS, MEASURE_AXIS, PRECISION_AXIS, deals, trials_of
+from minesweep.model.kind import Computed, Kind
+from minesweep.model.point import Point, naturally
+from minesweep.model.sample import Sample, fraction_columns, mean_columns
+from minesweep.model.table import DEALT, FLOAT, INT, TEXT, TRIAL, Column, Row, Table, fraction_text
+from minesweep.model.tally import Tally, Totals
+from minesweep.model.topic import Audit, CardText
+from minesweep.play.measure import Measure
+from minesweep.players.naming import measure_names
+from minesweep.present import fields
+from minesweep.present.results import Plot, Results
+from minesweep.present.sheet import Display
+
+_MEASURED = (
+    *DEALT,
+    Column("measure", TEXT, "The user's function."),
+    Column("measure_version", TEXT, "A hash of its code, and of the files that its parameters name."),
+    Column("measure_params", TEXT, "Its parameters, as JSON."),
+)
+_FIELDS = (*fields.DEAL, fields.Field("measure", measure_names, is_number=False, folds=True))
+_NAME = Column("name", TEXT, "A key of what the function returned.")
+_LONGEST_FRACTION = 40  # letters; a longer one is left to the table's file
+
+
+def _mean_text(row: fields.Row) -> str:
+    if (exact := row["mean_fraction"]) and len(exact) <= _LONGEST_FRACTION:
+        return f"{row['mean']:.6g} ({exact})"
+    return f"{row['mean']:.6g}" + (f" ± {Z95 * row['mean_se']:.3g}" if row["mean_se"] else "")
+
+
+MEASURE = Table(
+    "measure",
+    "A user's own measurement: one row per point and name.",
+    (
+        *_MEASURED,
+        _NAME,
+        Column("trials", INT, "Trials that returned this name."),
+        *mean_columns("mean", "The mean of their values. True counts as 1."),
+        Column("min", FLOAT, "The least value."),
+        Column("max", FLOAT, "The greatest value."),
+        *fraction_columns("mean"),
+    ),
+    Display(
+        "Measurements",
+        (
+            *_FIELDS,
+            fields.words("name", "name"),
+            fields.number("trials", "trials"),
+            fields.custom("mean", _mean_text),
+            fields.number("min", "min", ".6g"),
+            fields.number("max", "max", ".6g"),
+        ),
+        fields.INTERVALS,
+        headline=True,
+    ),
+    keys=("point_id", "name"),
+)
+
+MEASURE_RESULTS = Table(
+    "measure_results",
+    "Every value that a user's function returned: one row per trial and name.",
+    (*_MEASURED, TRIAL, _NAME, Column("value", FLOAT, "The value. True is 1, and false 0.")),
+    keys=("point_id", "trial", "name"),
+)
+
+
+class Measurement(Kind):
+    name = "measure"
+    axes = MEASURE_AXIS | DEAL_AXES | PRECISION_AXIS | KEEP_ROWS_AXIS
+    point_columns = _MEASURED
+    point_fields = _FIELDS
+    summaries = (MEASURE,)
+    trial_table = MEASURE_RESULTS
+
+    def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:
+        measure = values["measure"]
+        for deal in deals(values):
+            columns = {**Point.dealt(self.name, deal).columns, **measure.columns}
+            yield Point(self.name, columns, measure=measure), trials_of(deal, values)
+
+    def engine_parts(self, point: Point) -> tuple[str, ...]:
+        return "batch", *_measure(point).solvers
+
+    def compute(self, point: Point, start: int, stop: int) -> Computed:
+        found = _measure(point).take(point.deal, start, stop)
+        names = pa.array(found.names, TEXT).take(np.asarray(found.name))
+        rows = pa.table([np.asarray(found.trial), names, np.asarray(found.value)], schema=self.trial_schema)
+        return self.from_rows(point, rows)
+
+    def tally_rows(self, point: Point, rows: pa.Table) -> Tally:
+        groups = rows.group_by("name", use_threads=False).aggregate([("value", "list")])
+        named = zip(groups["name"].to_pylist(), groups["value_list"], strict=True)
+        return {"values": {name: Moments.of(each.values.to_numpy())._asdict() for name, each in named}}
+
+    def half_width(self, totals: Totals) -> float:
+        """The widest of the names' intervals."""
+        return max(map(_half_width, _moments(totals).values()), default=inf)
+
+    def summarize(self, point: Point, totals: Totals) -> Mapping[str, list[Row]]:
+        sample, rows = Sample.of(point, totals.trials), []
+        for name, each in sorted(_moments(totals).items(), key=lambda item: (naturally(item[0]), item[0])):
+            row = {
+                "name": name,
+                "trials": each.trials,
+                "mean": float(each.mean),
+                "min": each.min,
+                "max": each.max,
+            }
+            if sample.random:
+                row["mean_se"] = each.mean_se
+            elif sample.exact:
+                row |= {"mean_se": 0.0, "mean_fraction": fraction_text(each.mean)}
+            rows.append(row)
+        return {MEASURE.name: rows}
+
+    def audit(self, audit: Audit) -> None:
+        """A table does not say how many trials ran, but the means depend only on whether all did."""
+        rows = audit.summary(MEASURE.name).to_pylist()
+        whole = {row["point_id"]: self.point_of(row).deal.layouts for row in rows if row["mean_fraction"]}
+        audit.check_rows(self.name, trials=whole)
+
+    def figures(self, results: Results) -> Iterator[Plot]:
+        from minesweep.kinds.measure.figures import plots
+
+        return plots(results[MEASURE.name])
+
+    def card_text(self, results: Results, rows: Mapping[str, int]) -> CardText:
+        limit = (
+            "`measure` holds what its author's own functions returned. They are not included, so `verify` "
+            "checks the means against the rows, and cannot compute the rows again."
+        )
+        return CardText(f"{results[MEASURE.name]['trials'].sum():,} measured values", (limit,))
+
+
+def _measure(point: Point) -> Measure:
+    assert isinstance(point.measure, Measure), f"{point} was read from storage, which holds no function"
+    return point.measure
+
+
+def _moments(totals: Totals) -> dict[str, Moments]:
+    return {name: Moments(**each) for name, each in totals.tally.get("values", {}).items()}
+
+
+def _half_width(moments: Moments) -> float:
+    """Wilson's for a rate, or an event that has not happened yet would seem to be known exactly."""
+    if moments.hits is not None:
+        return wilson(moments.hits, moments.trials).half_width
+    return inf if moments.mean_se is None else Z95 * moments.mean_se

@@ -1,0 +1,60 @@
+"""A user's function of a game, as a worker sees it. `measuring` runs it, in a process of its own."""
+
+import json
+import pickle
+from base64 import b64decode, b64encode
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Any
+
+from minesweep.base.errors import MinesweepError
+from minesweep.base.wording import printable
+from minesweep.play.measuring import END, Values
+from minesweep.players.own import pool
+from minesweep.players.own.code import Code, find_code, version_of
+from minesweep.players.own.process import SolverError
+from minesweep_engine.game.rules import Deal
+from minesweep_engine.solvers.registry import BUILT_IN, Solver
+
+_ASKING_A_SOLVER = {"play", "analyze"}
+
+
+@dataclass(frozen=True)
+class Measure(Code):
+    solvers: tuple[str, ...]  # the labels of the built-in ones, if its code may call them
+
+    @property
+    def columns(self) -> Mapping[str, str]:
+        params = json.dumps(self.params, sort_keys=True)
+        return {"measure": self.name, "measure_version": self.version, "measure_params": params}
+
+    def take(self, deal: Deal, start: int, stop: int) -> Values:
+        """The values of trials `start` to `stop`. Raises `MinesweepError` at the first trial that fails."""
+        return pool.on_steady_files(self, lambda: self._take(deal, start, stop))
+
+    def _take(self, deal: Deal, start: int, stop: int) -> Values:
+        process = pool.process_for(self)
+        try:
+            process.send(b64encode(pickle.dumps((deal, start, stop, self.local_params()))).decode(), inf)
+            reply = pickle.loads(b64decode("".join(iter(lambda: process.receive(inf), END))))
+        except BaseException as error:
+            process.close()
+            if isinstance(error, SolverError):
+                raise MinesweepError(f"{self.name} crashed: {error}.") from None
+            raise
+        if not isinstance(reply, Values):
+            raise MinesweepError(printable(f"{self.name}, in {reply}"))
+        return reply
+
+
+def find_measure(target: object, params: Mapping[str, Any], name: str | None, run: str) -> Measure:
+    """The measure that `module:function` or a function means. `run` is any text unique to this run."""
+    code, words = find_code("measure", "minesweep.play.measuring", target, params, name)
+    code.try_out("measure", code.name, "Mend the function or its parameters.")
+    # What `game.play("best")` does changes when a release adds a version of `best`.
+    solvers = tuple(Solver(each).label for each in BUILT_IN) if words & _ASKING_A_SOLVER else ()
+    version = version_of(code.version, *solvers) if solvers else code.version
+    # Parameters go with each request, so one process serves a whole sweep of them.
+    launch = replace(code.launch, token=f"{run} {code.name} {version}")
+    return Measure(code.name, version, code.params, launch, solvers)

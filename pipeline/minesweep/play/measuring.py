@@ -1,0 +1,117 @@
+"""The process that runs a user's measure.
+
+Apart from the worker, its modules can have any name, a set's order is the same on every machine, and a
+crash takes nothing else down. Requests and replies are pickles in base64; a reply ends with the line `END`.
+"""
+
+import inspect
+import pickle
+import random
+from array import array
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from functools import partial
+from math import isfinite
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from minesweep.play.game import Game, dealt_game
+from minesweep.players.own.hosting import build, connect
+from minesweep.players.own.process import LONGEST_LINE
+from minesweep_engine.game.rules import Deal
+
+END = "."
+MOST_NAMES = 1000
+_NUMBERS = frozenset({bool, int, float, np.bool_, np.int64, np.float64})  # the usual ones need no more check
+
+
+class Values(NamedTuple):
+    """An entry for each trial and name, in the order of the trials."""
+
+    names: list[str]
+    trial: "array[int]"
+    name: "array[int]"  # its place in `names`
+    value: "array[float]"
+
+
+class _BadResultError(Exception):
+    pass
+
+
+def measure(
+    function: Callable[[Game], Any],
+    deal: Deal,
+    start: int,
+    stop: int,
+    describe: Callable[[BaseException], str],
+) -> Values | str:
+    """The values of some trials, or what went wrong in which."""
+    from minesweep.players.own.referee import solver_seed
+
+    places: dict[str, int] = {}
+    trials, names, values = array("q"), array("i"), array("d")
+    for trial in range(start, stop):
+        game, seed = dealt_game(deal, trial), solver_seed(deal, trial)
+        random.seed(seed)
+        np.random.seed(seed)
+        try:
+            for name, value in _mapping(function(game)).items():
+                if name not in places:
+                    _check_name(name, len(places))
+                    places[name] = len(places)
+                trials.append(trial)
+                names.append(places[name])
+                values.append(_number(name, value))
+        except _BadResultError as error:
+            return f"trial {trial}: {error}"
+        except (Exception, SystemExit) as error:
+            return f"trial {trial}: {describe(error)}"
+    return Values(list(map(str, places)), trials, names, values)
+
+
+def _mapping(result: Any) -> Mapping[Any, Any]:
+    if type(result) is dict or isinstance(result, Mapping):
+        return result
+    raise _BadResultError(f"it returned {result!r:.60}. Return a dict of numbers, such as {{'opened': 12}}.")
+
+
+def _check_name(name: object, known: int) -> None:
+    if not (isinstance(name, str) and name and name.isprintable()):
+        raise _BadResultError(f"it returned the name {name!r:.60}. Name each value with one line of text.")
+    if known == MOST_NAMES:
+        raise _BadResultError(f"it has returned over {MOST_NAMES:,} names, the last {name!r:.60}. Use fewer.")
+
+
+def _number(name: str, value: Any) -> float:
+    if type(value) in _NUMBERS or isinstance(_item(value), Real | Decimal):
+        number = float(value)
+        if isfinite(number):
+            return number + 0.0  # which makes 0.0 of -0.0, so that the least of them is one value
+    raise _BadResultError(
+        f"{name!r:.60} is {value!r:.60}. Give a finite number or a boolean, or leave the name out."
+    )
+
+
+def _item(value: Any) -> Any:
+    """The number in a NumPy scalar, or in an array or a tensor of no dimensions."""
+    return value.item() if getattr(value, "shape", None) == () else value
+
+
+def main() -> None:
+    pipes, code = connect()
+    try:
+        inspect.signature(code.target, follow_wrapped=False).bind(None, **build(code.params))
+    except (Exception, SystemExit) as error:
+        pipes.say("error " + code.describe(error))
+        return
+    pipes.say("hello python 1")
+    for line in pipes.lines:
+        deal, start, stop, params = pickle.loads(b64decode(line))
+        result = measure(partial(code.target, **build(params)), deal, start, stop, code.describe)
+        reply = b64encode(pickle.dumps(result)).decode()
+        for at in range(0, len(reply), LONGEST_LINE // 2):
+            pipes.say(reply[at : at + LONGEST_LINE // 2])
+        pipes.say(END)

@@ -1,0 +1,178 @@
+"""A user's Python code, be it a solver or a measure: its name, its version, and how a worker starts it."""
+
+import hashlib
+import json
+import re
+import sys
+import tempfile
+import uuid
+from base64 import b64encode
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+from minesweep.base.errors import InputError
+from minesweep.players.own import hosting, live, protocol, sources
+from minesweep.players.own.files import NamedFile, named_files
+from minesweep.players.own.process import Process, SolverError
+
+START_SECONDS = 60.0  # room to load a model or a virtual machine
+_TARGET = re.compile(r"([^\W\d]\w*(?:\.[^\W\d]\w*)*)[.:]([^\W\d]\w*)")
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How a worker starts the code. It may hold paths and secrets, so it is never stored."""
+
+    directory: Path
+    command: tuple[str, ...] = ()  # of a program
+    host: str = ""  # for Python: our module whose `main` runs it
+    order: Mapping[str, Any] | None = None  # and what `hosting` loads
+    files: tuple[NamedFile, ...] = ()
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)  # a later run starts fresh processes
+
+
+@dataclass(frozen=True)
+class Code:
+    name: str
+    version: str
+    params: Mapping[str, Any]
+    launch: Launch = field(compare=False, repr=False)
+
+    def start(self, stderr: IO[bytes] | None = None) -> tuple[Process, protocol.Greeting]:
+        """A new process, and what it says that it is."""
+        launch = self.launch
+        order = launch.order and json.dumps({**launch.order, "params": self.local_params()})
+        process = Process(launch.command or _python(launch.host), launch.directory, stderr)
+        try:
+            stated = protocol.greeting(process, order or None, self.start_seconds)
+        except BaseException:
+            process.close()
+            raise
+        return process, stated if launch.command else stated._replace(name=self.name, version=self.version)
+
+    @property
+    def start_seconds(self) -> float:
+        return START_SECONDS
+
+    def is_what(self, stated: protocol.Greeting) -> bool:
+        return (stated.name, stated.version) == (self.name, self.version)
+
+    def local_params(self) -> Any:
+        """The parameters, with each file where this machine has it."""
+        places = {file.text: file.place() for file in self.launch.files}
+        return _with_texts(self.params, lambda text: places.get(text, text))
+
+    def try_out(self, role: str, label: str, mend: str) -> protocol.Greeting:
+        """Starts it once, so that code which cannot start is bad input."""
+        with tempfile.TemporaryFile() as stderr:
+            try:
+                process, stated = self.start(stderr)
+            except SolverError as error:
+                stderr.seek(max(0, stderr.seek(0, 2) - 600))
+                said = stderr.read().decode(errors="replace").strip()
+                raise InputError(
+                    f"{role}: {label} did not start: {error}. {mend}"
+                    + (f"\nIt wrote: {said}" if said else "")
+                ) from None
+            process.close(patient=True)
+        return stated
+
+
+def find_code(
+    role: str, host: str, target: object, params: Mapping[str, Any], name: str | None = None
+) -> tuple[Code, set[str]]:
+    """The code that `module:name`, a class or a function means, and the words in it. None of it runs."""
+    try:
+        params = _plain(params)
+        order, digest, words = _gather(target, list(_nested_modules(params)))
+        texts: list[str] = []
+        _with_texts(params, texts.append)
+        files = named_files(texts, Path.cwd())
+    except InputError as error:
+        raise InputError(f"{role}: {error}") from None
+    version = version_of(digest, *(file.digest for file in files)) if files else digest
+    launch = Launch(Path.cwd(), host=host, order=order, files=files)
+    return Code(
+        order.get("target", live.name_of(target)) if name is None else name, version, params, launch
+    ), words
+
+
+def version_of(*parts: str) -> str:
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:12]
+
+
+def _plain(params: Mapping[str, Any]) -> Any:
+    try:
+        return json.loads(json.dumps(dict(params), allow_nan=False, default=_as_json))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{error}. Use finite numbers, text, lists and mappings as parameters.") from None
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, Path):
+        return str(value)
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+        return value.tolist()
+    raise TypeError(f"a {type(value).__name__} cannot be stored")
+
+
+def _gather(target: object, others: list[str]) -> tuple[dict[str, Any], str, set[str]]:
+    """What `hosting` needs to load it, a hash of that, and the words in it."""
+    folders = [Path.cwd()] if isinstance(target, str) else [Path.cwd(), *live.own_folders()]
+    reference = target if isinstance(target, str) else live.reference_to(target)
+    order: dict[str, Any]
+    home: str | None
+    if reference and (isinstance(target, str) or "." not in reference.partition(":")[2]):
+        home, attribute = _split(reference)
+        order, words = {"target": f"{home}:{attribute}"}, set[str]()
+    else:
+        frozen = live.freeze(target)
+        home, attribute, others, words = None, frozen.digest, [*others, *frozen.modules], frozen.names
+        order = {"pickle": b64encode(frozen.pickle).decode()}
+    if hosting.shipped is None:
+        found = sources.collect(home, attribute, others, folders)
+    else:  # a measure is playing a solver: the files may have changed since the run began, or be elsewhere
+        found = sources.Sources(
+            tuple(map(sources.Module._make, hosting.shipped)), version_of(f"{home}", attribute)
+        )
+    order |= {"modules": found.modules, "folders": [str(folder) for folder in folders[1:]]}
+    return order, found.digest, words.union(*(re.findall(r"\w+", each.text) for each in found.modules))
+
+
+def _split(target: str) -> tuple[str, str]:
+    # `solvers/mine.py:Mine` is what tab completion gives.
+    match = _TARGET.fullmatch(re.sub(r"^\./|\.py(?=:)", "", target).replace("/", "."))
+    if not match:
+        raise InputError(
+            f"{target!r} names no class or function. Write module:Class or module:function, for a module in "
+            "the working directory or an installed package."
+        )
+    return match[1], match[2]
+
+
+def _nested_modules(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        if "_target_" in value:
+            yield _split(str(value["_target_"]))[0]
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from _nested_modules(item)
+
+
+def _with_texts(value: Any, change: Callable[[str], Any]) -> Any:
+    """Parameters, with each text in them changed."""
+    if isinstance(value, dict):
+        return {key: item if key == "_target_" else _with_texts(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_texts(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def _python(host: str) -> tuple[str, ...]:
+    """Runs a module's `main` from this very copy of our code, however this process came by it."""
+    roots = [str(Path(sys.modules[name].__path__[0]).parent) for name in ("minesweep", "minesweep_engine")]
+    find = f"import sys; sys.path[:0] = [root for root in {roots!r} if root not in sys.path]"
+    return sys.executable, "-P", "-c", f"{find}; from {host} import main; main()"

@@ -1,0 +1,28 @@
+"""Getting the files that parameters name to a cluster's nodes: once, and only to those that lack them."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import ray
+
+from minesweep.model.point import Point
+
+
+@contextmanager
+def shipping_files(points: Iterable[Point]) -> Iterator[None]:
+    """Within this, a task carries a reference to each file's bytes in Ray's object store."""
+    files = {file for point in points if point.own_code for file in point.own_code.launch.files}
+    for file in files:
+        if (content := file.content()) is not None:
+            file.courier = partial(_fetch, ray.put(content))
+    try:
+        yield
+    finally:
+        for file in files:
+            file.courier = None
+
+
+def _fetch(reference: Any) -> bytes:
+    return bytes(ray.get(reference))
