@@ -16,7 +16,7 @@ from minesweep_engine.census.first_click import count_openings, tally_openings
 from minesweep_engine.census.openings.sweep import carry, sweep
 from minesweep_engine.census.optimal.play import optimal_wins
 from minesweep_engine.census.optimal.search import solve
-from minesweep_engine.census.placements import visit_placements
+from minesweep_engine.census.placements import count_fitting, visit_placements
 from minesweep_engine.game.dealing import layout, layouts
 from minesweep_engine.game.game import Game
 from minesweep_engine.game.minefield import three_bv
@@ -71,6 +71,12 @@ def _first_click() -> Iterator[ArrayLike]:
 @_part("fifty_fifty", "26ed1fcb8c1913dc", visit_placements)
 def _fifty_fifty() -> Iterator[ArrayLike]:
     yield fifty_fifty.count_placements(12, 5, 100, 2500)
+
+
+@_part("pattern", "a24c4948198b0fe8", visit_placements)
+def _pattern() -> Iterator[ArrayLike]:
+    clues = [((cell, cell + 1, cell + 2), 1) for cell in range(17)]
+    yield count_fitting(clues, watched=20, cells=22, mines=8, start=100, stop=300_000)[1]
 
 
 @_part("openings", "5efbd0a1929a71a8", carry)

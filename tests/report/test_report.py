@@ -82,14 +82,27 @@ def test_a_folder_that_is_no_run_is_left_alone(cli, tmp_path):
     [
         (
             ["experiment=density", "board=6x6"],
-            ["win_rate_by_density", "losses", "opening_by_density", "opening_sizes"],
+            [
+                "win_rate_by_density",
+                "no_guess_rate_by_density",
+                "losses",
+                "opening_by_density",
+                "opening_sizes",
+            ],
         ),
         (
             ["experiment=click_map", "board=4x3/2"],
             ["win_rate_by_click", "losses", "opening_by_click", "opening_sizes"],
         ),
         (["experiment=click_map", "board=1x1/0"], ["win_rate", "opening", "opening_sizes"]),
-        (["experiment=games", "board=10x5,10x10,20x10,20x20", "density=0.1"], ["win_rate_by_size", "losses"]),
+        (
+            ["experiment=games", "board=10x5,10x10,20x10,20x20", "density=0.1"],
+            ["win_rate_by_size", "no_guess_rate_by_size", "losses"],
+        ),
+        (
+            ["experiment=phase", "board=6x6,8x8"],
+            ["phase", "win_rate_by_density", "no_guess_rate_by_density", "losses"],
+        ),
         (
             ["experiment=games", "board=5x5/4", "solver=safest", "solver.safest.node_budget=10,100,1000"],
             ["win_rate_by_parameter_node_budget", "losses", "comparisons"],

@@ -8,9 +8,7 @@ from fractions import Fraction
 from math import comb
 from typing import NamedTuple
 
-from more_itertools import nth_combination
-
-from minesweep_engine.game.rules import check_range
+_CLUES = ((0, 1), 1), ((1, 2), 1)
 
 
 class Odds(NamedTuple):
@@ -47,15 +45,12 @@ def placements(unknown: int, mines: int) -> int:
 
 def count_placements(unknown: int, mines: int, start: int, stop: int) -> Tally:
     """Visit the placements of ranks `start` up to `stop`. The tallies of adjoining ranges add."""
-    from minesweep_engine.census.placements import Placements, visit_placements  # planning needs no Numba
+    from minesweep_engine.census.placements import count_fitting  # planning needs no Numba
 
     _check(unknown, mines)
-    check_range(start, stop, placements(unknown, mines))
-    if start == stop:
-        return Tally(0, 0, 0, 0, 0)
-    tally = Placements(unknown + 3, list(nth_combination(range(unknown + 3), mines, start)))
-    visit_placements(tally, stop - start)
-    return Tally(tally.visited, tally.consistent, tally.middle, tally.end, tally.rest)
+    watched = min(unknown + 3, 4)  # the row of three, and one cell that stands for the rest
+    consistent, (end, middle, _, *rest) = count_fitting(_CLUES, watched, unknown + 3, mines, start, stop)
+    return Tally(stop - start, consistent, middle, end, sum(rest))
 
 
 def _check(unknown: int, mines: int) -> None:

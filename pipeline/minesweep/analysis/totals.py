@@ -61,7 +61,7 @@ def totals(
     shifts: dict[int, int] = {}
     spare_shifts: list[int] = []
     states = {0 if claims else _BROKEN: 1}
-    for (members, claim), size in _groups(clues, claims or {}, cells):
+    for (members, claim), size in fill_order(clues, claims or {}, cells):
         opening = 0
         for index in members:
             if index not in shifts:
@@ -120,7 +120,7 @@ def widen(reached: int, extra: int) -> int:
 _Group = tuple[tuple[tuple[int, ...], bool | None], int]  # (clue indices, claim), size
 
 
-def _groups(clues: Sequence[Clue], claims: Mapping[Cell, bool], cells: Collection[Cell]) -> list[_Group]:
+def fill_order(clues: Sequence[Clue], claims: Mapping[Cell, bool], cells: Collection[Cell]) -> list[_Group]:
     """The groups, in whichever order leaves the fewest clues half filled at a time."""
     members: dict[Cell, list[int]] = {cell: [] for cell in cells}
     for index, clue in enumerate(clues):

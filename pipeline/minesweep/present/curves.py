@@ -65,9 +65,9 @@ def plot(sweep: Sweep, quantity: Quantity) -> Plot:
     figure, axes = style.panels(len(groups), 3.0 if len(groups) == 1 else 2.2, share_y=is_density)
     for panel, (title, group) in zip(axes, groups, strict=True):
         for line, curve in group.groupby("_line", sort=False):
-            _draw(panel, curve.sort_values(sweep.column), sweep.column, looks[str(line)])
+            draw(panel, curve.sort_values(sweep.column), sweep.column, looks[str(line)])
         style.title_panel(panel, str(title))
-        _scale(panel, shown, sweep.column, quantity)
+        scale(panel, shown, sweep.column, quantity)
     style.label_axes(figure, axes, style.shorten(sweep.name, 60), quantity.name)
     style.legend(figure, looks)
 
@@ -93,14 +93,14 @@ def _arrange(sweep: Sweep) -> tuple[list[str], list[str]]:
     return by_panel, by_line
 
 
-def _draw(panel: Axes, curve: pd.DataFrame, column: str, look: style.Look) -> None:
+def draw(panel: Axes, curve: pd.DataFrame, column: str, look: style.Look) -> None:
     x = curve[column].astype(float)
     panel.fill_between(x, curve["_low"], curve["_high"], color=look.color, alpha=0.2, linewidth=0)
     every = -(-len(curve) // MOST_MARKERS)
     panel.plot(x, curve["_value"], markersize=3, markevery=every, **look._asdict())
 
 
-def _scale(panel: Axes, points: pd.DataFrame, column: str, quantity: Quantity) -> None:
+def scale(panel: Axes, points: pd.DataFrame, column: str, quantity: Quantity) -> None:
     panel.grid()
     if column == "density":
         style.as_percent(panel.xaxis, 7)

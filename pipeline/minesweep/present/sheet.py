@@ -53,5 +53,4 @@ class Sheet:
             sized = zip(self.fields, cells, widths, strict=True)
             padded = (cell.rjust(w) if field.is_number else cell.ljust(w) for field, cell, w in sized)
             yield f"  {'  '.join(padded)}".rstrip()
-        if self.note:
-            yield f"  {printable(self.note)}"
+        yield from (f"  {printable(line)}" for line in (self.note, *self.findings) if line)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from math import comb
 from typing import Any
 
 from minesweep.base.errors import InputError
@@ -97,7 +98,10 @@ class FiftyFifty(Kind):
             )
         density = mines / (unknown + _CLUED_CELLS)
         columns = {"sampling": "exhaustive", "unknown": unknown, "mines": mines, "density": density}
-        yield Point(self.name, columns), _placements(unknown, mines, values["exhaustive_limit"])
+        yield (
+            Point(self.name, columns),
+            placements_within(unknown + _CLUED_CELLS, mines, values["exhaustive_limit"]),
+        )
 
     def engine_parts(self, point: Point) -> tuple[str, ...]:
         return ("fifty_fifty",)
@@ -116,7 +120,7 @@ class FiftyFifty(Kind):
         for cell, chance in odds(unknown, mines)._asdict().items():
             row[f"p_{cell}"] = None if chance is None else float(chance)
             row[f"p_{cell}_fraction"] = fraction_text(chance)
-        if _placements(unknown, mines, limit=totals.trials):
+        if placements_within(unknown + _CLUED_CELLS, mines, limit=totals.trials):
             tally = totals.tally
             share = {cell: Fraction(tally[cell], tally["consistent"]) for cell in ("middle", "end", "rest")}
             row |= {
@@ -158,11 +162,9 @@ class FiftyFifty(Kind):
         return CardText(f"{rows[self.name]:,} fifty-fifty cases")
 
 
-def _placements(unknown: int, mines: int, limit: int) -> int:
+def placements_within(cells: int, mines: int, limit: int) -> int:
     """How many placements there are, or 0 if that is past the limit."""
-    from minesweep_engine.census.fifty_fifty import placements
-
-    if min(mines, unknown + _CLUED_CELLS - mines) > limit.bit_length():
+    if min(mines, cells - mines) > limit.bit_length():
         return 0  # C(n, k) is at least 2**k, and a huge one is slow to work out
-    count = placements(unknown, mines)
+    count = comb(cells, mines)
     return count if count <= limit else 0

@@ -1,6 +1,7 @@
 """Win rates, the differences between them, and why games are lost."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import pandas as pd
 from matplotlib.patches import Patch
@@ -12,6 +13,7 @@ from minesweep.present.quantity import Quantity
 from minesweep.present.results import Plot
 
 WIN_RATE = Quantity("games", "win_rate", "win_rate", "Win rate", "95% Wilson intervals", is_rate=True)
+NO_GUESS_RATE = replace(WIN_RATE, column="no_guess_rate", stem="no_guess_rate", name="No-guess rate")
 # Darker for worse odds, with the 50/50s, which no solver can avoid, set apart.
 _CAUSE_COLOURS = ("#c6dbef", "#85bcdb", "#3f8fc5", "#125ea6", "#e69f00", "#08306b", "#9a9a9a", "#cc79a7")
 

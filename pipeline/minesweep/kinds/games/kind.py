@@ -135,11 +135,17 @@ class Games(Kind):
         return {GAMES.name: [row], LOSSES.name: loss_rows(totals)}
 
     def figures(self, results: Results) -> Iterator[Plot]:
-        from minesweep.kinds.games.figures import WIN_RATE, plot_losses
+        from minesweep.kinds.games.figures import NO_GUESS_RATE, WIN_RATE, plot_losses
+        from minesweep.kinds.games.phase import plot_phases
+        from minesweep.present import curves
         from minesweep.present.charts import plots_of
 
         games = results[GAMES.name]
+        yield from plot_phases(games)
         yield from plots_of(WIN_RATE, games)
+        for sweep in curves.sweeps(NO_GUESS_RATE.attach(games)):
+            if sweep.column in ("density", "_cells"):  # a solver's parameters only change how it guesses
+                yield curves.plot(sweep, NO_GUESS_RATE)
         if LOSSES.name in results:
             yield from plot_losses(games, lambda ids: results.read(LOSSES.name, ids).to_pandas())
 
