@@ -19,3 +19,9 @@ class Careful:
             return safe
         risk[[0, 0, -1, -1], [0, -1, 0, -1]] *= 1 - self.corner_bonus
         return np.unravel_index(np.nanargmin(risk), risk.shape)
+
+
+class Guesser(Careful):
+    """The same play, many times as fast: the engine opens the safe cells, and asks only for the guesses."""
+
+    guesses_only = True

@@ -11,7 +11,7 @@ from minesweep_engine.game.rules import Board, Convention, Deal, Logic
 DEAL = Deal(Board(9, 9, 14), Convention.UNPROTECTED, (0, 0))
 
 SOLVERS = """
-    import os, time
+    import os, random, time
     import numpy as np
 
     class Guesser:
@@ -35,6 +35,16 @@ SOLVERS = """
             with open("sizes", "a") as file:
                 print(len(positions), file=file)
             return [self.choose(position) for position in positions]
+
+    class Stateful:
+        guesses_only, moves = True, 0
+        def __init__(self, pause=0):
+            self.pause = pause
+        def choose(self, position):
+            time.sleep(self.pause)
+            self.moves += 1
+            hidden = np.argwhere(position.view < 0)
+            return hidden[(random.randrange(99) + np.random.randint(99) + self.moves) % len(hidden)]
 
     class Short:
         def choose_batch(self, positions):
@@ -100,6 +110,15 @@ def test_a_fault_in_a_batch_costs_only_its_game(fault):
     assert 0 < len(singly[1]) < 6
     assert singly[0]["won"].any()
     np.testing.assert_equal(rows("solvers:Many", 3, 6, fault=fault), singly)
+
+
+def test_interleaved_games_keep_their_own_instances_and_random_numbers():
+    np.testing.assert_equal(rows("solvers:Stateful", 256, 100), rows("solvers:Stateful", 1, 100))
+
+
+def test_each_interleaved_move_has_its_own_time_limit(player, monkeypatch):
+    monkeypatch.delattr("minesweep.players.own.referee._blame")  # which would mend it by playing again
+    assert player("solvers:Stateful", 1, pause=0.06).play(DEAL, 0, 32)[1] == {}
 
 
 def test_too_few_moves_are_an_error():

@@ -15,13 +15,15 @@ from minesweep_engine.solvers.registry import BUILT_IN
 
 EXEC = "exec:"
 BATCH = 256
+_INTERLEAVED = 32  # games of a `guesses_only` class: they share the cost of waking its process
 
 
 @dataclass(frozen=True)
 class OwnSolver(Code):
     move_seconds: float = field(compare=False)
     guesses_only: bool = False
-    batch: int = field(default=1, compare=False)  # the most games that it plays at once
+    batch: int = field(default=1, compare=False)  # the positions that one call may get
+    at_once: int = field(default=1, compare=False)  # the games that it may have in play
 
     @property
     def start_seconds(self) -> float:
@@ -56,12 +58,12 @@ def tried_out(code: Code, move_seconds: float, batch: int = BATCH) -> OwnSolver:
     stated = _try_out(solver)
     if stated.name.lower() in BUILT_IN:
         raise InputError(f"solver: {stated.name} is the name of a built-in solver. Give yours another.")
+    solver = replace(solver, name=stated.name, version=stated.version, guesses_only=stated.guesses_only)
+    if stated.takes_batches:
+        return replace(solver, batch=batch, at_once=batch)
     if stated.guesses_only and solver.launch.command:  # it decides play, and no hash of a source holds it
-        solver = replace(solver, params={"guesses_only": True})
-    batch = batch if stated.takes_batches else 1
-    return replace(
-        solver, name=stated.name, version=stated.version, guesses_only=stated.guesses_only, batch=batch
-    )
+        return replace(solver, params={"guesses_only": True})
+    return replace(solver, at_once=min(batch, _INTERLEAVED)) if stated.guesses_only else solver
 
 
 def _program(command: str, params: Mapping[str, Any]) -> Launch:

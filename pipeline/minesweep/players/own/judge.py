@@ -42,7 +42,7 @@ class Judge:
         rows, cols = layout.shape
         self.board = Board(rows, cols, int(np.count_nonzero(layout)))
         self.layout, self.clicks, self.seed = layout, clicks, seed
-        self._assistant, self._record = assistant, record
+        self._assistant, self.assisted, self._record = assistant, assistant is not None, record
         self.restart()
 
     def restart(self) -> None:
@@ -50,7 +50,10 @@ class Judge:
         batch.layouts[0] = batch.field.mines = batch.field.pack(self.layout)
         self.three_bv = three_bv(batch.field)
         self.view: NDArray[np.int8] = batch.views[0]
-        self.first_opened = sum(click(batch, 0, row * self.board.cols + col) for row, col in self.clicks)
+        self.opened = self.first_opened = sum(
+            click(batch, 0, row * self.board.cols + col) for row, col in self.clicks
+        )
+        self._lost = bool(batch.lost[0])
         self.moves: list[Move] = []
         self.answers = self.guesses = 0
         self.guess_luck, self.last_risk = 0.0, np.nan
@@ -61,16 +64,12 @@ class Judge:
         self._open_proven()
 
     @property
-    def opened(self) -> int:
-        return int(self._batch.opened[0])
-
-    @property
     def won(self) -> bool:
         return self.opened == self.board.cells - self.board.mines and self.error is None
 
     @property
     def over(self) -> bool:
-        return self.error is not None or bool(self._batch.lost[0]) or self.won
+        return self.error is not None or self._lost or self.won
 
     def odds(self) -> NDArray[np.float64]:
         return self._assess().probability
@@ -93,7 +92,9 @@ class Judge:
             self._proven_safe |= self._assess().safe
         guess = not self._proven_safe[cell]
         risk = float(self.odds()[cell]) if guess else 0.0
-        hit = not click(self._batch, 0, cell[0] * self.board.cols + cell[1])
+        opened = click(self._batch, 0, cell[0] * self.board.cols + cell[1])
+        self.opened += opened
+        hit = self._lost = not opened
         if hit and not guess:
             raise UnsoundError(f"{cell_name(cell)} was proven safe and held a mine")
         if guess:
@@ -113,6 +114,7 @@ class Judge:
     def _open_proven(self) -> None:
         if assistant := self._assistant:
             assistant.open_proven(self._batch)
+            self.opened = self._batch.opened.item()
             if self._record:
                 cells = assistant.clicks[: assistant.clicks_made].tolist()
                 self.moves += [Move(divmod(cell, self.board.cols), False, 0.0) for cell in cells]

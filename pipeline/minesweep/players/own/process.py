@@ -44,9 +44,9 @@ class Process:
     def closed(self) -> bool:
         return self._input.closed
 
-    def send(self, line: str, deadline: float) -> None:
-        """Raises TimeoutError at `deadline`, on the monotonic clock."""
-        data = memoryview(f"{line}\n".encode())
+    def send(self, line: str | bytes, deadline: float) -> None:
+        """Bytes go as they are. Raises TimeoutError at `deadline`, on the monotonic clock."""
+        data = memoryview(line if isinstance(line, bytes) else f"{line}\n".encode())
         while data:
             try:
                 data = data[os.write(self._input.fileno(), data) :]

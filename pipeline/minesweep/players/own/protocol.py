@@ -1,12 +1,13 @@
 """Our side of the line protocol that docs/own-solver.md describes, and of the one that `host.py` speaks."""
 
 import json
+import pickle
 import re
 import time
-from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from minesweep.players.own.process import Process, SolverError
 from minesweep_engine.game.rules import Board, Cell
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _GREETING = re.compile(
     r"hello\s+(\w[\w.+-]{0,63})\s+(\w[\w.+-]{0,63})(\s+guesses_only)?(\s+choose_batch)?", re.ASCII
 )
+_ODDS, _ODDS_OF_GAME = re.compile("odds"), re.compile(r"odds \d+")
 _CELLS = re.compile(r"open(\s+-?\d{1,18}\s+-?\d{1,18})+", re.ASCII)
 
 
@@ -54,10 +56,8 @@ def begin_game(process: Process, board: Board, seed: int, seconds: float) -> Non
 def ask_move(
     process: Process, rows: Sequence[str], odds: "Callable[[], NDArray[np.float64]]", seconds: float
 ) -> list[Cell]:
-    def write_odds() -> str:
-        return "odds " + " ".join(map(repr, odds().ravel().tolist()))
-
-    line = _ask(process, "view " + " ".join(rows), {"odds": write_odds}.get, seconds)
+    write_odds = cache(lambda _: "odds " + " ".join(map(repr, odds().ravel().tolist())))
+    line = _ask(process, "view " + " ".join(rows), _ODDS, write_odds, seconds)
     if not _CELLS.fullmatch(line):
         raise _garbled(line, "open ROW COL")
     numbers = [int(word) for word in line.split()[1:]]
@@ -67,14 +67,19 @@ def ask_move(
 def ask_class(process: Process, games: "Sequence[Judge]", seconds: float) -> list[list[Cell] | str]:
     """For each game, the cells to open, or what was wrong with the answer."""
 
-    def write_odds(line: str) -> Callable[[], str] | None:
-        word, _, place = line.partition(" ")
-        return (lambda: b64encode(games[int(place)].odds().data).decode()) if word == "odds" else None
+    def write_odds(line: str) -> bytes:
+        return pickle.dumps(games[int(line.split()[1])].odds().tobytes())
 
-    board, views = games[0].board, b64encode(b"".join(game.view.data for game in games)).decode()
-    turn = [board.rows, board.cols, board.mines, [(id(game), game.seed, game.answers) for game in games]]
-    line = _ask(process, f"{views} {json.dumps(turn)}", write_odds, seconds)
-    return [answer if isinstance(answer, str) else list(map(tuple, answer)) for answer in json.loads(line)]
+    turns = [
+        # A forced guess is counted in any case, so its odds go along and need not be asked for.
+        (id(game), game.seed, game.answers, game.view.tobytes(), game.assisted and game.odds().tobytes())
+        for game in games
+    ]
+    board, answers = games[0].board, list[Any]()
+    question = pickle.dumps((board.rows, board.cols, board.mines, turns))
+    while len(answers) < len(games):
+        answers += json.loads(_ask(process, b"" if answers else question, _ODDS_OF_GAME, write_odds, seconds))
+    return [answer if isinstance(answer, str) else list(map(tuple, answer)) for answer in answers]
 
 
 def end_game(process: Process, won: bool, seconds: float) -> None:
@@ -87,18 +92,23 @@ def end_game(process: Process, won: bool, seconds: float) -> None:
 
 
 def _ask(
-    process: Process, question: str, writer_for: Callable[[str], Callable[[], str] | None], seconds: float
+    process: Process,
+    question: str | bytes,
+    request: re.Pattern[str],
+    write_odds: Callable[[str], str | bytes],
+    seconds: float,
 ) -> str:
-    """The solver's answer. A line for which there is a writer asks for odds first."""
+    """The solver's answer. Before it, each line that is a `request` gets its odds."""
     with _limit(seconds, "no move") as deadline:
         process.send(question, deadline)
-        written: dict[str, str] = {}
-        while write := writer_for(line := _reply(process, deadline)):
-            if line not in written:
-                asked = time.monotonic()
-                written[line] = write()
-                deadline += time.monotonic() - asked  # our counting is not on the solver's clock
-            process.send(written[line], deadline)
+        served = set()
+        while request.fullmatch(line := _reply(process, deadline)):
+            asked = time.monotonic()
+            odds = write_odds(line)
+            if line not in served:  # our counting is not on the solver's clock
+                deadline += time.monotonic() - asked
+                served.add(line)
+            process.send(odds, deadline)
     return line
 
 

@@ -79,9 +79,9 @@ def _assistant(board: Board, solver: OwnSolver) -> Assistant | None:
 
 
 def _play(games: Iterable[Judge], solver: OwnSolver) -> Iterator[Judge]:
-    """Yields each game as it ends. Up to `solver.batch` are in play, and a new one takes each free place."""
+    """Yields each game as it ends. A new one takes its place among those in play."""
     waiting, playing = iter(games), list[Judge]()
-    while playing := [*playing, *islice(waiting, solver.batch - len(playing))]:
+    while playing := [*playing, *islice(waiting, solver.at_once - len(playing))]:
         if not any(judge.over for judge in playing):
             try:
                 _advance(playing, solver)
