@@ -14,6 +14,7 @@ Each key takes a value, a list (a,b) or range(start,stop,step). Their product is
   unknown      for fifty_fifty: the other hidden cells
   trials       a count, or all: every layout once (up to exhaustive_limit, 2e9)
   precision    stop a point once its 95% interval's half-width is below this
+  decide       play solvers until one is shown better, or they are within this margin
   keep_rows    false stores no per-game rows
   seed, out    default 0, and outputs/EXPERIMENT
   cluster      local (default), auto, or HOST:PORT
@@ -24,6 +25,7 @@ examples:
   minesweep run experiment=games board=expert,16x16/40 convention=safe,opening trials=1e5
   minesweep run experiment=first_click board=30x16 density='range(0.05,0.35,0.01)'
   minesweep run experiment=games solver=fast,best precision=0.005 trials=1e6
+  minesweep run experiment=games board=expert solver=safest,fast decide=0.005
   minesweep run experiment=games board=4x4/3 trials=all
   minesweep run --config-dir my_conf experiment=mine --dry-run
 """

@@ -47,15 +47,14 @@ def print_results(folder: RunFolder, asked: Sequence[Request], brief: bool) -> N
 
 
 def print_plan(asked: Sequence[Request], folder: RunFolder | None) -> None:
-    unfinished = 0
+    unfinished, standing = 0, carry_over(asked, folder) if folder else asked
     for kind in KINDS.values():
         rows = []
-        for request in (request for request in asked if request.kind is kind):
+        for request in (request for request in standing if request.kind is kind):
             totals = (folder and folder.totals.get(request.point.id)) or Totals()
-            carried = carry_over(request, folder) if folder else request
-            left = 0 if carried.is_done(totals) else carried.most_left(totals)
+            left = 0 if request.is_done(totals) else request.most_left(totals)
             unfinished += left > 0
-            up_to = "up to " if request.precision and left else ""
+            up_to = "up to " if (request.precision or request.contest) and left else ""
             counts = {"asked": request.trials, "stored": totals.trials, "left": f"{up_to}{left:,}"}
             rows.append(request.point.row | counts)
         if rows:

@@ -58,6 +58,13 @@ def positive(key: str, text: str) -> float:
     return float(value)
 
 
+def _margin(key: str, text: str) -> float:
+    value = number(text)
+    if value is None or not 0 < float(value) < 1:
+        raise InputError(f"{key}={text}: give a margin in win rate between 0 and 1, such as 0.005 or 0.5%.")
+    return float(value)
+
+
 def boolean(key: str, text: str) -> bool:
     if text.lower() not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
         raise InputError(f"{key}={text}: give true or false.")
@@ -107,6 +114,7 @@ MEASURE_AXIS = {"measure": Axis(lambda key, text: text)}  # which the planner ma
 CODE_KEYS = ("solver", "measure")  # each may name a user's code, whose parameters are KEY.NAME.PARAM
 
 PRECISION_AXIS = {"precision": Axis(positive)}
+DECIDE_AXIS = {"decide": Axis(_margin)}
 KEEP_ROWS_AXIS = {"keep_rows": Axis(boolean, "true")}
 
 

@@ -8,6 +8,7 @@ at which a point stops follows from its results alone, whatever the workers, sha
 from dataclasses import dataclass
 
 from minesweep.base.ranges import Ranges
+from minesweep.model.contest import Contest
 from minesweep.model.kind import Kind
 from minesweep.model.point import Point
 from minesweep.model.tally import Totals
@@ -20,17 +21,20 @@ _FIRST_LOOK = 100
 class Request:
     kind: Kind
     point: Point
-    trials: int  # with `precision`, the cap
+    trials: int  # with `precision` or a contest, the cap
     precision: float | None = None
     keep_rows: bool = True
     floor: int = 0  # trials that it gets in any case, because an earlier request had them
     run: int = 0  # the manifest's record of the run that asked
+    contest: Contest | None = None  # shared with its rivals' requests
 
     def goal(self, totals: Totals) -> int:
         """The count to fill the point up to. Once that is stored, ask again: the same answer means done."""
         cap = max(self.trials, self.floor)
         if self._on_probation(totals):
             return min(cap, GIVE_UP_AFTER)
+        if self.contest:
+            return min(cap, max(self.floor, self.contest.goal(self.point.id)))
         if self.precision is None:
             return cap
         look = self._look_at_or_after(totals.stored.stop)
@@ -57,6 +61,8 @@ class Request:
     def expected(self, totals: Totals) -> int:
         """A forecast of the final count, for progress only: an interval narrows as the root of the trials."""
         cap = max(self.trials, self.floor)
+        if self.contest:
+            return max(self.goal(totals), min(cap, self.contest.forecast(self.point.id)))
         if self.precision is None or not totals.trials:
             return totals.trials + self.most_left(totals)
         needed = totals.trials * min(1e9, self.kind.half_width(totals) / self.precision) ** 2

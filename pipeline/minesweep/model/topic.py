@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 import pyarrow as pa
 
+from minesweep.model.contest import Contest
 from minesweep.model.findings import Findings
 from minesweep.model.point import Point
 from minesweep.model.table import Row, Table
@@ -21,6 +22,9 @@ class Stored(Protocol):
 
     def results(self, kind: str) -> Iterator[tuple[Point, Totals]]:
         """The points that have any, in the order of the summary tables."""
+
+    def contest_of(self, a: str, b: str) -> Contest | None:
+        """The last contest in which the points with these ids met, if either is still asked to be in it."""
 
     def shards(self, kind: str) -> Iterator[Shard]: ...
 

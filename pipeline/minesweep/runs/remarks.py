@@ -32,6 +32,11 @@ def remarks(folder: RunFolder, asked: Sequence[Request]) -> Iterator[str]:
             f"{plural(capped, 'point')} reached the cap on trials before the precision. "
             "Raise trials to go on."
         )
+    if any(
+        r.contest and r.is_done(t) and t.trials >= r.trials and not r.contest.is_decided(r.point.id)
+        for r, t in held
+    ):
+        yield "A contest reached the cap on trials before its verdict. Raise trials to go on."
     with_rows = ((r, t) for r, t in held if r.keep_rows and r.kind.trial_table)
     if rowless := sum(totals.trials_with_rows < totals.trials for _, totals in with_rows):
         yield (

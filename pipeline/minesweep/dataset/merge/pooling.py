@@ -16,6 +16,7 @@ from minesweep.dataset.contents import runs_with_configs
 from minesweep.dataset.merge.rows import pool_rows
 from minesweep.dataset.merge.totals import pool_totals
 from minesweep.dataset.privacy import scrub, secrets_in
+from minesweep.model.contest import Contest
 from minesweep.model.point import Point
 from minesweep.model.request import Request
 from minesweep.model.tally import Shard
@@ -66,6 +67,7 @@ def _history(sources: Sequence[Source], points: Mapping[str, Point]) -> tuple[li
     places: dict[object, int] = {}
     requests: dict[str, Request] = {}
     reach: dict[str, int] = {}
+    contests: dict[str, Contest] = {}
     for folder in (source.folder for source in sources):
         secrets, renumbered = secrets_in(folder.points.values()), []
         for run in runs_with_configs(folder):
@@ -77,11 +79,16 @@ def _history(sources: Sequence[Source], points: Mapping[str, Point]) -> tuple[li
         for at, request in folder.requests.items():
             totals = folder.totals[at]
             trials = max(totals.stored.stop, 0 if request.is_done(totals) else request.trials)
+            if request.contest:
+                contests.setdefault(at, request.contest)
             if trials > reach.get(at, -1):
                 requests[at], reach[at] = (
                     replace(request, point=points[at], run=renumbered[request.run]),
                     trials,
                 )
+    for at, contest in contests.items():  # a verdict stands, though another source has more of the games
+        if not (requests[at].contest or requests[at].precision):
+            requests[at] = replace(requests[at], contest=contest, floor=reach[at])
     return runs, list(requests.values())
 
 

@@ -1,18 +1,20 @@
 """Paired comparisons between solvers that played the same boards."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations, starmap
 
 import pyarrow as pa
 
 from minesweep.base.ranges import Ranges
+from minesweep.base.sequential import Verdict, decide
 from minesweep.base.statistics import mean_se, paired_interval, paired_p_value
 from minesweep.base.wording import p_value_text
 from minesweep.kinds.games.adjusted import adjusted_columns, adjusted_difference, adjusted_field
 from minesweep.kinds.games.kind import GAMES, Games
 from minesweep.kinds.games.outcomes import Outcomes
+from minesweep.model.contest import MOST_CONTESTANTS
 from minesweep.model.point import Point
 from minesweep.model.sample import Sample
 from minesweep.model.table import (
@@ -27,16 +29,16 @@ from minesweep.model.table import (
     fraction_text,
 )
 from minesweep.model.tally import Shard, Totals
-from minesweep.model.topic import Audit, Stored, Topic
+from minesweep.model.topic import Audit, CardText, Stored, Topic
 from minesweep.players.naming import IDENTITY, solver_names
 from minesweep.present import fields
 from minesweep.present.results import Plot, Results
 from minesweep.present.sheet import Display
 
-MOST_FOR_ALL_PAIRS = 64  # past this, each is compared with the leader only: pairs grow as the square
+MOST_FOR_ALL_PAIRS = MOST_CONTESTANTS  # past this, each is compared with the leader only
 _Entrant = tuple[Point, Totals]
 _ADJUSTED = adjusted_columns("adjusted_difference", "`difference` with `won - luck` in place of `won`.")
-_NEED_ROWS = [column.name for column in _ADJUSTED]
+_NEED_ROWS = [column.name for column in _ADJUSTED] + ["verdict"]
 
 
 def _side(side: str) -> fields.Field:
@@ -45,6 +47,12 @@ def _side(side: str) -> fields.Field:
         return solver_names(both)["ab".index(side) :: 2]
 
     return fields.Field(side, cells, is_number=False)
+
+
+def _verdict_text(row: fields.Row) -> str:
+    if row["verdict"] == Verdict.LEVEL:
+        return f"level within {100 * row['margin']:g}"
+    return f"{row['verdict']} is better" if row["verdict"] else "undecided" if row["margin"] else ""
 
 
 COMPARISONS = Table(
@@ -71,6 +79,9 @@ COMPARISONS = Table(
         Column("difference_fraction", TEXT, "`difference` as `n/d`, once both have played every layout."),
         Column("p_value", FLOAT, "McNemar's exact test, two-sided; null when sampling is exhaustive."),
         *_ADJUSTED,
+        Column("verdict", TEXT, "Under `decide`: the better side, `a` or `b`, or `level`; null until known."),
+        Column("margin", FLOAT, "That of `decide`: `level` win rates differ by less. Null without it."),
+        Column("contestants", INT, "The solvers in that contest, whose verdicts are all right at 95%."),
     ),
     Display(
         "Comparisons",
@@ -84,6 +95,7 @@ COMPARISONS = Table(
             fields.rate("a - b", "difference", "+.2f"),
             fields.custom("p", lambda row: "" if row["p_value"] is None else p_value_text(row["p_value"])),
             adjusted_field("adjusted_difference", "+.2f"),
+            fields.custom("verdict", _verdict_text, is_number=False),
         ),
         "Differences are in percentage points, with paired 95% intervals. p is McNemar's exact test.",
         headline=True,
@@ -99,15 +111,17 @@ class Comparisons(Topic):
         groups: defaultdict[object, list[_Entrant]] = defaultdict(list)
         for point, totals in stored.results(Games.name):
             groups[point.deal].append((point, totals))
-        contests = [group for group in groups.values() if len(group) > 1]
-        if not contests:
+        rivals = [group for group in groups.values() if len(group) > 1]
+        if not rivals:
             return
-        stops = {point.id: totals.stored.stop for group in contests for point, totals in group}
+        stops = {point.id: totals.stored.stop for group in rivals for point, totals in group}
         with Outcomes(stops, ((shard.point.id, shard) for shard in stored.shards(Games.name))) as outcomes:
-            for group in contests:
+            for group in rivals:
                 for (a, _), (b, _) in _pairs(group):
                     if shared := outcomes.known[a.id] & outcomes.known[b.id]:
                         row = comparison(a, b, shared.count, *outcomes.wins(a.id, b.id, shared))
+                        if contest := stored.contest_of(a.id, b.id):
+                            row |= {"margin": contest.margin, "contestants": len(contest.members)}
                         yield row | _adjusted(a, row, outcomes)
 
     def audit(self, audit: Audit) -> None:
@@ -123,6 +137,7 @@ class Comparisons(Topic):
                     counts = outcomes.wins(a, b, Ranges([(0, trials)]))
                 points = Games().point_of(games[a]), Games().point_of(games[b])
                 again = comparison(*points, trials, *counts) | {"point_a": a, "point_b": b}
+                again |= {name: row.get(name) for name in ("margin", "contestants")}
                 taken_on_trust = {name: row.get(name) for name in _NEED_ROWS}
                 expected.append(
                     again | (_adjusted(points[0], again, outcomes) if have_rows else taken_on_trust)
@@ -133,6 +148,14 @@ class Comparisons(Topic):
         from minesweep.kinds.games.figures import plot_differences
 
         yield plot_differences(results[COMPARISONS.name], results[GAMES.name])
+
+    def card_text(self, results: Results, rows: Mapping[str, int]) -> CardText:
+        stopped = (
+            "Some contests stopped as soon as they were decided. Their verdicts allow for that, and their "
+            "intervals do not: a winner's lead may be overstated."
+        )
+        pairs = results[COMPARISONS.name]
+        return CardText(limits=(stopped,) if "margin" in pairs and pairs["margin"].notna().any() else ())
 
 
 def comparison(a: Point, b: Point, trials: int, both: int, only_a: int, only_b: int) -> Row:
@@ -170,7 +193,8 @@ def _pairs(group: Sequence[_Entrant]) -> list[tuple[_Entrant, _Entrant]]:
 
 def _adjusted(a: Point, row: Row, outcomes: Outcomes) -> Row:
     scores = outcomes.scores(row["point_a"]), outcomes.scores(row["point_b"])
-    return adjusted_difference(Sample.of(a, row["trials"]), row["difference"], *scores)
+    verdict = decide(*scores, row["margin"], row["contestants"]).verdict if row.get("margin") else None
+    return adjusted_difference(Sample.of(a, row["trials"]), row["difference"], *scores) | {"verdict": verdict}
 
 
 def _as_shard(point: Point, rows: pa.Table) -> tuple[str, Shard]:

@@ -69,17 +69,17 @@ class Scheduler:
         self.meters: dict[str, Meter] = {}
         self.failures: list[Failure] = []
         self._jobs: dict[str, _Job] = {}
+        self._contestants: dict[str, _Job] = {}  # also those that are done until a rival catches up
         self._queues: dict[str, deque[_Job]] = {}
         self._retries: deque[Offer] = deque()
         self._blame: dict[tuple[str, int], int] = {}
         self._seconds = TASK_SECONDS
         self._batch = 1  # how many unmeasured points to offer at once
         for request, totals in work:
-            if not request.is_done(totals):
-                job = self._jobs[request.point.id] = _Job(request, totals)
-                self.meters.setdefault(request.point.kind, Meter())
-                self._queues.setdefault(request.point.kind, deque())
-                self._update(job)
+            job = _Job(request, totals)
+            if request.contest:
+                self._contestants[request.point.id] = job
+            self._begin(job)
 
     @property
     def points(self) -> list[Point]:
@@ -124,6 +124,8 @@ class Scheduler:
             if shard:
                 reached = shard.stop
                 job.totals.add(shard)
+                if job.request.contest:
+                    job.request.contest.add(shard)
                 job.measure(shard.stop - shard.start, seconds)
                 self.meters[task.kind].done += shard.stop - shard.start
                 self.meters[task.kind].seconds += seconds
@@ -134,6 +136,9 @@ class Scheduler:
             if raised:
                 self._retry_or_fail(job, offer, raised, LOSSES // ATTEMPTS)
             self._update(job)
+            if job.request.contest and not job.offers:  # it may have been the last to reach a look
+                for rival in filter(None, map(self._contestants.get, job.request.contest.members)):
+                    self._begin(rival)
         self._batch = min(_MOST_OFFERS, max(1, 2 * finished))
 
     def record_loss(self, task: Task, cause: str) -> None:
@@ -142,6 +147,14 @@ class Scheduler:
             job = self._jobs[offer.point.id]
             job.offers -= 1
             self._retry_or_fail(job, offer, Raised(offer.start, offer.stop, cause), 1)
+            self._update(job)
+
+    def _begin(self, job: _Job) -> None:
+        point = job.request.point
+        if not (point.id in self._jobs or job.failed or job.request.is_done(job.totals)):
+            self._jobs[point.id] = job
+            self.meters.setdefault(point.kind, Meter())
+            self._queues.setdefault(point.kind, deque())
             self._update(job)
 
     def _retry_or_fail(self, job: _Job, offer: Offer, raised: Raised, weight: int) -> None:
@@ -172,7 +185,16 @@ class Scheduler:
                 stop = min(stop, start + max(player.batch if player else 1, int(seconds / job.cost)))
                 first_chunk = max(1, int(TASK_SECONDS / 8 / job.cost))
                 seconds -= (stop - start) * job.cost
-            offers.append(Offer(job.request.point, start, stop, job.request.keep_rows, first_chunk))
+            offers.append(
+                Offer(
+                    job.request.point,
+                    start,
+                    stop,
+                    job.request.keep_rows,
+                    first_chunk,
+                    bool(job.request.contest),
+                )
+            )
             job.todo.remove(start, stop)
             job.offers += 1
             self._enqueue(job)

@@ -34,6 +34,7 @@ class Offer(NamedTuple):
     stop: int
     keep_rows: bool
     first_chunk: int
+    in_contest: bool = False  # then the scheduler needs the shard's scores
 
 
 class Task(NamedTuple):
@@ -79,6 +80,7 @@ def compute(task: Task) -> Outcome:
         errors: dict[int, str] = {}
         item, raised = _compute_offer(offer, deadline, room, errors)
         brief = item and replace(item[0], point=replace(offer.point, player=None, measure=None), won=None)
+        brief = brief and replace(brief, scores=brief.scores if offer.in_contest else None)
         progress.append(Progress(brief, time.monotonic() - began, raised, errors))
         if item:
             items.append(item)

@@ -35,7 +35,8 @@ Settings = dict[str, Setting]
 _AXES = list(dict.fromkeys(key for kind in KINDS.values() for key in kind.axes))
 # These suit any experiment, so that one script can run them all. Another key that no part has is a mistake.
 _GENERAL = {"seed": DEAL_AXES["seed"], "trials": DEAL_AXES["trials"], **KEEP_ROWS_AXIS}
-_RIVALS = {"mines": "density", "density": "mines"}  # a stronger setting of one unsets the other
+# A stronger setting of the one unsets the other.
+_RIVALS = {"mines": "density", "density": "mines", "decide": "trials"}
 
 
 @dataclass
@@ -57,6 +58,8 @@ class Part:
         for case in self.cases:
             for key in (*stronger, *self._rivals(stronger)):
                 case.pop(key, None)
+            if case.get("decide") and "trials" in stronger:  # or the case would unset it
+                case["trials"] = stronger["trials"]
         self.settings = self.merged(stronger)
         self.cases = [case for index, case in enumerate(self.cases) if case not in self.cases[:index]]
 
@@ -203,7 +206,7 @@ def _apply(parts: dict[str, Part], key: str, text: Setting, given: Mapping[str, 
         parts, key, name = {match[1]: parts[match[1]]}, canonical_key(match[2]), f"{name}, part {match[1]}"
     _check_known(key, also=["experiment", *PLACE_KEYS])
     _check_used(key, text, parts, f"experiment={name}")
-    together = [key, _RIVALS[key]] if given.get(_RIVALS.get(key, "")) else [key]  # left to be refused
+    together = [key, _RIVALS[key]] if given.get(_RIVALS.get(key, "")) else [key]  # as strong as each other
     for part in parts.values():
         if part.shares(key, parts):
             part.override({each: text if each == key else given[each] for each in together if part.has(each)})

@@ -5,16 +5,19 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from itertools import product
 from math import prod
+from operator import attrgetter
 from typing import Any
 
 from minesweep.base.errors import InputError
 from minesweep.model.axes import ALL, CODE_KEYS, SOLVER_AXES, refuse_dotted_thousands
+from minesweep.model.contest import Contest
 from minesweep.model.kind import Kind
 from minesweep.model.request import Request
 from minesweep.play.measure import Measure, find_measure
 from minesweep.players.player import Own, Player, find_player
 from minesweep.runs.plan.config import Config, Settings, is_parameter
 from minesweep.runs.plan.config_files import ConfigFiles
+from minesweep.runs.plan.contests import DEFAULT_CAP, with_rivals
 from minesweep.runs.plan.sweeps import MOST_POINTS, split, split_typed
 from minesweep_engine.solvers.registry import BUILT_IN
 
@@ -38,7 +41,7 @@ def expand(config: Config) -> list[Request]:
         for request in _requests(kind, axes):
             earlier = requests.get(request.point.id)
             requests[request.point.id] = _both(earlier, request) if earlier else request
-    return list(requests.values())
+    return with_rivals(list(requests.values()))
 
 
 def find_players(settings: Settings, files: ConfigFiles) -> list[Player]:
@@ -110,6 +113,8 @@ def _read_axes(kind: Kind, settings: Settings, files: ConfigFiles) -> Axes:
         for key, axis in kind.axes.items()
         if key not in SOLVER_AXES
     }
+    if settings.get("decide") is not None and settings.get("trials") is None:
+        axes["trials"] = [DEFAULT_CAP]
     if "solver" in kind.axes:
         axes["solver"] = find_players(settings, files)
     if "measure" in kind.axes:
@@ -173,14 +178,17 @@ def _requests(kind: Kind, axes: Axes) -> Iterator[Request]:
             raise InputError(
                 "precision has no meaning with trials=all, which is exact. Give only one of them."
             )
+        contest = Contest(values["decide"]) if values.get("decide") else None
         for point, trials in kind.points(values):
-            yield Request(kind, point, trials, precision, values.get("keep_rows", True))
+            yield Request(kind, point, trials, precision, values.get("keep_rows", True), contest=contest)
 
 
 def _both(one: Request, other: Request) -> Request:
     """The least request that gives all that either asks of their point."""
     pair = (one, other)
     precision = min((each.precision for each in pair if each.precision), default=None)
-    floor = max(each.floor if each.precision else each.trials for each in pair) if precision else 0
+    contest = min((each.contest for each in pair if each.contest), key=attrgetter("margin"), default=None)
+    certain = (each.floor if each.precision or each.contest else each.trials for each in pair)
+    floor = max(certain) if precision or contest else 0
     trials, keep_rows = max(one.trials, other.trials), one.keep_rows or other.keep_rows
-    return Request(one.kind, one.point, trials, precision, keep_rows, floor)
+    return Request(one.kind, one.point, trials, precision, keep_rows, floor, contest=contest)

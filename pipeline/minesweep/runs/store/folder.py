@@ -1,6 +1,7 @@
 """Reading a run folder. Nothing here changes a file."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pyarrow.parquet as pq
 from minesweep.base.errors import unknown
 from minesweep.base.wording import plural
 from minesweep.kinds import kind_named
+from minesweep.model.contest import Contest
 from minesweep.model.point import Point
 from minesweep.model.request import Request
 from minesweep.model.tally import Shard, Totals
@@ -46,7 +48,26 @@ class RunFolder:
         file = self.manifest.requests
         if file is None or file in self.faults:
             return {}
-        return {request.point.id: request for request in read_requests(file.locate(self.path))}
+        requests = read_requests(file.locate(self.path))
+        self.fill_contests(requests)
+        return {request.point.id: request for request in requests}
+
+    def fill_contests(self, requests: Sequence[Request]) -> None:
+        """Gives the requests' contests all that is stored of their members."""
+        contests = {request.contest: request.point.kind for request in requests if request.contest}
+        by_member = defaultdict(list)
+        for contest in contests:
+            contest.clear()
+            for member in contest.members:
+                by_member[member].append(contest)
+        for kind in set(contests.values()):
+            for shard in self.shards(kind):
+                for contest in by_member.get(shard.point.id, ()):
+                    contest.add(shard)
+
+    def contest_of(self, a: str, b: str) -> Contest | None:
+        asked = sorted((self.requests[at] for at in (a, b) if at in self.requests), key=lambda at: -at.run)
+        return next((at.contest for at in asked if at.contest and {a, b} <= set(at.contest.members)), None)
 
     @property
     def points(self) -> dict[str, Point]:

@@ -1,33 +1,40 @@
 """The stored list of what was last asked of each point. It tells a finished folder from an unfinished one."""
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from minesweep.kinds import kind_named
+from minesweep.model.contest import Contest
 from minesweep.model.point import Point
 from minesweep.model.request import Request
 from minesweep.model.table import BOOL, FLOAT, INT, TEXT
 
 _SETTINGS = {"trials": INT, "precision": FLOAT, "keep_rows": BOOL, "floor": INT, "run": INT}
+_SCHEMA = pa.schema({"point": TEXT, **_SETTINGS, "margin": FLOAT, "contestants": pa.list_(TEXT)})
 
 
 def encode_requests(requests: Iterable[Request]) -> pa.Buffer:
     records = [
         {"point": request.point.to_json(), **{name: getattr(request, name) for name in _SETTINGS}}
+        | ({"margin": at.margin, "contestants": at.members} if (at := request.contest) else {})
         for request in sorted(requests, key=lambda request: request.point.id)
     ]
     out = pa.BufferOutputStream()
-    pq.write_table(
-        pa.Table.from_pylist(records, pa.schema({"point": TEXT, **_SETTINGS})), out, compression="zstd"
-    )
+    pq.write_table(pa.Table.from_pylist(records, _SCHEMA), out, compression="zstd")
     return out.getvalue()
 
 
 def read_requests(path: Path) -> list[Request]:
     with pq.ParquetFile(path) as file:
         records = file.read().to_pylist()
-    points = [Point.from_json(record.pop("point")) for record in records]
-    return [Request(kind_named(at.kind), at, **record) for at, record in zip(points, records, strict=True)]
+    requests, shared_contest = [], cache(Contest)
+    for record in records:
+        point, margin = Point.from_json(record["point"]), record.get("margin")
+        contest = shared_contest(margin, tuple(record["contestants"])) if margin else None
+        settings = {name: record[name] for name in _SETTINGS}
+        requests.append(Request(kind_named(point.kind), point, **settings, contest=contest))
+    return requests

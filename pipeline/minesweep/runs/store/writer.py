@@ -13,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from minesweep.base.errors import InputError
 from minesweep.base.files import write_atomically
 from minesweep.model.request import Request
 from minesweep.model.tally import Totals
@@ -23,14 +24,35 @@ from minesweep.runs.store.recovery import set_aside
 from minesweep.runs.store.requests import encode_requests
 
 
-def carry_over(request: Request, folder: RunFolder) -> Request:
-    """A new request, raised so that it covers what the folder already holds or once held of the point."""
+def carry_over(asked: Sequence[Request], folder: RunFolder) -> list[Request]:
+    """New requests, as they stand given what the folder holds."""
+    folder.fill_contests(asked)
+    for request in asked:
+        totals = folder.totals.get(request.point.id)
+        if (
+            request.contest
+            and totals
+            and request.contest.scores[request.point.id].trials.count < totals.trials
+        ):
+            raise InputError(
+                f"decide needs each game's luck, and {folder.path} holds games of {request.point} that an "
+                "earlier release stored without it. Give a new out=."
+            )
+    return [_raised(request, folder) for request in asked]
+
+
+def _raised(request: Request, folder: RunFolder) -> Request:
+    """So that it covers what the folder already holds or once held of the point."""
     point_id = request.point.id
     earlier = folder.requests.get(point_id)
     held = folder.totals[point_id].stored.stop if point_id in folder.totals else 0
     if earlier is None:
         floor = held
-    elif (earlier.trials, earlier.precision) == (request.trials, request.precision):
+    elif (earlier.trials, earlier.precision, earlier.contest) == (
+        request.trials,
+        request.precision,
+        request.contest,
+    ):
         floor = earlier.floor  # resuming: `precision` must not be judged at the count where it was cut off
     elif earlier.precision is None and folder.manifest.runs[earlier.run].finished:
         floor = max(held, earlier.floor, earlier.goal(folder.totals[point_id]))
@@ -57,7 +79,7 @@ class Writer:
     def begin(self, asked: Sequence[Request], record: RunRecord, config: str) -> list[tuple[Request, Totals]]:
         """Records a run. Returns its requests, then those of finished runs that have since lost shards."""
         folder = self._folder
-        carried = [carry_over(request, folder) for request in asked]
+        carried = carry_over(asked, folder)
         run = self._enter(record)
         self._record.config = config
         requests = {request.point.id: replace(request, run=run) for request in carried}

@@ -1,0 +1,67 @@
+"""A test between two paired solvers that stays valid however often it looks.
+
+Let S be the sum of n paired differences less n times their true mean, and V the sum of their squared
+deviations. For any slope k, exp(kS - k²V/2) is a martingale that starts at 1, and so is its average over a
+normal prior on k. By Ville's inequality that average ever reaches 1/error with chance at most `error`.
+Solving for S gives Robbins's normal mixture boundary,
+
+    |S| < sqrt((V + PRIOR) * log((V + PRIOR) / (PRIOR * error²))),
+
+and so an interval for the mean that holds at every n at once: a confidence sequence. A verdict only says
+where that interval lies, so the chance of any wrong verdict is at most `error`, whatever the margin.
+
+That is exact for normal differences of known variance. Ours are bounded, and V is measured. `PRIOR` covers
+the start, where V is unreliable: no verdict rests on a lead of fewer than 17 games. The tests and
+`benchmarks/contests.py` simulate the error rate.
+"""
+
+from enum import StrEnum
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from minesweep.base.blocks import BlockSums, block_starts, paired_blocks
+
+ERROR_RATE = 0.05
+PRIOR = 50.0  # the boundary is then 3.0 to 3.6 standard errors from V = 60 to V = 50,000
+# A contest is judged at 100 trials and then about an eighth apart, always at the end of a block.
+_LOOK_DIGITS = (10, 11, 12, 13, 15, 17, 20, 22, 25, 27, 30, 35, 40, 45, 50, 55, 60, 70, 80, 90)
+_LOOKS = np.array([digits * 10**power for power in range(1, 17) for digits in _LOOK_DIGITS])
+
+
+class Verdict(StrEnum):
+    A = "a"
+    B = "b"
+    LEVEL = "level"
+
+
+class Decision(NamedTuple):
+    verdict: Verdict | None
+    trials: int  # the look that gave the verdict; without one, the next look
+    forecast: int  # of the look that will give it
+
+
+def decide(a: BlockSums, b: BlockSums, margin: float, contestants: int = 2) -> Decision:
+    """The first verdict on the trials that both have from 0 on. The contestants' pairs share the error."""
+    first, stop = next(iter(a.trials & b.trials), (0, 0))
+    passed = _LOOKS[: _LOOKS.searchsorted(0 if first else stop, "right")]
+    differences, sizes = paired_blocks(a, b)
+    last_blocks = block_starts().searchsorted(passed) - 1
+    totals, squares, products, size_squares = (
+        terms.cumsum()[last_blocks] for terms in (differences, differences**2, differences * sizes, sizes**2)
+    )
+    means = totals / passed
+    error = ERROR_RATE / comb(contestants, 2)
+    scatter = squares - 2 * means * products + means**2 * size_squares + PRIOR
+    reaches = np.sqrt(scatter * np.log(scatter / (PRIOR * error**2))) / passed
+    forecast = 0
+    for look, mean, reach in zip(passed.tolist(), means.tolist(), reaches.tolist(), strict=True):
+        if abs(mean) > reach:
+            return Decision(Verdict.A if mean > 0 else Verdict.B, look, look)
+        if abs(mean) + reach < margin:
+            return Decision(Verdict.LEVEL, look, look)
+        # An interval narrows as the root of the trials. Early ones are mostly `PRIOR`, and narrow faster.
+        forecast = int(look * min(reach / max(abs(mean), margin - abs(mean)), 10) ** 2)
+    look = int(_LOOKS[len(passed)])
+    return Decision(None, look, max(look, forecast))

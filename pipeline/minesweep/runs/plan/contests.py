@@ -1,0 +1,42 @@
+"""Which of the points that `decide` applies to meet in a contest: those that play the same boards."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from minesweep.base.errors import InputError
+from minesweep.model.contest import MOST_CONTESTANTS, Contest
+from minesweep.model.request import Request
+
+DEFAULT_CAP = 10**9  # on the trials of a contest, if `trials` is not set beside `decide`
+
+
+def with_rivals(requests: Sequence[Request]) -> list[Request]:
+    """The requests, whose contests so far have only a margin."""
+    groups: defaultdict[tuple[object, float], list[Request]] = defaultdict(list)
+    for request in requests:
+        if request.contest:
+            groups[request.point.deal, request.contest.margin].append(request)
+    contests = {}
+    for (_, margin), group in groups.items():
+        _check(group)
+        contest = Contest(margin, tuple(sorted(request.point.id for request in group)))
+        contests |= dict.fromkeys(contest.members, contest)
+    return [replace(at, contest=contests[at.point.id]) if at.contest else at for at in requests]
+
+
+def _check(group: Sequence[Request]) -> None:
+    if group[0].point.exhaustive:
+        raise InputError("decide has no meaning with trials=all, which is exact. Give only one of them.")
+    if any(request.precision for request in group):
+        raise InputError("decide and precision both say when to stop. Give only one of them.")
+    if len(group) == 1:
+        raise InputError(
+            f"decide needs two solvers on the same boards, and {group[0].point} has no rival. "
+            "Add one, as in solver=fast,best."
+        )
+    if len(group) > MOST_CONTESTANTS:
+        raise InputError(
+            f"decide takes up to {MOST_CONTESTANTS} solvers on the same boards, not {len(group):,}. "
+            "Sweep fewer, or give trials instead."
+        )
