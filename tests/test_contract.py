@@ -18,6 +18,7 @@ SWEEPS = {
     "measure": ({"measure": "mine:shape", "board": "5x4/3", "trials": 13}, "trials=30"),
     "fifty_fifty": ({"unknown": 6, "mines": 2}, "mines=2,3"),
     "boards": ({"board": "5x4/3", "trials": 13}, "trials=30"),
+    "no_guess": ({"board": "6x5/5", "method": ["uniform", "repair"], "trials": 13}, "trials=30"),
     "positions": ({"board": "6x5/5", "trials": 13}, "trials=30"),
 }
 

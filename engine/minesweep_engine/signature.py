@@ -7,6 +7,7 @@ under `@_part`. A solver whose signature changes needs a new version in `solvers
 import hashlib
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,6 +31,7 @@ from minesweep_engine.play.histories import histories
 from minesweep_engine.play.history import retrace_clicks
 from minesweep_engine.play.loops import play_planned, play_safest
 from minesweep_engine.play.luck import count_fifty_fifties, fifty_fifties, guess_luck, total_luck
+from minesweep_engine.play.no_guess import find_boards, search_trials
 from minesweep_engine.runtime.jit import is_cached
 from minesweep_engine.solvers.registry import Solver, takes_logic
 from minesweep_engine.solvers.value import fitted_layers
@@ -139,6 +141,13 @@ def _history() -> Iterator[ArrayLike]:
         for _, history in histories(deal, Solver("safest"), 0, 10):
             yield history.levels[: history.moves]
             yield history.view_before(history.moves // 2)
+
+
+@_part("no_guess", "c5d20d7d536e2cfb", search_trials)
+def _no_guess() -> Iterator[ArrayLike]:
+    for logic, repairs in product(Logic, (False, True)):
+        deal = Deal(Board(9, 9, 25 if repairs else 12), Convention.OPENING, (4, 4))
+        yield from find_boards(deal, logic, repairs, 0, 10, most_steps=10**9)
 
 
 def _games(name: str, version: str) -> Iterator[ArrayLike]:

@@ -3,7 +3,7 @@
 Each key takes a value, a list (a,b) or range(start,stop,step). Their product is the run's points.
 
   experiment   papers (default), first_click, fifty_fifty, games, density, click_map, positions,
-               measure, benchmark, or a YAML file of your own
+               measure, no_guess, benchmark, or a YAML file of your own
   board        beginner, intermediate, expert, or WIDTHxHEIGHT/MINES
   mines        replaces the board's mine count, as does density (0.2 or 20%)
   convention   safe, opening, unprotected, relocate
@@ -11,6 +11,7 @@ Each key takes a value, a list (a,b) or range(start,stop,step). Their product is
   solver       safest, fast, best, module:Class, exec:COMMAND; solver.NAME.PARAM sets a parameter
   measure      module:function, your own function of a game; measure.NAME.PARAM likewise
   logic        single, subset, exact
+  method       for no_guess: uniform, or repair for dense boards
   unknown      for fifty_fifty: the other hidden cells
   trials       a count, or all: every layout once (up to exhaustive_limit, 2e9)
   precision    stop a point once its 95% interval's half-width is below this
@@ -31,8 +32,6 @@ examples:
 """
 
 import argparse
-
-from minesweep.base.errors import MinesweepError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -68,6 +67,6 @@ def execute(args: argparse.Namespace) -> int:
         return 0
     ending = carry_out(config, asked)
     print_results(ending.folder, asked, brief=config.experiment == DEFAULT_EXPERIMENT)
-    if ending.problems:
-        raise MinesweepError("\n".join(ending.problems))
+    if ending.error:
+        raise ending.error
     return 1 if ending.interrupted else 0

@@ -7,6 +7,7 @@ from minesweep.kinds.first_click.kind import FirstClick
 from minesweep.kinds.games.comparisons import Comparisons
 from minesweep.kinds.games.kind import Games
 from minesweep.kinds.measure.kind import Measurement
+from minesweep.kinds.no_guess.kind import NoGuess
 from minesweep.kinds.positions.kind import Positions
 from minesweep.kinds.reproduction.topic import Reproduction
 from minesweep.model.kind import Kind
@@ -20,6 +21,7 @@ TOPICS: list[Topic] = [
     FirstClick(),
     FiftyFifty(),
     Boards(),
+    NoGuess(),
     Positions(),
     Reproduction(),
 ]

@@ -75,5 +75,7 @@ DEALT = (POINT_ID, *DEAL_COLUMNS)
 PLAYED = (*DEALT, *SOLVER_COLUMNS)
 
 TRIAL = Column("trial", INT, "The trial's number, from 0. With the point, it decides the layout.")
+LAYOUT = Column("layout", TEXT, "`*` for a mine and `.` for an empty cell; rows joined by newlines.")
+THREE_BV = Column("three_bv", pa.int32(), "The layout's 3BV: the fewest clicks that clear it.")
 LAYOUT_ID = Column("layout_id", TEXT, "A hash of the layout, shared with its rotations and mirror images.")
 CPU_SECONDS = Column("cpu_seconds", FLOAT, "Processor time spent on the point.")

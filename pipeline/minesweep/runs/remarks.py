@@ -52,6 +52,9 @@ def problems(
     again = config.overrides.command(private=True)
     alone = replace(config.overrides, values=config.overrides.values | {"workers": "0"}).command(private=True)
     for point, raised in failures[:_MOST_LISTED]:
+        if raised.refused:
+            yield f"{point}: {raised.trace}"
+            continue
         what = "The engine is at fault, so the run stopped" if raised.fatal else "The point is unfinished"
         first, last = raised.start, raised.stop - 1
         where = f"trial {first}" if first == last else f"trials {first} to {last}"

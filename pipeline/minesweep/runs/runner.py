@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from minesweep import __version__
-from minesweep.base.errors import MinesweepError
+from minesweep.base.errors import InputError, MinesweepError
 from minesweep.base.wording import plural
 from minesweep.model.request import Request
 from minesweep.runs.aggregate import write_summaries
@@ -54,7 +54,7 @@ class Run:
 @dataclass(frozen=True)
 class Ending:
     folder: RunFolder
-    problems: Sequence[str]
+    error: MinesweepError | None
     interrupted: bool
 
 
@@ -74,8 +74,8 @@ def run(*overrides: str, **keywords: object) -> Run:
     ending = carry_out(config, expand(config))
     if ending.interrupted:
         raise KeyboardInterrupt
-    if ending.problems:
-        raise MinesweepError("\n".join(ending.problems))
+    if ending.error:
+        raise ending.error
     return Run(ending.folder.path)
 
 
@@ -91,7 +91,9 @@ def carry_out(config: Config, asked: Sequence[Request]) -> Ending:
         _say(remark)
     if interrupted:
         _say(f"Interrupted. What was stored is kept. To go on:\n  {config.overrides.command(private=True)}")
-    return Ending(folder, list(problems(folder, asked, failures, config)), interrupted)
+    said = "\n".join(problems(folder, asked, failures, config))
+    error = InputError if failures and all(failure.raised.refused for failure in failures) else MinesweepError
+    return Ending(folder, error(said) if said else None, interrupted)
 
 
 def _compute(

@@ -10,7 +10,18 @@ from minesweep.boards.text import layout_rows
 from minesweep.model.kind import Computed, Kind
 from minesweep.model.point import Point
 from minesweep.model.sample import Sample, mean_columns
-from minesweep.model.table import BOOL, DEALT, INT, LAYOUT_ID, TEXT, TRIAL, Column, Row, Table
+from minesweep.model.table import (
+    BOOL,
+    DEALT,
+    INT,
+    LAYOUT,
+    LAYOUT_ID,
+    THREE_BV,
+    TRIAL,
+    Column,
+    Row,
+    Table,
+)
 from minesweep.model.tally import Tally, Totals, column_sums
 from minesweep.model.topic import CardText
 from minesweep.present import fields
@@ -45,8 +56,8 @@ BOARDS = Table(
     (
         *DEALT,
         TRIAL,
-        Column("layout", TEXT, "`*` for a mine and `.` for an empty cell; rows joined by newlines."),
-        Column("three_bv", pa.int32(), "The layout's 3BV: the fewest clicks that clear it."),
+        LAYOUT,
+        THREE_BV,
         Column(
             "no_guess",
             BOOL,

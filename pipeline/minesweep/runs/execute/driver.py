@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
+from minesweep.base.wording import printable
 from minesweep.kinds import KINDS
 from minesweep.runs.execute.heartbeat import Heartbeat
 from minesweep.runs.execute.interrupts import Interrupts
@@ -73,6 +74,7 @@ class Driver:
         self._may_merge = True
         self._uncommitted = False
         self._next_commit = 0.0
+        self._failures_told = 0
 
     def drive(self, stop: Interrupts) -> None:
         while not stop.requested and not any(failure.raised.fatal for failure in self._scheduler.failures):
@@ -86,7 +88,14 @@ class Driver:
             for done in self._pool.wait():
                 if not stop.requested:  # the signal may have hit a user's solver too, and spoiled its games
                     self._take(done)
+            self._tell_failures()
         self._commit()
+
+    def _tell_failures(self) -> None:
+        """At once, if the other points will keep the run going. All are listed when it ends."""
+        for point, raised in [] if self._scheduler.done else self._scheduler.failures[self._failures_told :]:
+            self._display.say(printable(f"{point} failed: {raised.cause}"))
+            self._failures_told += 1
 
     def _hand_out(self) -> None:
         while self._pool.idle:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from minesweep.base.blocks import BlockSums
-from minesweep.base.errors import MinesweepError
+from minesweep.base.errors import InputError, MinesweepError
 from minesweep.kinds import KINDS
 from minesweep.model.kind import Computed
 from minesweep.model.point import Point
@@ -57,6 +57,7 @@ class Raised(NamedTuple):
     stop: int
     trace: str
     fatal: bool = False
+    refused: bool = False  # the point was bad input, which only computing could show
 
     @property
     def cause(self) -> str:
@@ -104,7 +105,9 @@ def _compute_offer(
             computed = kind.compute(offer.point, at, at + size)
         except Exception as error:
             trace = str(error) if isinstance(error, MinesweepError) else traceback.format_exc()
-            raised = Raised(at, at + size, trace, fatal=isinstance(error, UnsoundError))
+            raised = Raised(
+                at, at + size, trace, isinstance(error, UnsoundError), isinstance(error, InputError)
+            )
             break
         if computed.first_error and computed.rows:
             erring = computed.rows.filter(computed.rows["error"].is_valid())

@@ -111,7 +111,7 @@ def _read_axes(kind: Kind, settings: Settings, files: ConfigFiles) -> Axes:
     axes = {
         key: _read(key, axis.read, axis.default if settings.get(key) is None else settings[key])
         for key, axis in kind.axes.items()
-        if key not in SOLVER_AXES
+        if key not in SOLVER_AXES or "solver" not in kind.axes
     }
     if settings.get("decide") is not None and settings.get("trials") is None:
         axes["trials"] = [DEFAULT_CAP]

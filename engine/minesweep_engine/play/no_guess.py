@@ -1,0 +1,102 @@
+"""Boards that need no guess.
+
+Each trial has a stream of uniform layouts of its own. Taking the first that play clears makes every such
+board equally likely. Repairing the first reaches far denser boards, and is not uniform.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from minesweep_engine.game.dealer import Dealer, deal_next
+from minesweep_engine.game.dealing import dealer_for
+from minesweep_engine.game.minefield import bit_of, has_mine, three_bv, word_of
+from minesweep_engine.game.rules import Deal, Logic, UnsoundError
+from minesweep_engine.inference.position import cell_at
+from minesweep_engine.play.clearing import Clearing, begin, play_on
+from minesweep_engine.play.repair import Repair, repair_pass
+from minesweep_engine.runtime.jit import entry, kernel
+from minesweep_engine.runtime.stream import random_word
+from minesweep_engine.runtime.struct import Int8s, Int32s, Struct
+
+_MOST_PASSES = 400  # of repair, before it starts again from a new layout
+
+
+class Boards(NamedTuple):
+    """One entry per trial."""
+
+    layouts: NDArray[np.bool_]
+    three_bv: NDArray[np.int32]
+    level: NDArray[np.int8]  # the least logic that clears it, as its place in `Logic`
+
+
+class Search(Struct):
+    dealer: Dealer
+    repair: Repair
+    repairs: bool
+    most_steps: int
+    found: int
+    layouts: Int8s
+    three_bv: Int32s
+    level: Int8s
+
+
+def find_boards(deal: Deal, logic: Logic, repairs: bool, start: int, stop: int, most_steps: int) -> Boards:
+    """Stops short once all the trials together have taken `most_steps`. The click must be protected."""
+    board, count, search = deal.board, stop - start, Search()
+    search.dealer, search.repair = dealer_for(deal, start, stop), Repair()
+    search.repair.clearing = clearing = Clearing(board, deal.click, logic)
+    search.repairs, search.most_steps = repairs, most_steps
+    search.layouts, search.level = np.zeros(count * board.cells, np.int8), np.zeros(count, np.int8)
+    search.three_bv = np.zeros(count, np.int32)
+    search_trials(search, start, stop)
+    if clearing.unsound:
+        raise UnsoundError(f"a false proof was made in trial {start + search.found} of {deal}")
+    layouts = search.layouts.view(np.bool_).reshape(count, board.rows, board.cols)
+    return Boards(layouts[: search.found], search.three_bv[: search.found], search.level[: search.found])
+
+
+@kernel
+def _try_next_layout(search: Search) -> bool:
+    clearing, field = search.repair.clearing, search.dealer.field
+    deal_next(search.dealer)
+    for row in range(field.rows):
+        for col in range(field.cols):
+            clearing.mined[cell_at(clearing.count.position, row, col)] = has_mine(field, row, col)
+    if not search.repairs:
+        begin(clearing)
+        return play_on(clearing)
+    for _ in range(_MOST_PASSES):
+        if repair_pass(search.repair):
+            return True
+        if clearing.steps > search.most_steps:
+            break
+    return False
+
+
+@kernel
+def _keep(search: Search) -> None:
+    clearing, field = search.repair.clearing, search.dealer.field
+    for word in range(field.first, field.last):
+        field.mines[word] = 0
+    for row in range(field.rows):
+        for col in range(field.cols):
+            mined = clearing.mined[cell_at(clearing.count.position, row, col)]
+            search.layouts[(search.found * field.rows + row) * field.cols + col] = mined
+            field.mines[word_of(field, row, col)] |= bit_of(col) * mined
+    search.three_bv[search.found], search.level[search.found] = three_bv(field), clearing.level.value
+    search.found += 1
+
+
+@entry
+def search_trials(search: Search, start: int, stop: int) -> None:
+    dealer, repair = search.dealer, search.repair
+    key = ~dealer.key  # so that the streams share nothing with the layouts of games
+    for trial in range(start, stop):
+        dealer.key, dealer.trial = random_word(key, trial), 0
+        repair.seed, repair.draws = ~dealer.key, 0
+        while not _try_next_layout(search):
+            if repair.clearing.steps > search.most_steps or repair.clearing.unsound:
+                return
+        _keep(search)
