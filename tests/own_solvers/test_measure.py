@@ -157,6 +157,13 @@ def test_an_exception_fails_its_point_and_no_other(cli, write, no_report):
     assert trials.get("5x5/4", 0) <= first
 
 
+def test_a_measure_that_returns_nothing_leaves_nothing_to_publish(cli, write, no_report):
+    write("mine.py", "def never(game): return {}")
+    assert cli(*RUN, "measure=mine:never", "trials=3")[0] == 0
+    status, _, err = cli("publish", "run", "--to", "dataset")
+    assert (status, "returned no values" in err) == (2, True)
+
+
 def test_a_crash_is_an_error_and_not_the_end_of_the_worker(write):
     write("mine.py", "import os\ndef crash(game): os._exit(3)")
     with pytest.raises(minesweep.MinesweepError, match=r"mine:crash crashed: .*status 3"):

@@ -143,6 +143,7 @@ def test_a_click_on_a_mine_loses():
         (lambda: deal("30x16"), "MINES"),
         (lambda: deal("3x3/1", convention="opening", click="centre"), "at most 0 mines"),
         (lambda: deal(seed=-1), "seed=-1"),
+        (lambda: deal(seed=2.0**60), "rounded"),
         (lambda: deal(trial=-1), "trial=-1"),
         (lambda: deal(trial=0.5), "trial=0.5"),
         (lambda: deal("3x3/1", seed=None, trial=8), "from 0 to 7"),

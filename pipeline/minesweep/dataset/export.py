@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from minesweep.base.errors import InputError
 from minesweep.boards.identity import SPLITS
 from minesweep.dataset import card
 from minesweep.dataset.as_run.recorded import write_records
@@ -33,6 +34,8 @@ def export(folder: RunFolder, target: Path, licence: str, repo: str | None) -> I
     for table, pieces in summaries(folder):
         rows = ((ONLY_SPLIT, public(piece)) for piece in pieces)
         tables[table.name] = _write_table(target, table.name, rows, GROUP_BYTES // _SUMMARY_ROW_BYTES)
+    if not tables:
+        raise InputError("the run has no results: its measure returned no values. Mend it, and run it again.")
     results = Results({name: target.absolute() / splits[ONLY_SPLIT].path for name, splits in tables.items()})
     for name in trial_tables(folder):
         kind = KIND_OF[name]

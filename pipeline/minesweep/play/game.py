@@ -1,6 +1,7 @@
 """`Game` and `deal`. A measure makes one game for every trial, so the usual paths cost microseconds."""
 
 import os
+from collections.abc import Callable
 from functools import cache, lru_cache
 from numbers import Integral
 from pathlib import Path
@@ -128,7 +129,10 @@ class Game:
     def _play_own(self, solver: OwnSolver) -> list[Move]:
         from minesweep.players.own.referee import play_on, solver_seed
 
-        opened = [self._state.first_click, *map(tuple, np.argwhere(self.view != HIDDEN).tolist())]
+        opened = [
+            self._state.first_click,
+            *((row, col) for row, col in np.argwhere(self.view != HIDDEN).tolist()),
+        ]
         moves, error = play_on(self.layout, opened, solver, solver_seed(*self._trial) if self._trial else 0)
         for move in moves:
             self.open(*move.cell)
@@ -191,6 +195,8 @@ def _read_deal(board: object, convention: object, click: Any, seed: object) -> t
     """The deal, and how many trials it has."""
     size = parse_board(str(board))
     exhaustive = str(seed) in ("None", "nan", "<NA>")  # as a null comes out of a table
+    if isinstance(seed, float) and seed >= 2**53:
+        raise InputError(f"seed={seed} may have been rounded. Give so large a seed as an integer.")
     values = {
         "board": (size.rows, size.cols, size.mines),
         "mines": None,
@@ -216,12 +222,12 @@ def _proven_moves(rows: int, cols: int) -> NDArray[np.object_]:
 
 
 def _workspace(board: Board) -> "Workspace":
-    return _stepping().workspace(board)
+    return _workspaces()(board)
 
 
 @cache
-def _stepping() -> Any:
+def _workspaces() -> "Callable[[Board], Workspace]":
     """Numba is slow to import, and bad input is refused without it."""
     from minesweep_engine.play import stepping
 
-    return stepping
+    return stepping.workspace

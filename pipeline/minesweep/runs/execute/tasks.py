@@ -7,6 +7,7 @@ goes through its offers in growing chunks until the time is up, and the driver o
 import time
 import traceback
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
@@ -75,6 +76,9 @@ def compute(task: Task) -> Outcome:
     items: list[ShardWithRows] = []
     room = _MOST_ROW_BYTES
     for offer in task.offers:
+        if offer.point.measure and not progress:  # starting its process is no trial's cost
+            with suppress(Exception):  # the trials will meet the same error
+                KINDS[task.kind].compute(offer.point, offer.start, offer.start)
         began = time.monotonic()
         if progress and (began >= deadline or room <= 0):
             break
