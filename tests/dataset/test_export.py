@@ -69,7 +69,7 @@ def test_nothing_private_is_published_and_no_named_solver_is_run(cli, alice, tmp
     Path("reader_bot.py").write_text(SOLVER)
     Path("conf/solver").mkdir(parents=True)
     settings = {"_target_": "reader_bot.Reader", "weights": str(tmp_path / "w.pt"), "api_key": "opensesame"}
-    Path("conf/solver/reader.yaml").write_text(yaml.safe_dump(settings))
+    Path("conf/solver/reader.yaml").write_text(yaml.safe_dump(settings | {"api_key": "overridden-key"}))
     sweep = ("experiment=games", "board=beginner", "convention=safe", "click=corner", "solver=safest,reader")
     sweep += ("solver.reader.api_key=opensesame",)
     minesweep.run("--config-dir", f"{tmp_path}/conf", *sweep, "trials=30", "workers=0", f"out={tmp_path}/run")
@@ -81,7 +81,7 @@ def test_nothing_private_is_published_and_no_named_solver_is_run(cli, alice, tmp
     for path, content in files_of(tmp_path / "dataset").items():
         rows = path.endswith(".parquet") and pq.read_table(tmp_path / "dataset" / path).to_pylist()
         texts += [str(rows), content.decode(errors="ignore")]
-    for private in (tmp_path.name, "alice", "lab-box-7", "opensesame"):
+    for private in (tmp_path.name, "alice", "lab-box-7", "opensesame", "overridden-key"):
         assert [text[:80] for text in texts if private in text] == []
     games = minesweep.load("dataset", "game_results")
     assert games["error"].str.contains("<user></b> on <host> cannot open", regex=False).any()

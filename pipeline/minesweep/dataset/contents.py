@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from minesweep.base.errors import MinesweepError
 from minesweep.boards.identity import SPLITS
 from minesweep.dataset.index import checksum
-from minesweep.dataset.privacy import scrub, scrub_json, secrets_in
+from minesweep.dataset.privacy import scrub, scrub_config, scrub_json, secrets_in
 from minesweep.kinds import KIND_OF, TABLES
 from minesweep.model.point import Point
 from minesweep.model.table import TEXT
@@ -39,7 +39,9 @@ def runs_with_configs(folder: RunFolder) -> list[RunRecord]:
 def public_runs(folder: RunFolder) -> list[RunRecord]:
     secrets = secrets_in(folder.points.values())
     return [
-        replace(run, command=scrub(run.command, secrets), config=run.config and scrub(run.config, secrets))
+        replace(
+            run, command=scrub(run.command, secrets), config=run.config and scrub_config(run.config, secrets)
+        )
         for run in runs_with_configs(folder)
     ]
 

@@ -1,5 +1,7 @@
 """Open an export with `datasets`, as its users will, before it goes anywhere."""
 
+import os
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,12 +15,12 @@ def open_every_config(exported: Path, index: Index) -> None:
     """Streaming finds each split's files through the card and reads their schema, and copies no row."""
     import datasets  # slow to import
 
-    with TemporaryDirectory() as cache:
+    with TemporaryDirectory() as scratch:
+        # Through links, as it would take a `[` or `*` in the folder's name for a pattern.
+        view = shutil.copytree(exported.absolute(), f"{scratch}/dataset", copy_function=os.symlink)
         for name, splits in index.tables.items():
             try:
-                opened = datasets.load_dataset(
-                    str(exported.absolute()), name, streaming=True, cache_dir=cache
-                )
+                opened = datasets.load_dataset(view, name, streaming=True, cache_dir=scratch)
                 found = {split: rows.column_names for split, rows in opened.items()}
                 if found != dict.fromkeys(splits, TABLES[name].schema.names):
                     raise ValueError("it finds other splits or columns than were written")

@@ -52,6 +52,13 @@ def secrets_in(points: Iterable[Point]) -> set[str]:
     return found
 
 
+def scrub_config(text: str, secrets: Iterable[str]) -> str:
+    """Like `scrub`, but a value whose key calls it a secret goes too, even if no point has it."""
+    settings = re.findall(r"(?m)^[ -]*(\S+): ['\"]?(.+?)['\"]?$", text)
+    named = (value for key, value in settings if _SECRET_NAME.search(key) and len(value) >= _SHORTEST_SECRET)
+    return scrub(text, (*secrets, *named))
+
+
 def scrub_json(text: str) -> str:
     """Like `scrub`, but JSON stays JSON, and a value whose key calls it a secret goes too."""
     try:

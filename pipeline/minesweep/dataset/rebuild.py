@@ -114,5 +114,9 @@ def _source_address() -> str | None:
         if address.startswith("file:"):
             command = ["git", "-C", url2pathname(urlsplit(address).path), "remote", "get-url", "origin"]
             address = subprocess.run(command, capture_output=True, text=True).stdout.strip()
+    return _shown(address)
+
+
+def _shown(address: str) -> str | None:
     address = re.sub(r"^git@([\w.-]+):", r"https://\1/", address)
     return address if re.fullmatch(r"https://[\w./~-]+", address) and scrub(address) == address else None

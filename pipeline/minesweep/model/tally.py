@@ -5,6 +5,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+from more_itertools import rstrip
 
 from minesweep.base.ranges import Ranges
 from minesweep.model.point import Point
@@ -32,6 +33,22 @@ def _add(one: Any, other: Any, key: str = "") -> Any:
     if key in ("min", "max"):
         return min(one, other) if key == "min" else max(one, other)
     return [a + b for a, b in zip_longest(one, other, fillvalue=0)] if isinstance(one, list) else one + other
+
+
+def subtract_tallies(whole: Tally, part: Tally) -> Tally:
+    """What to add to `part` to get `whole`. So a `min` or `max` is still that of the whole."""
+    return {name: _subtract(count, part.get(name)) for name, count in whole.items()} if part else whole
+
+
+def _subtract(whole: Any, part: Any, key: str = "") -> Any:
+    if whole is None or part is None:
+        return None
+    if isinstance(whole, dict):
+        return whole | {name: _subtract(whole[name], part[name], name) for name in whole.keys() & part.keys()}
+    if isinstance(whole, list):
+        counts = (a - b for a, b in zip_longest(whole, part, fillvalue=0))
+        return list(rstrip(counts, lambda count: count == 0))
+    return whole if key in ("min", "max") else whole - part
 
 
 def column_sums(name: str, column: pa.ChunkedArray) -> Tally:

@@ -18,13 +18,13 @@ import numpy as np
 from minesweep.base.ranges import Ranges
 from minesweep.dataset.as_run.rows import Rows
 from minesweep.dataset.index import CARD
-from minesweep.dataset.shards import shard_of, subtract_tallies
+from minesweep.dataset.shards import shard_of
 from minesweep.dataset.sources import Dataset
 from minesweep.kinds import KINDS
 from minesweep.model.point import Point
 from minesweep.model.request import Request
 from minesweep.model.table import Row
-from minesweep.model.tally import Shard, Tally, Totals
+from minesweep.model.tally import Shard, Tally, Totals, subtract_tallies
 from minesweep.runs.store import RunFolder
 from minesweep.runs.store.manifest import Manifest, RunRecord
 from minesweep.runs.store.packs import ShardWithRows
@@ -173,8 +173,7 @@ class RebuiltRun(RunFolder):
             return []
         if point.kind == "games" and missing.count <= MOST_REPLAYED and (ready := point.runnable()):
             return [self._replayed(ready, *each) for each in missing]
-        rest = subtract_tallies(promised.tally, with_rows.tally)
-        if rest is None or len(list(missing)) > 1 or with_rows.stored.stop > promised.trials:
+        if len(list(missing)) > 1 or with_rows.stored.stop > promised.trials:
             self.notes.append(
                 f"{point}: the totals of its trials without rows cannot be placed, and are left out."
             )
@@ -185,6 +184,7 @@ class RebuiltRun(RunFolder):
                 "can use them. To mend that, merge the run folder that it was published from too."
             )
         ((start, stop),) = missing
+        rest = subtract_tallies(promised.tally, with_rows.tally)
         return [Shard(point, start, stop, rest, self._seconds(point, stop - start))]
 
     def _replayed(self, point: Point, start: int, stop: int) -> Shard:

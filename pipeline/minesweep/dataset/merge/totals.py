@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from minesweep.base.blocks import BlockSums
 from minesweep.dataset.merge.disagreement import disagreement
-from minesweep.dataset.shards import known, subtract_tallies
-from minesweep.model.tally import Shard, Totals
+from minesweep.dataset.shards import known
+from minesweep.model.tally import Shard, Totals, subtract_tallies
 
 Held = tuple[str, Shard]  # with its source's name
 
@@ -75,8 +75,6 @@ class _Pool:
         if len(further) > 1 or not is_inside:
             return False
         added = _remainder(run, [shard for _, shard in met], *further[0]) if met else run[0]
-        if added is None:
-            return False
         insort(self.held, (name, added), key=lambda held: held[1].start)
         return True
 
@@ -93,11 +91,10 @@ def _total(shards: Sequence[Shard]) -> Totals:
     return total
 
 
-def _remainder(run: Sequence[Shard], held: Sequence[Shard], start: int, stop: int) -> Shard | None:
+def _remainder(run: Sequence[Shard], held: Sequence[Shard], start: int, stop: int) -> Shard:
     """The trials `start` to `stop`, which are all that `run` has beyond `held`."""
     whole = _total(run)
-    if (tally := subtract_tallies(whole.tally, _total(held).tally)) is None:
-        return None
+    tally = subtract_tallies(whole.tally, _total(held).tally)
     won = scores = None
     if all(shard.won is not None for shard in run):
         bits = np.concatenate([_wins(shard, start, stop) for shard in run])

@@ -7,6 +7,7 @@ case, and the command line.
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from minesweep.base.errors import InputError, unknown
 from minesweep.kinds import KINDS
 from minesweep.model.axes import CODE_KEYS, DEAL_AXES, KEEP_ROWS_AXIS, whole
 from minesweep.model.kind import Kind
-from minesweep.runs.plan.config_files import ConfigFiles
+from minesweep.runs.plan.config_files import STORED_FILES, ConfigFiles
 from minesweep.runs.plan.overrides import (
     PLACE_KEYS,
     RUN_DIR,
@@ -91,7 +92,20 @@ class Config:
             | ({"cases": [_shown(case, private) for case in part.cases]} if any(part.cases) else {})
             for name, part in self.parts.items()
         }
-        return "# @package _global_\n" + yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+        if files := {group: own for group in CODE_KEYS if (own := self._own_files(group, private))}:
+            content[STORED_FILES] = files
+        return "# @package _global_\n" + yaml.safe_dump(
+            content, sort_keys=False, allow_unicode=True, width=inf
+        )
+
+    def _own_files(self, group: str, private: bool) -> dict[str, dict[str, Any]]:
+        names = (name for part in self.parts.values() for name in _swept(part, group))
+        found = filter(None, (self.files.code(group, name) for name in names))
+        return {
+            name: keys if private else keys | {"_target_": without_programs(keys["_target_"])}
+            for name, keys in found
+            if isinstance(keys.get("_target_"), str)
+        }
 
 
 def is_parameter(key: str) -> bool:
@@ -101,6 +115,7 @@ def is_parameter(key: str) -> bool:
 def resolve(overrides: Overrides) -> Config:
     files = ConfigFiles(overrides.config_dir, overrides.objects)
     composed = list(variants(overrides, files))
+    files = replace(files, experiment_file=composed[0].path)
     parts = {name + each.suffix: part for each in composed for name, part in _parts_of(each).items()}
     for part in parts.values():
         part.settings = _parameters_from_files(part, files) | part.settings
@@ -150,10 +165,14 @@ def _parts_of(variant: Variant) -> dict[str, Part]:
     return parts
 
 
+def _swept(part: Part, key: str) -> list[str]:
+    sweeps = (part.merged(case).get(key) for case in part.cases)
+    return list(dict.fromkeys(name for sweep in sweeps if sweep for name in split(key, sweep)))
+
+
 def _parameters_from_files(part: Part, files: ConfigFiles) -> Settings:
     """A built-in solver's file becomes settings, so that the resolved config makes the same points alone."""
-    sweeps = (part.merged(case).get("solver") for case in part.cases)
-    playing = {name.lower() for sweep in sweeps if sweep for name in split("solver", sweep)}
+    playing = {name.lower() for name in _swept(part, "solver")}
     found: Settings = {}
     for name in BUILT_IN:
         if name in playing and (file := files.code("solver", name)) and "_target_" not in file[1]:

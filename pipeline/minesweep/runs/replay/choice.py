@@ -87,6 +87,7 @@ def _narrowed(points: list[Point], key: str, text: str) -> list[Point]:
             point
             for point in points
             if point.columns["solver"].lower() != owner.lower()
+            or point.stored_id  # its parameters are scrubbed, so only the id can tell
             or json.loads(point.columns["solver_params"]).get(param) in values
         ]
     if key in ("experiment", *PLACE_KEYS):
