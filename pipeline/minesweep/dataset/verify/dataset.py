@@ -120,6 +120,8 @@ class _Audit:
         self._replayer.rows(f"data/{_trial_table(kind).name}", self.pieces(kind), counts, suspects)
 
     def recount(self, kind: str, trials: Mapping[str, int]) -> Iterator[tuple[Point, Tally]]:
+        if self._dataset.index.format > 1:
+            return  # its records are recounted instead, which reaches into the largest points too
         points = self._points(kind)
         whole = [
             (points[at], count) for at, count in trials.items() if count and at not in self.partial_points

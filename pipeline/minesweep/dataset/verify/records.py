@@ -16,8 +16,8 @@ from minesweep.runs.aggregate import summaries
 
 def check_records(dataset: Dataset, replayer: Replayer, findings: Findings) -> None:
     run = RecordedRun(dataset)
-    for kind in (kind for kind in KINDS.values() if kind.trial_table):
-        for shard, rows in run.shards_with_rows(kind.name):
+    for kind in KINDS.values():
+        for shard, rows in run.shards_with_rows(kind.name) if kind.trial_table else ():
             if rows:
                 adds_up(f"records of {kind.name}", shard, rows, findings)
         recount(run, kind, replayer, findings)

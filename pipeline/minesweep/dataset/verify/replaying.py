@@ -3,6 +3,7 @@
 import time
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
+from math import inf
 from random import Random
 
 import pyarrow as pa
@@ -14,6 +15,8 @@ from minesweep.model.point import Point
 from minesweep.model.table import Row
 
 SEARCH_SECONDS = 30  # of processor time, to find the trial behind a total that does not add up
+_SECONDS_PER_ROW = 0.005  # of recounting, for each row of the sample: one trial of `optimal` can take minutes
+_SHORTEST_SECONDS = 2
 _STEP = 200  # rows replayed at once
 
 
@@ -56,15 +59,23 @@ class Replayer:
             for row in own[bisect_left(own, first) : bisect_left(own, first + len(rows))]:
                 self._replay(place, ready, rows.slice(row - first, 1))
 
-    def blocks(self, kind: Kind, sizes: Sequence[int], at_least_one: bool = False) -> set[int]:
-        """Which of some blocks of trials to recount: at random, those that the sample's size pays for."""
-        left = sum(sizes) if self._sample is None else self._sample * kind.recounts_per_row
+    def blocks(self, kind: Kind, sizes: Sequence[int], seconds: Sequence[float] = ()) -> set[int]:
+        """Which of some blocks of trials to recount: at random, those that the sample's size pays for.
+
+        Given the `seconds` that each once took, the sample must pay for those too, and takes at least one.
+        """
+        left = inf if self._sample is None else self._sample * kind.recounts_per_row
+        time_left = inf if self._sample is None else max(self._sample * _SECONDS_PER_ROW, _SHORTEST_SECONDS)
         chosen: set[int] = set()
-        for block in self._random.sample(range(len(sizes)), len(sizes)):
-            if sizes[block] <= left or (at_least_one and left > 0 and not chosen):
-                left -= sizes[block]
-                self._findings.checked[f"trials of {kind.name} recounted"] += sizes[block]
+        for block in self._random.sample(range(len(sizes)), len(sizes)) if left else ():
+            took = seconds[block] if seconds else 0
+            if took <= time_left and (sizes[block] <= left or (seconds and not chosen)):
+                left, time_left = left - sizes[block], time_left - took
                 chosen.add(block)
+        if left and not chosen and min(seconds, default=inf) < SEARCH_SECONDS:
+            chosen.add(seconds.index(min(seconds)))
+        for block in chosen:
+            self._findings.checked[f"trials of {kind.name} recounted"] += sizes[block]
         return chosen
 
     def _choose(self, counts: Mapping[str, int]) -> dict[str, list[int]] | None:

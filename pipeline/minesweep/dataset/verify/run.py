@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from minesweep.base.csv_text import write_csv
-from minesweep.dataset.verify.replaying import SEARCH_SECONDS, Replayer
+from minesweep.dataset.verify.replaying import Replayer
 from minesweep.kinds import KINDS, SUMMARIES
 from minesweep.model.findings import Findings
 from minesweep.model.kind import Kind
@@ -74,10 +74,8 @@ def recount(folder: RunFolder, kind: Kind, replayer: Replayer, findings: Finding
             if shard.rows is None and (point := replayer.runnable(shard.point)):
                 yield shard, point
 
-    sizes = [(shard.stop - shard.start, shard.cpu_seconds) for shard, _ in rowless()]
-    # A shard that was merged in from a dataset of format 1 is a whole point, and may have taken hours.
-    are_quick = all(seconds < SEARCH_SECONDS for _, seconds in sizes)
-    chosen = replayer.blocks(kind, [trials for trials, _ in sizes], at_least_one=are_quick)
+    costs = [(shard.stop - shard.start, shard.cpu_seconds) for shard, _ in rowless()]
+    chosen = replayer.blocks(kind, [trials for trials, _ in costs], [seconds for _, seconds in costs])
     for block, (shard, point) in enumerate(rowless()):
         if block in chosen:
             again = kind.compute(point, shard.start, shard.stop)
