@@ -1,3 +1,4 @@
+import json
 import re
 import shlex
 
@@ -98,3 +99,24 @@ def test_each_listed_point_can_be_pasted_back(cli, tmp_path, no_report):
     for line in listed:
         status, out, _ = cli("replay", tmp_path / "run", "--trial", 0, *shlex.split(line, comments=True))
         assert (status, re.search(r"point_id=(\w+)", line)[1] in out) == (0, True)
+
+
+def test_each_guess_is_set_beside_the_move_of_best(cli, run, tmp_path):
+    games = pd.read_parquet(run / "trials/games").query("cols == 10 and click == 'corner' and guesses > 2")
+    costs = []
+    for game in games.head(4).itertuples():
+        arguments = "replay", run, "--trial", game.trial, f"point_id={game.point_id}", "--to", tmp_path
+        replay, text = json.loads(cli(*arguments, "--json")[1]), cli(*arguments)[1]
+        guesses = {number: move for number, move in enumerate(replay["moves"]) if move["guess"]}
+        assert (replay["solver"], replay["won"], len(guesses)) == ("safest", game.won, game.guesses)
+        assert sum(move["opened"] for move in replay["moves"]) == game.opened
+        assert guesses[max(guesses)]["risk"] == pytest.approx(game.last_risk)
+        for number, guess in guesses.items():
+            saved = tmp_path / f"{game.point_id}-trial-{game.trial}-move-{number}.mine"
+            moves = {move.cell: move for move in minesweep.analyze(saved, move=guess["cell"]).moves}
+            best, played = next(iter(moves.values())), moves[tuple(guess["cell"])]
+            assert guess["best"] == best.to_dict()
+            assert guess["cost"] == pytest.approx(best.win_chance - played.win_chance)
+            assert played == best or f"ost: {100 * guess['cost']:.2f} points" in text
+            costs.append(guess["cost"])
+    assert min(costs) == 0 < max(costs)

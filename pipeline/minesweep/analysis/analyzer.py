@@ -1,6 +1,7 @@
 """From a board in any form to its analysis."""
 
 import sys
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from minesweep.analysis.clearing import Clearing, clear
 from minesweep.analysis.contradictions import BRIEF, THOROUGH, clash, fitting_counts, miscount
 from minesweep.analysis.faces import mask_of
 from minesweep.analysis.ledger import ConflictError, Ledger, cells_of, resting_on_count
+from minesweep.analysis.moves import read_moves
 from minesweep.analysis.proofs import prove_by_clues, prove_by_mine_count
 from minesweep.analysis.result import Analysis
 from minesweep.base.errors import InputError
@@ -32,6 +34,7 @@ def analyze(
     hidden: str | None = None,
     labels: bool | None = None,
     format: str | None = None,
+    move: str | Cell | Sequence[str | Cell] | None = None,
 ) -> Analysis:
     """Every safe cell and certain mine with its proof, exact probabilities and the best move.
 
@@ -40,7 +43,7 @@ def analyze(
     With `"unknown"`, only what holds for every total is proven. `click` opens a layout, and `no_guess`
     then says whether the whole of it can be cleared. `hidden` names the symbol of a hidden cell, `labels`
     says whether the first row or column holds labels, and `format` names the format of a text; these
-    three are needed only to settle a doubt.
+    three are needed only to settle a doubt. `move` names a cell, or a list of them, to value among `moves`.
     Raises `minesweep.InputError` for a board that cannot be read or that no layout fits.
 
     >>> analysis = analyze("HH1HH", mines=1)
@@ -54,13 +57,13 @@ def analyze(
     else:
         raise InputError("a game has its own mine count and first click. Leave `mines` and `click` out.")
     try:
-        return _analyze(puzzle)
+        return _analyze(puzzle, read_moves(move, puzzle.view, puzzle.mines))
     except InputError as error:
         # The fault may lie in how the board was read, so the refusal says that too.
         raise InputError(" ".join([str(error), *puzzle.notes])) from None
 
 
-def _analyze(puzzle: Puzzle) -> Analysis:
+def _analyze(puzzle: Puzzle, asked: tuple[Cell, ...]) -> Analysis:
     view, mines = puzzle.view, puzzle.mines
     ledger = Ledger(view)
     try:
@@ -109,6 +112,7 @@ def _analyze(puzzle: Puzzle) -> Analysis:
         flags=cells_of(puzzle.flags),
         notes=list(puzzle.notes),
         mines_assumed=puzzle.mines_assumed,
+        asked=asked,
         **clearing._asdict(),
     )
 

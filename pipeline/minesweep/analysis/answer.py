@@ -1,6 +1,7 @@
 """The answer for one position."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import isnan
 from typing import Any, Literal
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minesweep.analysis.ledger import Proof
+from minesweep.analysis.moves import Odds, ValuedMove, leading_moves
 from minesweep.analysis.words import digits
 from minesweep.boards.text import view_rows
 from minesweep_engine.game.rules import HIDDEN, Cell, Logic
@@ -31,6 +33,7 @@ class Answer:
     flags: list[Cell]
     notes: list[str]  # how the input was read
     mines_assumed: bool = False  # nothing stated the count, so it is the usual one for the size
+    asked: tuple[Cell, ...] = ()  # the user's own moves
     # For a layout, played on from this view:
     no_guess: bool | None = None  # whether it can be cleared; None if that is too large to settle
     logic_needed: Logic | None = None  # the least that clears it
@@ -65,6 +68,13 @@ class Answer:
     def unproven_flags(self) -> list[Cell]:
         return sorted(set(self.flags) - set(self.safe) - set(self.certain_mines))
 
+    @cached_property
+    def moves(self) -> list[ValuedMove]:
+        """The best click, then the other leading ones and those asked about, from better to worse."""
+        if self.best is None or self.mines is None:  # a cell asked about is then a mine of a won game
+            return [ValuedMove(cell, 1.0, 0.0, exact=True) for cell in self.asked]
+        return leading_moves(Odds(self.view, self.mines, self.probability, self.best), self.asked)
+
     def proof(self, cell: Cell) -> Proof | None:
         """Why `cell` is safe or a mine, or None if it is neither."""
         cell = (cell[0], cell[1])
@@ -88,6 +98,7 @@ class Answer:
             "best": list(self.best) if self.best else None,
             "best_reason": self.best_reason,
             "win_probability": self.win_probability,
+            "moves": [move.to_dict() for move in self.moves],
             "layouts": None if self.layouts is None else digits(self.layouts),
             "flags": _pairs(self.flags),
             "wrong_flags": _pairs(self.wrong_flags),

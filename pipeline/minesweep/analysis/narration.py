@@ -12,6 +12,7 @@ from minesweep.analysis.answer import Answer
 from minesweep.analysis.drawing import draw_board
 from minesweep.analysis.faces import mask_of
 from minesweep.analysis.ledger import Proof, resting_on_count
+from minesweep.analysis.moves import move_lines
 from minesweep.analysis.words import listed, percent
 from minesweep.base.wording import plural
 from minesweep.boards.names import cell_name
@@ -46,6 +47,7 @@ def narrate(analysis: Answer, width: int | None = None) -> Text:
         *_proof_sections(analysis, width),
         [board],
         _wrapped(list(_flag_lines(analysis)), width),
+        [Text(line) for line in move_lines(analysis.moves, analysis.asked)],
         _stuck_section(analysis, width),
         _wrapped([verdict(analysis)], width, "bold") + _wrapped(list(advice(analysis)), width),
     ]

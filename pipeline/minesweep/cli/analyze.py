@@ -5,6 +5,7 @@ guess. The format is recognised from the content. Cells are named r3c5: row 3, c
 
 examples:
   minesweep analyze position.mine
+  minesweep analyze position.mine --move r3c5
   minesweep analyze stuck.txt --mines 99 --spoiler-free
   minesweep analyze game.mbf --click r3c3 --png opening.png
   echo HH1HH | minesweep analyze - --mines 1 --json
@@ -25,6 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="the board, or - for standard input")
     add("--mines", type=_total, metavar="N", help="the total of mines, flagged ones included, or unknown")
+    add(
+        "--move", action="append", metavar="CELL", help="also value this click, such as r3c5; may be repeated"
+    )
     add("--json", action="store_true", help="print the answer as JSON")
     add("--png", type=Path, metavar="FILE", help="also save the answer as a picture")
     add("--spoiler-free", action="store_true", help="say only whether a guess is forced")
@@ -48,6 +52,8 @@ def execute(args: argparse.Namespace) -> int:
     from minesweep.analysis.analyzer import analyze
     from minesweep.analysis.narration import narrate, verdict
 
+    if args.move and args.spoiler_free:
+        raise InputError("--move values a click, which --spoiler-free hides. Drop one of the two.")
     if args.png:
         _check_picture(args)
     analysis = analyze(
@@ -57,6 +63,7 @@ def execute(args: argparse.Namespace) -> int:
         hidden=args.hidden,
         labels=args.labels,
         format=args.format,
+        move=args.move,
     )
     if args.png:
         try:

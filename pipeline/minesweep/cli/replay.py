@@ -1,4 +1,4 @@
-"""Show one stored game move by move, with the odds of each guess.
+"""Show one stored game move by move, with the odds of each guess and its cost beside best's move.
 
 It saves the layout as an .mbf file, and the position before each guess as a .mine file.
 Where the run has several points, overrides choose one, with the keys of `minesweep run` or point_id.
@@ -10,6 +10,8 @@ examples:
 """
 
 import argparse
+import json
+import sys
 from pathlib import Path
 
 
@@ -25,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         help="where to save (default: RUN/replays; for a dataset, outputs/NAME-replays)",
     )
+    parser.add_argument("--json", action="store_true", help="print the game as JSON")
     parser.add_argument("--every-move", action="store_true", help="draw the board at safe moves too")
     parser.add_argument("--config-dir", "-cd", metavar="DIR", type=Path, help="holds your solver/ files")
 
@@ -47,7 +50,10 @@ def execute(args: argparse.Namespace) -> int:
     point, player = choice.choose(folder, overrides)
     stored = game.stored_outcome(folder, point, trial)
     replay = game.play_again(point, player, trial, args.every_move)
-    output.show(replay, Console())
+    if args.json:
+        print(json.dumps(output.to_dict(replay), allow_nan=False))
+    else:
+        output.show(replay, Console())
 
     directory = args.to or (
         source.beside("replays") if isinstance(source, Dataset) else folder.path / "replays"
@@ -58,7 +64,7 @@ def execute(args: argparse.Namespace) -> int:
         raise MinesweepError(
             f"cannot save in {directory}: {error.strerror}. Name a folder with --to."
         ) from None
-    print(f"\nSaved in {directory}:", *names, sep="\n  ")
+    print(f"\nSaved in {directory}:", *names, sep="\n  ", file=sys.stderr if args.json else sys.stdout)
     if not game.repeats(stored, replay.outcome):
         raise MinesweepError(
             f"this is not the stored game, which was {stored}. The solver does not repeat its play: look for "

@@ -17,7 +17,7 @@ def with_rivals(requests: Sequence[Request]) -> list[Request]:
     for request in requests:
         if request.contest:
             groups[request.point.deal, request.contest.margin].append(request)
-    contests = {}
+    contests: dict[str, Contest] = {}
     for (_, margin), group in groups.items():
         _check(group)
         contest = Contest(margin, tuple(sorted(request.point.id for request in group)))

@@ -1,17 +1,22 @@
-"""A replay as text for the terminal, and as files that other programs open."""
+"""A replay as text for the terminal, as JSON, and as files that other programs open."""
 
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from rich.console import Console
 from rich.text import Text
 
 from minesweep.analysis.drawing import draw_board
+from minesweep.analysis.moves import win_chance_text
 from minesweep.base.files import write_atomically
 from minesweep.base.wording import plural
+from minesweep.boards.names import cell_name
+from minesweep.boards.text import layout_rows
 from minesweep.boards.writers import mbf_bytes, mine_text
 from minesweep.runs.replay.game import Replay, Step
+from minesweep.runs.replay.review import Review, review
 from minesweep_engine.inference.assessment import assess
 
 
@@ -36,6 +41,29 @@ def show(replay: Replay, console: Console) -> None:
     console.print(Text.assemble("\n", (f"Game {replay.outcome}.\n", "bold"), board), soft_wrap=True)
 
 
+def to_dict(replay: Replay) -> dict[str, Any]:
+    moves = [_move_dict(step, replay.point.deal.board.mines) for step in replay.steps]
+    game = {"trial": replay.trial, **replay.outcome._asdict(), "layout": layout_rows(replay.layout)}
+    return replay.point.row | game | {"moves": moves}
+
+
+def _move_dict(step: Step, mines: int) -> dict[str, Any]:
+    cell, guess, risk = step.move
+    move = {"cell": list(cell), "guess": guess, "risk": risk, "opened": step.opened}
+    if not guess:
+        return move
+    assert step.before is not None
+    truth = assess(step.before, mines)
+    judged = review(step.before, mines, truth, cell)
+    odds = {"lowest_risk": float(np.nanmin(truth.probability)), "risk_exact": truth.exact}
+    return (
+        move
+        | odds
+        | judged.played.to_dict()
+        | {"risk": risk, "best": judged.best.to_dict(), "cost": judged.cost}
+    )
+
+
 def save(replay: Replay, directory: Path) -> list[str]:
     """Writes the layout and the position before each guess. Returns the files' names."""
     stem, mines = f"{replay.point.id}-trial-{replay.trial}", replay.point.deal.board.mines
@@ -52,8 +80,9 @@ def save(replay: Replay, directory: Path) -> list[str]:
 
 def _drawn_move(number: int, step: Step, mines: int, width: int | None) -> Text:
     assert step.before is not None
-    truth = assess(step.before, mines)
+    truth, beside = assess(step.before, mines), ""
     if step.move.guess:
+        beside = _beside_best(review(step.before, mines, truth, step.move.cell)) + "\n"
         about = "" if truth.exact else "an estimated "
         lowest = np.nanmin(truth.probability)
         odds = f"{about}{step.move.probability:.2%} chance of a mine (lowest on the board: {lowest:.2%})"
@@ -69,11 +98,22 @@ def _drawn_move(number: int, step: Step, mines: int, width: int | None) -> Text:
         legend="the click",
         width=width,
     )
-    return Text.assemble("\n", (heading, "bold"), "\n", board, "\n")
+    return Text.assemble("\n", (heading, "bold"), "\n", beside, board, "\n")
+
+
+def _beside_best(judged: Review) -> str:
+    played, best = judged
+    if played.cell == best.cell:
+        return f"That is the move of best. Chance of winning: {win_chance_text(best)}."
+    instead = f"The move of best is {cell_name(best.cell)}, with a {best.risk:.2%} chance of a mine."
+    if judged.cost is None:
+        return f"{instead} The position is too large to value the difference."
+    cost = f"{'Cost' if played.exact and best.exact else 'Estimated cost'}: {100 * judged.cost:.2f} points"
+    return f"{instead} {cost} (chance of winning {win_chance_text(played)}, against {win_chance_text(best)})."
 
 
 def _cell(step: Step) -> str:
-    return "r{}c{}".format(*step.move.cell)
+    return cell_name(step.move.cell)
 
 
 def _effect(step: Step) -> str:

@@ -1,0 +1,87 @@
+"""What given clicks are worth: the chance of winning the game after each.
+
+Where the endgame can be solved, a click's worth is exact: the position is solved again for each number that
+it could show. Elsewhere it is the look-ahead's estimate, searched equally deep for every click.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from minesweep_engine.game.rules import NODE_BUDGET, Cell, ContradictionError, Logic
+from minesweep_engine.inference.assessment import View, survey_of
+from minesweep_engine.inference.count import begin_count, finish_count, include_all
+from minesweep_engine.inference.position import cell_at, drop_finished_clues, load_view, settle
+from minesweep_engine.inference.survey import Survey
+from minesweep_engine.inference.whole_count import whole_layouts
+from minesweep_engine.runtime.jit import entry
+from minesweep_engine.solvers.lookahead import score
+from minesweep_engine.solvers.planner import Planner, planner_for, solve_endgame
+from minesweep_engine.solvers.registry import Solver
+
+_EFFORT = 50.0  # about what `best` spends on each of its close rivals
+
+
+class Worth(NamedTuple):
+    win_chance: float | None  # None if the position is too large to count
+    exact: bool
+
+
+_UNKNOWN = Worth(None, False)
+
+
+def appraise(view: View, mines: int, cells: Sequence[Cell], deeply: bool = True) -> dict[Cell, Worth]:
+    """The worth of clicks on hidden cells. If not `deeply`, estimates look only one click ahead."""
+    survey = survey_of(view, mines, Logic.EXACT, NODE_BUDGET)
+    planner, risks = planner_for(survey.count, Solver("best")), survey.risk_grid.copy()
+    assert planner
+    worths = {cell: Worth(0.0, True) if risks[cell] == 1 else _UNKNOWN for cell in cells}
+    if not survey.count.exact:
+        return worths
+    solve_endgame(planner)
+    if planner.win_chance:
+        layouts, at_best = whole_layouts(survey.count), planner.win_chance
+        for cell in cells:
+            if risks[cell] == 0:
+                worths[cell] = Worth(at_best, True)
+            elif risks[cell] < 1 and (wins := _wins_after(planner, view, mines, cell)):
+                worths[cell] = Worth(wins / layouts, True)
+        survey_of(view, mines, Logic.EXACT, NODE_BUDGET)
+    unsolved = [cell for cell in cells if not worths[cell].exact]
+    if unsolved and _count_unopened(survey):
+        worths |= {cell: Worth(_estimate(planner, *cell, deeply * _EFFORT), False) for cell in unsolved}
+    return worths
+
+
+def _wins_after(planner: Planner, view: View, mines: int, cell: Cell) -> int | None:
+    """The layouts that perfect play wins after this click; None if a search runs out."""
+    after, wins = view.copy(), 0
+    for number in range(9):
+        after[cell] = number
+        with suppress(ContradictionError):
+            count = survey_of(after, mines, Logic.EXACT, NODE_BUDGET).count
+            solve_endgame(planner)
+            if not planner.win_chance:
+                return None
+            wins += round(planner.win_chance * whole_layouts(count))
+    return wins
+
+
+@entry
+def _count_unopened(survey: Survey) -> bool:
+    """Count again with the safe cells left unknown, which is how the look-ahead sees what they may show."""
+    count, position = survey.count, survey.count.position
+    load_view(position, survey.shown)
+    for row in range(position.rows):
+        for col in range(position.cols):
+            if survey.risks[row * position.cols + col] == 1:
+                settle(position, cell_at(position, row, col), True)
+    drop_finished_clues(position)
+    begin_count(count)
+    include_all(count)
+    return finish_count(count) and count.exact
+
+
+@entry
+def _estimate(planner: Planner, row: int, col: int, effort: float) -> float:
+    return score(planner.lookahead, planner.count, cell_at(planner.count.position, row, col), effort)
