@@ -9,7 +9,6 @@ import pytest
 
 import minesweep
 from minesweep import InputError
-from minesweep.kinds.positions.identity import position_ids
 from minesweep.scoring.intervals import clustered_mean, clustered_rate
 
 SOURCE = Path(__file__).parents[1] / "data/dataset_1"
@@ -17,8 +16,7 @@ SOURCE = Path(__file__).parents[1] / "data/dataset_1"
 
 @pytest.fixture(scope="module")
 def positions():
-    loaded = minesweep.load(SOURCE, "positions")
-    return loaded.assign(position_id=position_ids(loaded["mines"], loaded["view"]))
+    return minesweep.load(SOURCE, "positions")
 
 
 def predict(positions, **column):

@@ -39,6 +39,10 @@ class Facts:
     def first_table(self) -> str:
         return next(iter(self.tables))
 
+    @property
+    def location(self) -> str:
+        return f"hf://datasets/{self.repo}" if self.repo else "."
+
     @cached_property
     def texts(self) -> list[CardText]:
         rows = {table: self.rows(table) for table in TABLES}
@@ -48,16 +52,17 @@ class Facts:
         return sum(split.rows for split in self.tables.get(table, {}).values())
 
 
-def render(facts: Facts) -> str:
+def render(facts: Facts, models: str) -> str:
+    """`models` is the section on training and scoring, if there is one."""
     template = Template(resources.files(__package__).joinpath("card.md").read_text(encoding="utf-8"))
-    location = f"hf://datasets/{facts.repo}" if facts.repo else "."
     return template.substitute(
         metadata=yaml.safe_dump(_metadata(facts), sort_keys=False).rstrip(),
         contents=_contents(facts),
         results="\n\n".join(_results(facts)),
         configs=_configs(facts),
         repo=facts.repo or ".",
-        location=location,
+        location=facts.location,
+        models=models,
         first_table=facts.first_table,
         columns="\n\n".join(_columns(facts)),
         rebuild=instructions(facts.folder),

@@ -74,12 +74,21 @@ def trial_rows(
                 else piece[at.name]
                 for at in schema
             ]
-            piece = pa.table(columns, schema=schema)
+            piece = completed(name, pa.table(columns, schema=schema))
             if withheld or "split" not in schema.names:
                 yield ONLY_SPLIT, piece
                 continue
             for split in pc.unique(piece["split"]).to_pylist():
                 yield split, piece.filter(pc.equal(piece["split"], split))
+
+
+def completed(name: str, rows: pa.Table) -> pa.Table:
+    """Rows of a per-trial table, with the columns that an earlier release did not store and that follow."""
+    kind = KIND_OF[name]
+    for column in kind.derived_columns:
+        if rows[column].null_count:
+            rows = rows.set_column(rows.column_names.index(column), column, kind.derive(column, rows))
+    return rows
 
 
 def public(table: pa.Table, secrets: Collection[str] = ()) -> pa.Table:

@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from minesweep.base.errors import InputError
 from minesweep.boards.identity import SPLITS
@@ -24,6 +25,8 @@ from minesweep.present.style import house_style
 from minesweep.runs.aggregate import summaries
 from minesweep.runs.report import FIGURES, plots
 from minesweep.runs.store import RunFolder
+from minesweep.scoring.card import for_dataset
+from minesweep.scoring.grading import COLUMNS
 
 _SUMMARY_ROW_BYTES = 300
 
@@ -50,7 +53,8 @@ def export(folder: RunFolder, target: Path, licence: str, repo: str | None) -> I
 
     facts = card.Facts(folder, tables, results, list(_write_figures(target, results)), licence, repo)
     texts = {step.config_path: step.run.config for step in steps(folder) if step.run.config}
-    for path, text in (texts | {CARD: card.render(facts)}).items():
+    models, task = _for_models(target, facts)
+    for path, text in (texts | task | {CARD: card.render(facts, models)}).items():
         (target / path).parent.mkdir(parents=True, exist_ok=True)
         (target / path).write_text(text, encoding="utf-8", newline="\n")
 
@@ -59,6 +63,14 @@ def export(folder: RunFolder, target: Path, licence: str, repo: str | None) -> I
     index = Index(FORMAT, tables, withheld, checksums, _partial_points(folder))
     index.write(target)
     return index
+
+
+def _for_models(target: Path, facts: card.Facts) -> tuple[str, dict[str, str]]:
+    if not (test := facts.tables.get("positions", {}).get("test")):
+        return "", {}
+    files = (pq.ParquetFile(target / path) for path in test.files)
+    groups = (file.read_row_group(at, COLUMNS) for file in files for at in range(file.num_row_groups))
+    return for_dataset((group.to_pandas() for group in groups), facts.location)
 
 
 def _partial_points(folder: RunFolder) -> list[str]:

@@ -15,7 +15,7 @@ from minesweep.base.errors import InputError, unknown
 from minesweep.boards.identity import SPLITS
 from minesweep.dataset import contents
 from minesweep.dataset.sources import Dataset, open_source
-from minesweep.kinds import TABLES
+from minesweep.kinds import KIND_OF, TABLES
 from minesweep.model.table import conform
 from minesweep.runs.store import RunFolder
 
@@ -110,8 +110,13 @@ def _from_dataset(
     if table not in dataset.index.tables:
         raise unknown("table", table, sorted(dataset.index.tables))
     files = dataset.table_files(table)
-    selection = _Selection(table, pq.read_schema(files[0]), columns, filters)
+    stored = pq.read_schema(files[0])
+    selection = _Selection(table, stored, columns, filters)
     yield selection.none
+    if table in KIND_OF and not set(KIND_OF[table].derived_columns) <= set(stored.names):
+        for batch in ds.dataset(files, selection.schema, "parquet").to_batches(use_threads=False):
+            yield selection.of(contents.completed(table, pa.table(batch)))
+        return
     for file in ds.dataset(files, selection.schema, "parquet").get_fragments():
         # By row group, or Arrow reads far ahead. Their statistics spare those that hold nothing wanted.
         for group in file.split_by_row_group(selection.filter, selection.schema):

@@ -31,6 +31,7 @@ class Kind(Topic):
     point_columns: tuple[Column, ...] = DEALT  # `point_id`, then those of `Point.columns`
     point_fields: tuple[Field, ...] = DEAL  # how a table names a point
     trial_table: Table | None = None  # the per-trial rows, if the kind keeps any
+    derived_columns: tuple[str, ...] = ()  # of those rows: `derive` gives them where old rows have none
     recounts_per_row: int = 1  # trials without rows that `verify` recounts for each row of its sample
     keeps_its_solver: bool = False  # when a `solver` is set for all parts, and another kind takes it
 
@@ -74,6 +75,10 @@ class Kind(Topic):
     def has_played(self, totals: Totals) -> bool:
         """Whether a user's solver has shown that it can make a move."""
         return True
+
+    def derive(self, column: str, rows: pa.Table) -> pa.Array:
+        """One of `derived_columns`, from the other columns of `trial_table`."""
+        raise TypeError(f"{self.name} derives no {column}")
 
     def row_bytes(self, point: Point) -> int:
         """A per-trial row's size in memory, on the high side."""

@@ -1,8 +1,15 @@
 """Two predictors that any model should beat."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from minesweep.scoring.grading import mark, pieces, summarize
+from minesweep.scoring.inputs import arrays
+from minesweep.scoring.predictions import Predictions
 from minesweep_engine.game.rules import HIDDEN, Logic
 
 
@@ -21,3 +28,14 @@ def single_clue(view: NDArray[np.int8], mines: int) -> NDArray[np.float64]:
 
 
 BASELINES = {"density": density, "single clue": single_clue}
+
+
+def score_baselines(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """The rows of `score` for each `baseline`, on positions that come a part at a time."""
+    marks = defaultdict(list)
+    for positions in (part.iloc[places] for part in parts for places in pieces(part)):
+        views, _, mines = arrays(positions)
+        for name, predict in BASELINES.items():
+            grids = np.fromiter(map(predict, views, mines.tolist()), object)
+            marks[name].append(mark(positions, Predictions("probability", grids, np.arange(len(grids)))))
+    return pd.concat(summarize(pd.concat(found)).assign(baseline=name) for name, found in marks.items())

@@ -10,6 +10,7 @@ import pyarrow as pa
 from minesweep.base.errors import InputError
 from minesweep.kinds.positions import LEVELS, STAGES
 from minesweep.kinds.positions.distinct import audit_splits, distinct_positions
+from minesweep.kinds.positions.identity import position_ids
 from minesweep.model.axes import DEAL_AXES, SOLVER_AXES
 from minesweep.model.kind import Computed, Kind
 from minesweep.model.point import Point
@@ -76,6 +77,12 @@ POSITIONS = Table(
         _STAGE,
         LAYOUT_ID,
         Column("split", TEXT, "`train`, `validation` or `test`, as `layout_id` decides."),
+        Column(
+            "position_id",
+            TEXT,
+            "A hash of `view` and `mines`. Predictions name a position by it.",
+            added_later=True,
+        ),
     ),
     keys=("point_id", "trial", "move"),
 )
@@ -89,6 +96,7 @@ class Positions(Kind):
     point_columns = PLAYED
     point_fields = (*fields.DEAL, fields.SOLVER)
     trial_table = POSITIONS
+    derived_columns = ("position_id",)
     summaries = (POSITION_COUNTS,)
 
     def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:
@@ -129,6 +137,9 @@ class Positions(Kind):
                 {"trials": totals.trials, "logic_needed": level, "positions": sum(stages.values()), **stages}
             )
         return {POSITION_COUNTS.name: rows}
+
+    def derive(self, column: str, rows: pa.Table) -> pa.Array:
+        return pa.array(position_ids(rows["mines"].to_pylist(), rows["view"].to_pylist()), TEXT)
 
     def row_bytes(self, point: Point) -> int:
         return super().row_bytes(point) + 20 * point.deal.board.cells

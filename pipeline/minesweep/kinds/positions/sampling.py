@@ -15,6 +15,7 @@ import numpy as np
 from minesweep.boards.identity import layout_id, split_of
 from minesweep.boards.text import view_rows
 from minesweep.kinds.positions import LEVELS, STAGES
+from minesweep.kinds.positions.identity import position_ids
 from minesweep_engine.game.rules import Deal
 from minesweep_engine.inference.assessment import assess
 from minesweep_engine.play.histories import histories
@@ -32,10 +33,11 @@ def sample_games(deal: Deal, solver: Solver, start: int, stop: int) -> Iterator[
             view = history.view_before(move)
             truth = assess(view, deal.board.mines)
             if truth.exact:
+                text = "\n".join(view_rows(view))
                 yield {
                     "trial": trial,
                     "move": move,
-                    "view": "\n".join(view_rows(view)),
+                    "view": text,
                     "probability": truth.probability.ravel(),
                     "safe": np.argwhere(truth.safe).tolist(),
                     "certain_mines": np.argwhere(truth.certain_mines).tolist(),
@@ -43,6 +45,7 @@ def sample_games(deal: Deal, solver: Solver, start: int, stop: int) -> Iterator[
                     "stage": STAGES[stage],
                     "layout_id": identity,
                     "split": split_of(identity),
+                    "position_id": position_ids([deal.board.mines], [text])[0],
                 }
 
 

@@ -1,0 +1,42 @@
+"""What a dataset with positions says to people who train models."""
+
+from collections.abc import Iterable
+from importlib.resources import files
+from string import Template
+
+import pandas as pd
+
+from minesweep.present import fields, markdown
+from minesweep.present.sheet import Display
+from minesweep.scoring import harness
+from minesweep.scoring.baselines import score_baselines
+from minesweep.scoring.display import MEASURES, sheet
+from minesweep.scoring.grading import ALL
+
+_BASELINES = Display(
+    "Baselines",
+    (
+        fields.words("baseline", "baseline"),
+        fields.words("logic needed", "logic_needed"),
+        fields.number("positions", "positions"),
+        *MEASURES,
+    ),
+    "Brackets and ± give 95% intervals, which allow for positions that share a game.",
+)
+_LANGUAGE_MODELS = f"""\
+`{harness.FOLDER}/` is a task for lm-evaluation-harness: find a provably safe cell. Any safe cell is right.
+It has a part for each level of logic, and reports chance beside accuracy. In a copy of this dataset:
+
+    lm_eval --include_path {harness.FOLDER} --tasks minesweep --apply_chat_template \\
+        --model hf --model_args pretrained=MODEL
+
+"""
+
+
+def for_dataset(test_split: Iterable[pd.DataFrame], location: str) -> tuple[str, dict[str, str]]:
+    """The card's section, and the text of further files by their paths. The split comes in pieces."""
+    scores = score_baselines(test_split)
+    table = markdown.draw(sheet("baselines", scores[scores["board"] == ALL], _BASELINES))
+    template = Template((files(__package__) / "card.md").read_text(encoding="utf-8"))
+    task = harness.task_files(set(scores["logic_needed"]))
+    return template.substitute(location=location, baselines=table) + (_LANGUAGE_MODELS if task else ""), task
