@@ -3,10 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from math import inf
+from typing import Any
 
+from minesweep.base.errors import InputError
 from minesweep.base.ranges import Ranges
 from minesweep.base.statistics import Z95, mean_se
-from minesweep.model.axes import DEAL_AXES, PRECISION_AXIS, Axis
+from minesweep.kinds.first_click import swept
+from minesweep.model.axes import DEAL_AXES, PRECISION_AXIS, Axis, deals, trials_of
 from minesweep.model.kind import Computed, Kind
 from minesweep.model.point import Point
 from minesweep.model.sample import Sample, fraction_columns, mean_columns, rate_columns
@@ -71,12 +74,34 @@ class FirstClick(Kind):
     recounts_per_row = 20_000
     summaries = (FIRST_CLICK, OPENING_SIZES)
 
+    def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:
+        for deal in deals(values):
+            try:
+                trials = deal.layouts if swept.is_swept(deal) else trials_of(deal, values)
+            except InputError as error:
+                need = swept.unmet_need(deal)
+                hint = f" To count layouts without visiting them takes {need}." if need else ""
+                raise InputError(f"{error}{hint}") from None
+            yield Point.dealt(self.name, deal), trials
+
     def engine_parts(self, point: Point) -> tuple[str, ...]:
-        return ("first_click",)
+        return ("openings",) if swept.is_swept(point.deal) else ("first_click",)
+
+    def missing(self, point: Point, goal: int, totals: Totals) -> Ranges:
+        if swept.is_swept(point.deal):
+            return swept.missing_passes(point.deal, totals)
+        return super().missing(point, goal, totals)
+
+    def is_cut_short(self, point: Point, totals: Totals) -> bool:
+        if not point.exhaustive or not totals.trials:
+            return False
+        return 0 < sum(swept.tally_of_layouts(point.deal, totals)["sizes"]) < point.deal.layouts
 
     def compute(self, point: Point, start: int, stop: int) -> Computed:
         from minesweep_engine.census.first_click import count_openings
 
+        if point.exhaustive and start >= point.deal.layouts:
+            return Computed(swept.tally_passes(point.deal, start, stop))
         sizes, zeros = count_openings(point.deal, start, stop)
         return Computed({"sizes": sizes[: sizes.nonzero()[0][-1] + 1].tolist(), "zeros": int(zeros)})
 
@@ -85,14 +110,17 @@ class FirstClick(Kind):
         return inf if error is None or totals.trials < _FEWEST_FOR_PRECISION else Z95 * error
 
     def summarize(self, point: Point, totals: Totals) -> Mapping[str, list[Row]]:
-        deal, trials, sizes = point.deal, totals.trials, totals.tally["sizes"]
+        deal, tally = point.deal, swept.tally_of_layouts(point.deal, totals)
+        sizes = tally["sizes"]
+        if not (trials := sum(sizes)):
+            return {}  # some passes are no part of the answer
         sample = Sample.of(point, trials)
         row = {
             "trials": trials,
             "p_zero_exact": float(deal.p_zero),
             "p_zero_exact_fraction": fraction_text(deal.p_zero),
             "p_mine_exact": float(deal.p_mine),
-            **sample.rate("p_zero", totals.tally["zeros"]),
+            **sample.rate("p_zero", tally["zeros"]),
             **sample.rate("p_mine", sizes[0]),
             **sample.rate("p_open_20", sum(sizes[_LARGE_OPENING:])),
             **sample.mean("mean_opened", *_moments(sizes)),
@@ -128,7 +156,7 @@ class FirstClick(Kind):
         yield plot(points, lambda ids: results.read(OPENING_SIZES.name, ids).to_pandas())
 
     def card_text(self, results: Results, rows: Mapping[str, int]) -> CardText:
-        return CardText(f"{results[FIRST_CLICK.name]['trials'].sum():,} first clicks")
+        return CardText(f"{sum(results.read(FIRST_CLICK.name)['trials'].to_pylist()):,} first clicks")
 
 
 def _moments(sizes: list[int]) -> tuple[int, int]:

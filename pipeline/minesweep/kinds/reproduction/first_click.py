@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import product
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from minesweep.kinds.reproduction import published
 from minesweep.kinds.reproduction.points import best_point
@@ -14,15 +15,18 @@ from minesweep.kinds.reproduction.verdicts import Check
 from minesweep.model.table import Row
 
 
-def checks(table: pa.Table | None) -> Iterator[Check]:
+def checks(table: pa.Table | None, exact_sizes: pa.Table | None) -> Iterator[Check]:
+    """`exact_sizes` has the histograms of the points that count every layout."""
+    if table is not None:  # the first part of an exhaustive count is no sample
+        table = table.filter((pc.field("sampling") == "random") | pc.field("mean_opened_se").is_valid())
     points = {
-        (board, convention, click): point
+        (board, convention, click): point | {"deviation": _deviation(point, exact_sizes)}
         for board, convention, click in product(BOARDS, ("safe", "opening"), CLICKS)
         if (point := best_point(table, board=board, convention=convention, click=click))
     }
     for board, text in published.MINE_CHANCE.items():
         if point := best_point(table, board=board, convention="unprotected"):
-            yield _check("mine under the click", text, point["p_mine"], point).as_share(None, point["trials"])
+            yield _check("mine under the click", text, point["p_mine"], point).as_share(None, _drawn(point))
     for (board, convention, click), point in points.items():
         if convention == "safe":
             text = published.ZERO_BY_FORMULA[board][CLICKS.index(click)]
@@ -45,6 +49,19 @@ def checks(table: pa.Table | None) -> Iterator[Check]:
                 yield compare(board, convention, corner, centre)
 
 
+def _drawn(point: Row) -> int | None:
+    return point["trials"] if point["sampling"] == "random" else None
+
+
+def _deviation(point: Row, exact_sizes: pa.Table | None) -> float:
+    """The standard deviation of the cells opened."""
+    if _drawn(point) or exact_sizes is None:
+        return float(point["mean_opened_se"] or 0.0) * math.sqrt(point["trials"])
+    sizes = exact_sizes.filter(pc.field("point_id") == point["point_id"]).to_pylist()
+    squares = math.fsum(size["count"] * (size["opened"] - point["mean_opened"]) ** 2 for size in sizes)
+    return math.sqrt(squares / point["trials"])
+
+
 def _check(claim: str, text: str, measured: float, *points: Row) -> Check:
     first = points[0]
     setting = [first["board"], first["convention"]] + [first["click"]] * (len(points) == 1)
@@ -60,7 +77,7 @@ def _check(claim: str, text: str, measured: float, *points: Row) -> Check:
 
 
 def _share(claim: str, text: str, column: str, point: Row) -> Check:
-    return _check(claim, text, point[column], point).as_share(FIRST_CLICK_TRIALS, point["trials"])
+    return _check(claim, text, point[column], point).as_share(FIRST_CLICK_TRIALS, _drawn(point))
 
 
 def _with_errors(check: Check, theirs: float, ours: float) -> Check:
@@ -90,12 +107,11 @@ def _ratio_error(means: list[tuple[float, float]]) -> float:
 def _gap_in_errors(board: str, convention: str, corner: Row, centre: Row) -> Check:
     """Ours is what a sample of the paper's size should give, since the statistic grows with the sample."""
     wider, narrower = (corner, centre) if convention == "safe" else (centre, corner)
-    deviations = [(point["mean_opened_se"] or 0.0) * math.sqrt(point["trials"]) for point in (corner, centre)]
-    error = math.hypot(*deviations) / math.sqrt(FIRST_CLICK_TRIALS)
+    error = math.hypot(corner["deviation"], centre["deviation"]) / math.sqrt(FIRST_CLICK_TRIALS)
     gap = (wider["mean_opened"] - narrower["mean_opened"]) / error if error else 0.0
     claim = f"{wider['click']} − {narrower['click']}, in errors"
     check = _check(claim, published.GAP_IN_ERRORS[board, convention], gap, corner, centre)
     # A two-sample t statistic has variance 1 + t^2 / (2 df), with df near twice the trials.
     theirs = math.sqrt(1 + gap**2 / (4 * FIRST_CLICK_TRIALS))
-    ours = theirs * math.sqrt(FIRST_CLICK_TRIALS / min(corner["trials"], centre["trials"]))
+    ours = theirs * math.sqrt(FIRST_CLICK_TRIALS / min(_drawn(at) or math.inf for at in (corner, centre)))
     return _with_errors(check, theirs, ours)

@@ -6,11 +6,11 @@ from fractions import Fraction
 import pyarrow as pa
 
 from minesweep.kinds.fifty_fifty.kind import FiftyFifty
-from minesweep.kinds.first_click.kind import FirstClick
+from minesweep.kinds.first_click.kind import OPENING_SIZES, FirstClick
 from minesweep.kinds.games.kind import Games
 from minesweep.kinds.reproduction import article, fifty_fifty, first_click
 from minesweep.kinds.reproduction.display import DISPLAY
-from minesweep.kinds.reproduction.published import CITATIONS
+from minesweep.kinds.reproduction.published import BOARDS, CITATIONS
 from minesweep.kinds.reproduction.verdicts import Check
 from minesweep.model.table import FLOAT, TEXT, Column, Row, Table, fraction_text
 from minesweep.model.topic import Audit, CardText, Stored, Topic
@@ -57,10 +57,17 @@ class Reproduction(Topic):
         for kind in _MEASURING:
             rows = kind.summary_rows(kind.summaries[0], stored)
             tables[kind.name] = pa.Table.from_pylist(list(rows), kind.summaries[0].schema)
-        return reproduce(tables)
+        sizes = [
+            point.row | row
+            for point, totals in stored.results(FirstClick.name)
+            if point.exhaustive and point.columns["board"] in BOARDS
+            for row in FirstClick().summarize(point, totals).get(OPENING_SIZES.name, ())
+        ]
+        return reproduce(tables | {OPENING_SIZES.name: pa.Table.from_pylist(sizes, OPENING_SIZES.schema)})
 
     def audit(self, audit: Audit) -> None:
-        tables = {kind.name: audit.summary(kind.name) for kind in _MEASURING if audit.splits(kind.name)}
+        names = (*(kind.name for kind in _MEASURING), OPENING_SIZES.name)
+        tables = {name: audit.summary(name) for name in names if audit.splits(name)}
         audit.compare(REPRODUCTION.name, reproduce(tables))
 
     def figures(self, results: Results) -> Iterator[Plot]:
@@ -77,7 +84,7 @@ class Reproduction(Topic):
 def reproduce(tables: Mapping[str, pa.Table]) -> list[Row]:
     """A row for each figure that a point of these summary tables measures."""
     checks = (
-        *first_click.checks(tables.get("first_click")),
+        *first_click.checks(tables.get("first_click"), tables.get(OPENING_SIZES.name)),
         *fifty_fifty.checks(tables.get("fifty_fifty")),
         *article.checks(tables.get("games")),
     )

@@ -60,21 +60,23 @@ class Check:
             return Verdict.DIFFERS
         return Verdict.AGREES if self.sampled else Verdict.MATCHES
 
-    def as_share(self, their_trials: int | None, our_trials: int) -> "Check":
-        """With the errors of two shares. `their_trials` is None for a figure that is exact.
+    def as_share(self, their_trials: int | None, our_trials: int | None) -> "Check":
+        """With the errors of two shares. Trials are None for a side that is exact.
 
         Both errors come from the rate that the sides would have in common if they agreed. A share's
         own rate would give an error of zero whenever it saw no success.
         """
         rate = float(self.published)
-        if their_trials:
+        if not our_trials:
+            rate = float(self.measured)
+        elif their_trials:
             rate = (rate * their_trials + float(self.measured) * our_trials) / (their_trials + our_trials)
         variance = rate * (1 - rate)
         return replace(
             self,
             published_se=math.sqrt(variance / their_trials) if their_trials else 0.0,
-            measured_se=math.sqrt(variance / our_trials),
-            sampled=True,
+            measured_se=math.sqrt(variance / our_trials) if our_trials else 0.0,
+            sampled=bool(their_trials or our_trials),
         )
 
     def exceeds(self, ceiling: float, their_trials: int) -> bool:

@@ -111,8 +111,8 @@ class RunFolder:
     @property
     def caveat(self) -> str | None:
         """What a reader must know of exhaustive counts that stopped part of the way, if there are any."""
-        dealt = (point for point in self.points.values() if point.exhaustive and point.is_dealt)
-        if not (cut := sum(0 < self.totals[point.id].trials < point.deal.layouts for point in dealt)):
+        cut = sum(kind_named(at.kind).is_cut_short(at, self.totals[at.id]) for at in self.points.values())
+        if not cut:
             return None
         return (
             f"trials=all is unfinished in {plural(cut, 'point')}. Layouts are dealt in order, so the figures "

@@ -1,0 +1,69 @@
+"""`trials=all` on a board with too many layouts to visit: passes of a sweep count them instead.
+
+The point is the same as if they were visited, and its trials below `layouts` are still the layouts by rank.
+Its passes are the trials after those, and their results are the entries of the tally's histogram after the
+last possible size. So both sorts of shard add up side by side, and whichever is whole gives the answer.
+"""
+
+from math import comb
+from operator import not_
+
+from more_itertools import padded, rstrip
+
+from minesweep.base.ranges import Ranges
+from minesweep.boards.names import board_label
+from minesweep.model.tally import Tally, Totals
+from minesweep_engine.census.openings import passes
+from minesweep_engine.game.rules import Convention, Deal
+
+FEWEST_LAYOUTS = 10**7  # fewer are visited in about a second
+MOST_LAYOUTS = 4 * 10**18  # every count must stay below `passes.PRIME`
+
+
+def unmet_need(deal: Deal) -> str | None:
+    """What a sweep would need to count this deal; None if it can."""
+    if deal.convention == Convention.RELOCATE:
+        return "a convention other than relocate"
+    if min(deal.board.rows, deal.board.cols) > passes.WIDEST:
+        return f"a board with a side of at most {passes.WIDEST}"
+    return f"at most {MOST_LAYOUTS:.0e} layouts" if deal.layouts > MOST_LAYOUTS else None
+
+
+def is_swept(deal: Deal) -> bool:
+    return deal.seed is None and deal.layouts > FEWEST_LAYOUTS and not unmet_need(deal)
+
+
+def missing_passes(deal: Deal, totals: Totals) -> Ranges:
+    if not totals.stored.gaps(deal.layouts):
+        return Ranges()
+    missing = totals.stored.gaps(deal.layouts + passes.pass_count(deal.board))
+    missing.remove(0, deal.layouts)
+    return missing
+
+
+def tally_passes(deal: Deal, start: int, stop: int) -> Tally:
+    from minesweep_engine.census.openings.sweep import sweep
+
+    first, last = start - deal.layouts, stop - deal.layouts
+    sizes = [0] * (deal.board.cells + 1 + passes.TERMS * first)
+    for index in range(first, last):
+        sizes += sweep(deal.board, deal.click, passes.point_of(index))
+    return {"sizes": _trimmed(sizes), "zeros": 0}
+
+
+def tally_of_layouts(deal: Deal, totals: Totals) -> Tally:
+    """As if the layouts had been visited: all of them if the passes are whole, else those that were."""
+    board, sizes, zeros = deal.board, totals.tally["sizes"], totals.tally["zeros"]
+    if is_swept(deal) and totals.stored.gaps(deal.layouts) and not missing_passes(deal, totals):
+        results = padded(sizes[board.cells + 1 :], 0, passes.TERMS * passes.pass_count(board))
+        sizes = passes.distribution(list(results))
+        zeros = comb(board.cells - 1 - len(board.neighbours(deal.click)), board.mines)
+        if sum(sizes) != zeros:
+            raise ValueError(f"the passes over {board_label(board)} do not add up to its layouts")
+        sizes[0] = int(deal.layouts * deal.p_mine)
+        sizes[1] = deal.layouts - sizes[0] - zeros
+    return {"sizes": _trimmed(sizes[: board.cells + 1]), "zeros": zeros}
+
+
+def _trimmed(counts: list[int]) -> list[int]:
+    return list(rstrip(counts, not_))
