@@ -3,7 +3,7 @@
 Each key takes a value, a list (a,b) or range(start,stop,step). Their product is the run's points.
 
   experiment   papers (default), first_click, fifty_fifty, games, density, click_map, positions,
-               measure, no_guess, benchmark, or a YAML file of your own
+               measure, no_guess, pattern, optimal, phase, benchmark, or a YAML file of your own
   board        beginner, intermediate, expert, or WIDTHxHEIGHT/MINES
   mines        replaces the board's mine count, as does density (0.2 or 20%)
   convention   safe, opening, unprotected, relocate
@@ -12,8 +12,11 @@ Each key takes a value, a list (a,b) or range(start,stop,step). Their product is
   measure      module:function, your own function of a game; measure.NAME.PARAM likewise
   logic        single, subset, exact
   method       for no_guess: uniform, or repair for dense boards
-  unknown      for fifty_fifty: the other hidden cells
-  trials       a count, or all: every layout once (up to exhaustive_limit, 2e9)
+  pattern      a view with / between rows, as in HHHHH/H121H, or a file
+  unknown      for fifty_fifty and pattern: the other hidden cells
+  budget       for optimal: the most nodes of a search, default 3e10
+  trials       a count, or all: every layout once (up to exhaustive_limit, 2e9; first_click
+               goes to 4e18 where a side is at most 9)
   precision    stop a point once its 95% interval's half-width is below this
   decide       play solvers until one is shown better, or they are within this margin
   keep_rows    false stores no per-game rows
@@ -28,6 +31,7 @@ examples:
   minesweep run experiment=games solver=fast,best precision=0.005 trials=1e6
   minesweep run experiment=games board=expert solver=safest,fast decide=0.005
   minesweep run experiment=games board=4x4/3 trials=all
+  minesweep run experiment=optimal board=5x5/4 click=all
   minesweep run --config-dir my_conf experiment=mine --dry-run
 """
 

@@ -8,6 +8,9 @@ from minesweep.kinds.games.comparisons import Comparisons
 from minesweep.kinds.games.kind import Games
 from minesweep.kinds.measure.kind import Measurement
 from minesweep.kinds.no_guess.kind import NoGuess
+from minesweep.kinds.optimal.kind import Optimal
+from minesweep.kinds.optimal.shortfall import Shortfall
+from minesweep.kinds.pattern.kind import Patterns
 from minesweep.kinds.positions.kind import Positions
 from minesweep.kinds.reproduction.topic import Reproduction
 from minesweep.model.kind import Kind
@@ -18,8 +21,11 @@ TOPICS: list[Topic] = [
     Games(),
     Comparisons(),
     Measurement(),
+    Optimal(),
+    Shortfall(),
     FirstClick(),
     FiftyFifty(),
+    Patterns(),
     Boards(),
     NoGuess(),
     Positions(),

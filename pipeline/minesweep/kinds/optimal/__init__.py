@@ -1,0 +1,1 @@
+"""Optimal play, and how far solvers fall short of it."""
