@@ -5,7 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from minesweep.cli.main import main
-from minesweep.dataset.index import checksum
+from minesweep.dataset.index import INDEX, checksum
 
 ROW = 1
 
@@ -111,3 +111,15 @@ def test_missing_and_truncated_files_are_named(cli, exported, copy):
     found = failures(cli, dataset, 0)
     assert "data/boards/train.parquet is missing" in found
     assert "data/games/train.parquet fails its checksum" in found
+
+
+@pytest.mark.parametrize("keep_rows", [True, False])
+def test_changed_scores_and_verdicts_are_found(cli, succeeds, tmp_path, no_figures, keep_rows):
+    run, dataset = tmp_path / "run", tmp_path / "dataset"
+    games = "experiment=games", "board=5x4/4", "logic=single,subset,exact", "decide=0.3", "workers=0"
+    succeeds("run", *games, f"keep_rows={keep_rows}", f"out={run}")
+    succeeds("publish", run, "--to", dataset)
+    change(dataset / "data/comparisons/train.parquet", "verdict", lambda _: "a", dataset / INDEX)
+    assert "verdict is 'a', but recomputing gives 'level'" in failures(cli, dataset, 0)
+    change(next((run / "shards/games").iterdir()), "scores", lambda sums: sums[::-1], run / "manifest.json")
+    assert "scores is" in failures(cli, run, "all")

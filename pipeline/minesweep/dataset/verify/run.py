@@ -12,9 +12,9 @@ from minesweep.base.csv_text import write_csv
 from minesweep.dataset.verify.replaying import Replayer
 from minesweep.kinds import KINDS, SUMMARIES
 from minesweep.model.findings import Findings
-from minesweep.model.kind import Kind
+from minesweep.model.kind import Computed, Kind
 from minesweep.model.point import Point
-from minesweep.model.tally import Shard
+from minesweep.model.tally import Shard, Tally
 from minesweep.runs.aggregate import summaries
 from minesweep.runs.store import RunFolder
 from minesweep.runs.store.folder import SUMMARY
@@ -61,9 +61,13 @@ def adds_up(place: str, shard: Shard, rows: pa.Table, findings: Findings) -> boo
         for row in np.flatnonzero(won != rows["won"].to_numpy())[:1]:
             findings.fail(f"{place}, {shard.point}, trial {shard.start + row}: won differs from its shard's")
             return False
-    return findings.compare(
-        _where(place, shard), shard.tally, KINDS[shard.point.kind].tally_rows(shard.point, rows)
-    )
+    again = KINDS[shard.point.kind].from_rows(shard.point, rows)
+    return findings.compare(_where(place, shard), shard.tally | _scores(shard), again.tally | _scores(again))
+
+
+def _scores(held: Shard | Computed) -> Tally:
+    """Adjusted differences and verdicts rest on them."""
+    return {} if held.scores is None else {"scores": held.scores}
 
 
 def recount(folder: RunFolder, kind: Kind, replayer: Replayer, findings: Findings) -> None:
@@ -80,7 +84,9 @@ def recount(folder: RunFolder, kind: Kind, replayer: Replayer, findings: Finding
         if block in chosen:
             again = kind.compute(point, shard.start, shard.stop)
             known = {name: count for name, count in shard.tally.items() if count is not None}
-            findings.compare(_where(f"shards/{kind.name}", shard), known, again.tally)
+            findings.compare(
+                _where(f"shards/{kind.name}", shard), known | _scores(shard), again.tally | _scores(again)
+            )
 
 
 def _where(place: str, shard: Shard) -> str:
