@@ -49,7 +49,7 @@ def repeat_real_trials(kind):
             columns["split"] = [split_of(board) for board in ids]
         rows = pa.table(columns, schema=sample.schema)
         won = np.packbits(rows["won"].to_numpy(), bitorder="little").tobytes() if "won" in columns else None
-        return Computed(kind.tally_rows(rows), rows, won)
+        return Computed(kind.tally_rows(point, rows), rows, won)
 
     kind.compute = repeated
 
@@ -65,11 +65,11 @@ def build(out, scale):
     scheduler.TASK_SECONDS /= SPEED_UP
     sizes = []
     for name, part in preset["parts"].items():
-        if KINDS[part["kind"]].trial_columns:
+        if KINDS[part["kind"]].trial_table and "unless" not in part:
             repeat_real_trials(KINDS[part["kind"]])
             sizes.append(f"parts.{name}.trials={round(float(part['trials']) * scale)}")
     # The other kinds store no rows, so their trials do not change the dataset's size.
-    quick = ("parts.openings.trials=1e5", "exhaustive_limit=1e6")
+    quick = ("trials=1e5", "exhaustive_limit=1e6")
     minesweep.run("experiment=benchmark", *sizes, *quick, "workers=0", f"out={out}")
 
 

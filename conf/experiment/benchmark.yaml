@@ -30,3 +30,39 @@ parts:
     kind: positions
     trials: 1e4
     cases: *rules
+  # Exact counts suit only these boards, and do not shrink with `trials`. They name their whole deal, so that
+  # the defaults of a file that builds on this one do not reach them.
+  exact_openings:
+    kind: first_click
+    unless: &resized [board, mines, density, convention, click, trials]
+    board: beginner
+    mines: 10
+    convention: [safe, opening, unprotected]
+    click: [corner, edge, centre]
+    trials: all
+  patterns:
+    kind: pattern
+    unless: *resized
+    pattern: [H1H1H, HHHH/H12H/HHHH]
+    unknown: range(10, 90, 5)
+    mines: 10
+    exhaustive_limit: 1e8
+  perfect:
+    kind: optimal
+    unless: *resized
+    convention: safe
+    click: all
+    cases:
+      - {board: 4x4, mines: "range(1, 16)"}
+      - {board: 5x4, mines: "range(1, 20)"}
+      - {board: 5x5, mines: "range(1, 7)"}
+      - {board: 6x6, mines: "range(1, 6)"}
+  short_of_perfect:
+    kind: games
+    unless: *resized
+    board: [4x4, 5x5]
+    mines: 4
+    convention: safe
+    click: corner
+    solver: [safest, fast, best]
+    trials: all

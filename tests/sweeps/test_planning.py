@@ -190,6 +190,19 @@ def test_a_file_can_build_on_a_preset_and_a_broken_neighbour_does_not_matter():
     assert plan(*mine) == plan("experiment=games", "board=4x4/2")
 
 
+def test_the_benchmark_leaves_out_its_exact_parts_for_other_boards_or_fewer_trials():
+    def parts(*arguments):
+        return set(resolve(Overrides.parse(arguments)).parts)
+
+    exact = {"exact_openings", "patterns", "perfect", "short_of_perfect"}
+    sampled = parts("experiment=benchmark", "seed=1", "parts.wins.trials=5") - exact
+    assert parts("experiment=benchmark") == sampled | exact
+    assert (
+        parts("experiment=benchmark", "board=expert") == parts("experiment=benchmark", "trials=9") == sampled
+    )
+    assert plan(*save("defaults: [benchmark, _self_]\nboard: expert\ndensity: 0.9\nclick: r9c9\n"))
+
+
 def test_a_solver_file_sets_parameters_and_the_command_line_wins():
     save("Node_Budget: '123'\n", "conf/solver/safest.yaml")
     sweep = "--config-dir=conf", "experiment=games", "board=expert"

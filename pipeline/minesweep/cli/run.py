@@ -3,7 +3,7 @@
 Each key takes a value, a list (a,b) or range(start,stop,step). Their product is the run's points.
 
   experiment   papers (default), first_click, fifty_fifty, games, density, click_map, positions,
-               measure, no_guess, pattern, optimal, phase, benchmark, or a YAML file of your own
+               measure, no_guess, pattern, optimal, phase, exact, benchmark, or a YAML file of your own
   board        beginner, intermediate, expert, or WIDTHxHEIGHT/MINES
   mines        replaces the board's mine count, as does density (0.2 or 20%)
   convention   safe, opening, unprotected, relocate

@@ -45,6 +45,7 @@ class Part:
     kind: Kind
     settings: Settings
     cases: list[Settings]
+    unless: tuple[str, ...] = ()  # keys that leave the part out, if they are set for all parts
 
     def has(self, key: str) -> bool:
         return (key.partition(".")[0] if is_parameter(key) else key) in self.kind.axes
@@ -147,7 +148,12 @@ def _parts_of(variant: Variant) -> dict[str, Part]:
         return {key: value for key, value in _mapping(dict(keys), where).items() if key not in elsewhere}
 
     parts = _parts(settings(variant.top), variant.path)
-    if over_included := _settings(settings(variant.over_included), where):
+    over_included = _settings(settings(variant.over_included), where)
+    set_for_all = {*over_included, *variant.given}
+    parts = {name: part for name, part in parts.items() if set_for_all.isdisjoint(part.unless)}
+    if not parts:
+        raise InputError(f"{where}: `unless` leaves out every part. Set keys as parts.NAME.KEY instead.")
+    if over_included:
         own = _mapping(read_mapping(variant.path), where)
         own_parts = own.get("parts") or {variant.path.stem: {"cases": own.get("cases")}}
         for name, part in parts.items():
@@ -200,14 +206,20 @@ def _parts(top: dict[str, Any], path: Path) -> dict[str, Part]:
 def _part(written: Any, defaults: Settings, where: str) -> Part:
     body = _mapping(written, where)
     name, cases = body.pop("kind", None), body.pop("cases", None)
-    settings = _settings(body, where, also=["kind", "cases"])
+    unless = (
+        tuple(map(canonical_key, split("unless", _setting("unless", body.pop("unless")))))
+        if "unless" in body
+        else ()
+    )
+    _settings(dict.fromkeys(unless), f"{where}, unless")
+    settings = _settings(body, where, also=["kind", "cases", "unless"])
     if not isinstance(name, str):
         raise InputError(f"{where} needs one kind. Add `kind:` with one of {', '.join(KINDS)}.")
     if (kind := KINDS.get(canonical_key(name))) is None:
         raise InputError(f"{where}: {unknown('kind', name, KINDS)}")
     if cases is not None and not (isinstance(cases, list) and cases):
         raise InputError(f"{where}: cases must be a list, with lines such as `- {{click: corner}}`.")
-    part = Part(kind, {key: axis.default for key, axis in kind.axes.items()}, [])
+    part = Part(kind, {key: axis.default for key, axis in kind.axes.items()}, [], unless)
     part.override(defaults)
     part.override(settings)
     part.cases = [_settings(_mapping(case, f"{where}, a case"), where) for case in cases or [{}]]
