@@ -63,9 +63,9 @@ class Machine:
         program = Path(__file__).with_name("offline_ray.py")
         return self.command(f"NODE={address}", "PYTHONPATH=", sys.executable, "-P", program, *words)
 
-    def ray_node(self, address, log, *options):
+    def ray_node(self, address, log, *options, env=None):
         fixed = "--block", f"--node-ip-address={address}", "--object-store-memory=100000000"
-        return started(self.ray(address, "start", *fixed, *options), log)
+        return started(self.ray(address, "start", *fixed, *options), log, env=env or {})
 
     def hide(self, folder):
         self.run("mount", "-t", "tmpfs", "none", folder)
