@@ -1,40 +1,54 @@
-"""Lets two workers load a driver as hundreds would: their results have real sizes, and cost next to nothing.
+"""Lets a few workers load a driver as a thousand would: their results have real sizes, and cost little.
 
 The files that come of it are not fit to read. This is a module of its own so that Ray sends it by name.
 """
 
+import secrets
+import time
 from dataclasses import replace
-from functools import cache
+from typing import NamedTuple
 
 import pyarrow as pa
 
-from minesweep.model.point import Point
-from minesweep.runs.execute.tasks import Offer, Outcome, Progress, Task, compute
+from minesweep.model.tally import Shard
+from minesweep.runs.execute.tasks import Outcome, Progress, Task
 from minesweep.runs.store.manifest import Content
 from minesweep.runs.store.packs import Packed
 
 
-def hand_in_again(games: int, task: Task) -> Outcome:
-    """Plays one second's games once, and from then on claims that they are those asked for."""
-    point, start, stop, keep_rows, _ = task.offers[0]
-    packed, [progress] = _played(point.to_json(), games, keep_rows)
-    stop = min(stop, start + games)
-    distinct = _joined([packed.shards.data, str(start).encode()])
-    shard = replace(progress.shard, start=start, stop=stop)
-    return Outcome(packed._replace(shards=distinct), [Progress(shard, (stop - start) / games)])
+class OneSecond(NamedTuple):
+    """What a second of real games came to."""
+
+    shard: Shard
+    shard_bytes: int
+    row_bytes: int
+
+
+def hand_in(real: OneSecond, pace: float, task: Task) -> Outcome:
+    """Claims to have played the offer, and takes `pace` times as long as that would."""
+    [offer], rate = task.offers, real.shard.stop
+    games = min(offer.stop - offer.start, int(task.seconds * rate))
+    seconds = games / rate
+    time.sleep(seconds * pace)
+    packed = _packed(task.kind, seconds * real.shard_bytes, seconds * real.row_bytes)
+    return Outcome(
+        packed, [Progress(replace(real.shard, start=offer.start, stop=offer.start + games), seconds)]
+    )
 
 
 def join(packs: list[Packed]) -> Packed:
     """As large as a merge, or a little larger."""
-    rows = _joined([pack.rows.data for pack in packs]) if packs[0].rows else None
-    return Packed(packs[0].kind, _joined([pack.shards.data for pack in packs]), rows)
+    row_bytes = sum(len(pack.rows.data) for pack in packs if pack.rows)
+    return _packed(packs[0].kind, sum(len(pack.shards.data) for pack in packs), row_bytes)
 
 
-def _joined(pieces: list[pa.Buffer | bytes]) -> Content:
-    return Content.of(pa.py_buffer(b"".join(pieces)))
+def ready(parts: list[str]) -> dict[str, str]:
+    """In place of compiling and proving an engine that is not used."""
+    return {}
 
 
-@cache
-def _played(point: str, games: int, keep_rows: bool) -> Outcome:
-    offer = Offer(Point.from_json(point).runnable(), 0, games, keep_rows, first_chunk=games)
-    return compute(Task("games", [offer], seconds=60))
+def _packed(kind: str, shard_bytes: float, row_bytes: float) -> Packed:
+    shards, rows = (
+        Content(pa.py_buffer(bytes(int(size))), secrets.token_hex(32)) for size in (shard_bytes, row_bytes)
+    )
+    return Packed(kind, shards, rows if row_bytes else None)

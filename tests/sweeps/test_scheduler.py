@@ -46,7 +46,7 @@ def simulate(requests, workers, cost, loss=0.0, seed=0):
     scheduler = Scheduler([(each, Totals()) for each in requests])
     now, running, durations, shards = 0.0, [], [], []
     while not scheduler.done:
-        while len(running) < workers and (task := scheduler.next_task(workers - len(running))):
+        while len(running) < workers and (task := scheduler.next_task(workers - len(running), workers)):
             progress, seconds = work_through(task, cost)
             heapq.heappush(running, (now + seconds * chance.uniform(0.95, 1.05), next(ties), task, progress))
             durations.append(seconds)
@@ -78,6 +78,23 @@ def test_tasks_last_about_a_second_whatever_a_trial_costs(cost):
     _, durations, _ = simulate([request(0, int(200 / cost))], 4, lambda point: cost)
     assert max(durations) <= 1.5
     assert sum(0.9 <= seconds <= 1.1 for seconds in durations) > 0.9 * len(durations)
+
+
+def test_a_thousand_workers_get_longer_tasks_and_stay_busy():
+    end, durations, _ = simulate([request(0, 10**10)], 1000, lambda point: 3e-5)
+    assert len(durations) / end < 60
+    assert sum(durations) / (1000 * end) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("trials", "cost", "workers"), [(10**9, 3e-5, 1000), (10**6, 3e-5, 1), (9, 600, 8), (1, 600, 0)]
+)
+def test_the_demand_for_workers_follows_the_work_that_is_left(trials, cost, workers):
+    scheduler = Scheduler([(request(0, trials), Totals())])
+    assert 0 < scheduler.workers_for(30) < 1  # nothing is known of its cost yet
+    task = scheduler.next_task(1)
+    scheduler.record(task, work_through(task, lambda point: cost)[0])
+    assert scheduler.workers_for(30) == pytest.approx(workers, abs=0.01)
 
 
 def test_tiny_points_share_tasks():

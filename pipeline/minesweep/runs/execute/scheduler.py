@@ -17,7 +17,7 @@ from minesweep.model.tally import Totals
 from minesweep.runs.execute.tasks import Offer, Progress, Raised, Task
 
 TASK_SECONDS = 1.0  # a task costs the driver milliseconds, and is what a lost worker costs
-_MOST_TASKS_A_SECOND = 125  # for the whole pool
+_MOST_TASKS_A_SECOND = 40  # for the whole pool, each of which costs the driver a few milliseconds
 _SHORTEST_SECONDS = 0.05
 _SLACK = 1.5  # a task may overrun this much, so that a fair estimate leaves no remainder
 _MOST_OFFERS = 512

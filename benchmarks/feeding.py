@@ -1,0 +1,127 @@
+"""How many workers one driver can feed.
+
+python benchmarks/feeding.py estimate   the driver's processor time for a second of a worker's games
+python benchmarks/feeding.py cluster    the same on 8 Ray nodes, whose 32 workers do the work of 1,000
+
+The workers are real Ray actors, but their games are a stand-in. The driver does all its real work, with
+the tasks that it gives a pool of 1,000. Each exits with status 1 if expert's figure is below that.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from unittest.mock import patch
+
+import ray
+import stand_in_worker
+from ray.cluster_utils import Cluster
+
+from minesweep.model.request import Request
+from minesweep.model.tally import Totals
+from minesweep.runs.execute import driver, ray_pool, ray_session
+from minesweep.runs.execute.interrupts import Interrupts
+from minesweep.runs.execute.readiness import prove
+from minesweep.runs.execute.scheduler import Scheduler
+from minesweep.runs.execute.tasks import Offer, Task, compute
+from minesweep.runs.plan.config import resolve
+from minesweep.runs.plan.expand import expand
+from minesweep.runs.plan.overrides import Overrides
+from minesweep.runs.store.opening import open_for_writing
+
+WORKERS = 1000
+WORK_SECONDS = 8000
+NODES, CPUS_A_NODE = 8, 4
+
+
+class AsIfLarge(Scheduler):
+    """Waits for all the real workers, then schedules for `WORKERS`."""
+
+    def __init__(self, request: Request, real_workers: int) -> None:
+        super().__init__([(request, Totals())])
+        self._real_workers = real_workers
+        self.began: tuple[float, float] | None = None
+
+    def next_task(self, idle: int, workers: int = 1) -> Task | None:
+        if not self.began and workers == self._real_workers:
+            self.began = time.process_time(), time.perf_counter()
+        return super().next_task(idle, WORKERS) if self.began else None
+
+
+def estimate() -> float:
+    fed = [feed(2, "board=expert"), feed(2, "board=beginner"), feed(2, "board=beginner", "keep_rows=false")]
+    return fed[0]
+
+
+def cluster() -> float:
+    with ray_session._quiet_driver(), ray_session._embedded(None) as options:  # so it stays on loopback
+        nodes = Cluster(initialize_head=True, head_node_args=options | {"num_cpus": 0})
+        try:
+            for _ in range(NODES):
+                nodes.add_node(num_cpus=CPUS_A_NODE, object_store_memory=options["object_store_memory"])
+            ray.init(nodes.address, log_to_driver=False)
+            return feed(NODES * CPUS_A_NODE, "board=expert")
+        finally:
+            ray.shutdown()
+            nodes.shutdown()
+
+
+def feed(workers: int, *settings: str) -> float:
+    """Counts the driver's processor time in all threads, from the first task to the end of the last merge."""
+    real = _one_second(_request(*settings))
+    scheduler = AsIfLarge(_request(*settings, f"trials={WORK_SECONDS * real.shard.stop}"), workers)
+    drive, ended = driver.Driver.drive, []
+
+    def timed(*arguments):
+        drive(*arguments)
+        ended.extend((time.process_time(), time.perf_counter()))
+
+    with ExitStack() as stack:
+        # Twice the pace of 1,000 workers, so that the stand-ins' sleep is not the limit.
+        hand_in = partial(stand_in_worker.hand_in, real, 0.5 * workers / WORKERS)
+        ready = stand_in_worker.ready
+        stack.enter_context(patch.multiple(driver, compute=hand_in, merge=stand_in_worker.join))
+        stack.enter_context(patch.multiple(ray_pool, uncompiled=ready, prove=ready, _IDLE_SECONDS=600))
+        stack.enter_context(patch.object(driver.Driver, "drive", timed))
+        writer = stack.enter_context(
+            open_for_writing(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        )
+        driver.execute(scheduler, writer, "local", workers, Interrupts())
+    if scheduler.failures:
+        sys.exit(scheduler.failures[0].raised.trace)
+    cpu, wall = (end - start for start, end in zip(scheduler.began, ended, strict=True))
+    size, cost = (real.shard_bytes + real.row_bytes) // 1000, 1000 * cpu / WORK_SECONDS
+    print(
+        f"{' '.join(settings)}: a worker-second is {real.shard.stop:,} games and {size} kB, and costs the "
+        f"driver {cost:.2f} ms. It could feed {1000 / cost:.0f} workers (an estimate), and kept the pace of "
+        f"{WORK_SECONDS / wall:.0f}."
+    )
+    return WORK_SECONDS / cpu
+
+
+def _request(*settings: str) -> Request:
+    [request] = expand(resolve(Overrides.parse(["experiment=games", "solver=safest", *settings])))
+    return request
+
+
+def _one_second(request: Request) -> stand_in_worker.OneSecond:
+    def play(games: int):
+        return compute(Task("games", [Offer(request.point, 0, games, request.keep_rows, games)], seconds=60))
+
+    prove(request.kind.engine_parts(request.point))
+    games = int(50_000 / play(50_000).progress[0].shard.cpu_seconds)
+    packed, [progress] = play(games)
+    row_bytes = len(packed.rows.data) if packed.rows else 0
+    return stand_in_worker.OneSecond(progress.shard, len(packed.shards.data), row_bytes)
+
+
+if __name__ == "__main__":
+    benchmarks = {"estimate": estimate, "cluster": cluster}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("benchmark", choices=benchmarks)
+    os.environ["PYTHONPATH"] = os.pathsep.join([str(Path(__file__).parent), os.environ.get("PYTHONPATH", "")])
+    sys.exit(0 if benchmarks[parser.parse_args().benchmark]() >= WORKERS else 1)
