@@ -97,6 +97,12 @@ def _columns(solver: Solver | OwnSolver, logic: Logic) -> Mapping[str, str]:
     }
 
 
+def unversioned(typed: str) -> str:
+    """`best` for `best`, `Best` or `best@1`. Any name but a built-in solver's stays as it is."""
+    name = typed.lower().partition("@")[0]
+    return name if name in BUILT_IN and ":" not in typed else typed
+
+
 def find_player(
     name: str, logic: Logic, params: Mapping[str, Any], move_seconds: float, batch: int = BATCH
 ) -> Player:
@@ -109,7 +115,7 @@ def find_player(
         return Own(identify(params["_target_"], arguments, move_seconds, name, batch))
     if ":" in name:
         return Own(identify(name, params, move_seconds, batch=batch))
-    if name not in BUILT_IN:
+    if unversioned(name) not in BUILT_IN:
         if params:
             raise InputError(
                 f"solver {name} has parameters but no class. Add `_target_: module.Class` to its file."
@@ -118,12 +124,18 @@ def find_player(
             f"{unknown('solver', name, BUILT_IN)} For your own, write module:Class or exec:COMMAND, or "
             "name a file with a `_target_` in solver/ under --config-dir."
         )
-    known = Solver(name).params
+    name, at, version = name.lower().partition("@")
+    if at and version not in BUILT_IN[name]:
+        choices = ", ".join(f"{name}@{each}" for each in BUILT_IN[name])
+        raise InputError(
+            f"solver {name} has no version {version!r}. Use {choices}, or {name} for the newest."
+        )
+    known = Solver(name, version=version).params
     for param in params:
         if param not in known:
             raise unknown(f"parameter of solver.{name}", param, known)
     try:
-        return BuiltIn(Solver(name, logic if takes_logic(name) else Logic.EXACT, params))
+        return BuiltIn(Solver(name, logic if takes_logic(name) else Logic.EXACT, params, version))
     except ValueError as error:
         raise InputError(f"solver.{name}.{error}.") from None
 

@@ -17,6 +17,7 @@ from minesweep.base.errors import InputError, unknown
 from minesweep.kinds import KINDS
 from minesweep.model.axes import CODE_KEYS, DEAL_AXES, KEEP_ROWS_AXIS, whole
 from minesweep.model.kind import Kind
+from minesweep.players.player import unversioned
 from minesweep.runs.plan.config_files import STORED_FILES, ConfigFiles
 from minesweep.runs.plan.overrides import (
     PLACE_KEYS,
@@ -178,7 +179,7 @@ def _swept(part: Part, key: str) -> list[str]:
 
 def _parameters_from_files(part: Part, files: ConfigFiles) -> Settings:
     """A built-in solver's file becomes settings, so that the resolved config makes the same points alone."""
-    playing = {name.lower() for name in _swept(part, "solver")}
+    playing = {unversioned(name) for name in _swept(part, "solver")}
     found: Settings = {}
     for name in BUILT_IN:
         if name in playing and (file := files.code("solver", name)) and "_target_" not in file[1]:

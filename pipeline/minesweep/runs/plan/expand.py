@@ -14,7 +14,7 @@ from minesweep.model.contest import Contest
 from minesweep.model.kind import Kind
 from minesweep.model.request import Request
 from minesweep.play.measure import Measure, find_measure
-from minesweep.players.player import Own, Player, find_player
+from minesweep.players.player import Own, Player, find_player, unversioned
 from minesweep.runs.plan.config import Config, Settings, is_parameter
 from minesweep.runs.plan.config_files import ConfigFiles
 from minesweep.runs.plan.contests import DEFAULT_CAP, with_rivals
@@ -54,16 +54,16 @@ def find_players(settings: Settings, files: ConfigFiles) -> list[Player]:
             raise InputError(f"{key} takes one value: it is a limit, not a part of a point's identity.")
     players: dict[tuple[str, ...], Player] = {}
     for typed in axes["solver"]:
-        name, fixed = files.code("solver", typed) or (
-            typed.lower() if typed.lower() in BUILT_IN else typed,
-            {},
+        name, fixed = files.code("solver", typed) or (typed, {})
+        is_built_in = unversioned(name) in BUILT_IN
+        keys = _parameters_of("solver", unversioned(typed), settings) | _parameters_of(
+            "solver", typed, settings
         )
-        keys = _parameters_of("solver", typed, settings)
         swept = {
-            param.lower() if name in BUILT_IN else param: split_typed(key, settings[key])
+            param.lower() if is_built_in else param: split_typed(key, settings[key])
             for key, param in keys.items()
         }
-        if name in BUILT_IN and "_target_" not in fixed:
+        if is_built_in and "_target_" not in fixed:
             fixed = {}  # they are among the settings already
             for key in keys:
                 for text in split(key, settings[key]):
@@ -140,6 +140,7 @@ def _parameters_of(group: str, name: str, settings: Settings) -> dict[str, str]:
 def _check_parameters_have_owners(sweeps: list[Settings]) -> None:
     for group in CODE_KEYS:
         named = {name.lower() for each in sweeps if each.get(group) for name in split(group, each[group])}
+        named |= set(map(unversioned, named))
         for settings in sweeps:
             for key, (owner, _) in _parameters(group, settings).items():
                 if owner.lower() not in named:

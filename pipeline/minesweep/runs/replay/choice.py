@@ -15,7 +15,7 @@ from minesweep.kinds import KINDS
 from minesweep.model.axes import ALL, mines_at
 from minesweep.model.point import Point
 from minesweep.players.naming import solver_names
-from minesweep.players.player import Player, stored_player
+from minesweep.players.player import Player, stored_player, unversioned
 from minesweep.runs.plan.config import Settings, is_parameter
 from minesweep.runs.plan.config_files import ConfigFiles
 from minesweep.runs.plan.expand import find_players
@@ -64,7 +64,7 @@ def _solvers(given: Mapping[str, str], files: ConfigFiles) -> tuple[set[str], li
     """The stored names that `solver=` may mean, and the user's solvers among them."""
     names, own = set(), []
     for typed in split("solver", given["solver"]) if "solver" in given else ():
-        if typed.lower() not in BUILT_IN and (":" in typed or files.code("solver", typed)):
+        if unversioned(typed) not in BUILT_IN and (":" in typed or files.code("solver", typed)):
             settings: Settings = {**given, "solver": typed}
             own += find_players(settings, files)
         else:
@@ -73,7 +73,11 @@ def _solvers(given: Mapping[str, str], files: ConfigFiles) -> tuple[set[str], li
 
 
 def _named(points: list[Point], names: set[str]) -> list[Point]:
-    return [point for point in points if point.columns["solver"].lower() in names]
+    def spellings(point: Point) -> set[str]:
+        name = point.columns["solver"].lower()
+        return {name, f"{name}@{point.columns['solver_version']}"}
+
+    return [point for point in points if spellings(point) & names]
 
 
 def _narrowed(points: list[Point], key: str, text: str) -> list[Point]:
@@ -86,7 +90,7 @@ def _narrowed(points: list[Point], key: str, text: str) -> list[Point]:
         return [
             point
             for point in points
-            if point.columns["solver"].lower() != owner.lower()
+            if point.columns["solver"].lower() != unversioned(owner).lower()
             or point.stored_id  # its parameters are scrubbed, so only the id can tell
             or json.loads(point.columns["solver_params"]).get(param) in values
         ]
