@@ -88,7 +88,7 @@ def test_precision_waits_for_every_name_and_for_an_event_not_yet_seen(write, no_
     assert 500 < weighted.trials < 10_000
 
 
-def test_the_example_is_published_and_verified_without_being_run(cli, desk):
+def test_the_example_is_published_and_verified_without_being_run(cli, desk, request):
     (desk / "shapes.py").write_text((desk / "shapes.py").read_text() + "\nopen('ran', 'w')")
     sweep = ("measure=shapes:shapes", "board=8x8", "density=0,0.2,0.4,0.9", "trials=20")
     assert cli(*RUN, *sweep)[0] == 0
@@ -98,6 +98,7 @@ def test_the_example_is_published_and_verified_without_being_run(cli, desk):
     assert 0 < means.loc[(26, "most_zeros"), "trials"] < means.loc[(26, "openings"), "trials"] == 20
 
     (desk / "ran").unlink()
+    request.getfixturevalue("no_figures")
     assert cli("publish", "run", "--to", "dataset")[0] == 0
     for source in ("run", "dataset"):
         status, out, _ = cli("verify", source, "--sample", "all")

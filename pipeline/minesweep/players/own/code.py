@@ -94,9 +94,7 @@ def find_code(
         raise InputError(f"{role}: {error}") from None
     version = version_of(digest, *(file.digest for file in files)) if files else digest
     launch = Launch(Path.cwd(), host=host, order=order, files=files)
-    return Code(
-        order.get("target", live.name_of(target)) if name is None else name, version, params, launch
-    ), words
+    return Code(name or order.get("target") or live.name_of(target), version, params, launch), words
 
 
 def version_of(*parts: str) -> str:
@@ -134,9 +132,8 @@ def _gather(target: object, others: list[str]) -> tuple[dict[str, Any], str, set
     if hosting.shipped is None:
         found = sources.collect(home, attribute, others, folders)
     else:  # a measure is playing a solver: the files may have changed since the run began, or be elsewhere
-        found = sources.Sources(
-            tuple(map(sources.Module._make, hosting.shipped)), version_of(f"{home}", attribute)
-        )
+        modules = tuple(map(sources.Module._make, hosting.shipped))
+        found = sources.Sources(modules, version_of(str(home), attribute))
     order |= {"modules": found.modules, "folders": [str(folder) for folder in folders[1:]]}
     return order, found.digest, words.union(*(re.findall(r"\w+", each.text) for each in found.modules))
 
