@@ -11,7 +11,7 @@ and so an interval for the mean that holds at every n at once: a confidence sequ
 where that interval lies, so the chance of any wrong verdict is at most `error`, whatever the margin.
 
 That is exact for normal differences of known variance. Ours are bounded, and V is measured. `PRIOR` covers
-the start, where V is unreliable: no verdict rests on a lead of fewer than 17 games. The tests and
+the start, where V is unreliable: no side is called better on a lead of 17 games or fewer. The tests and
 `benchmarks/contests.py` simulate the error rate.
 """
 
