@@ -56,6 +56,9 @@ class Kind(Topic):
         """The trials to compute, so that the point has the results of its first `goal`."""
         return totals.stored.gaps(goal)
 
+    def unit_of(self, point: Point) -> str:
+        return self.unit
+
     def is_cut_short(self, point: Point, totals: Totals) -> bool:
         """Whether the point's summary comes from only the first layouts of an exhaustive count."""
         return point.is_dealt and point.exhaustive and 0 < totals.trials < point.deal.layouts

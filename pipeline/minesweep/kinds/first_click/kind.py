@@ -92,6 +92,9 @@ class FirstClick(Kind):
             return swept.missing_passes(point.deal, totals)
         return super().missing(point, goal, totals)
 
+    def unit_of(self, point: Point) -> str:
+        return "passes" if swept.is_swept(point.deal) else self.unit
+
     def is_cut_short(self, point: Point, totals: Totals) -> bool:
         if not point.exhaustive or not totals.trials:
             return False

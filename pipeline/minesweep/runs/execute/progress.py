@@ -8,7 +8,6 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from minesweep.kinds import KINDS
 from minesweep.runs.execute.scheduler import Meter
 
 _BAR_SECONDS = 0.25
@@ -89,7 +88,7 @@ class Display:
 
     def _status(self, kind: str, workers: int) -> str:
         meter, elapsed = self._meters[kind], time.monotonic() - self._began[kind]
-        status = f"{short(meter.done)} {KINDS[kind].unit}, {short(meter.done / elapsed)}/s"
+        status = f"{short(meter.done)} {' and '.join(sorted(meter.units))}, {short(meter.done / elapsed)}/s"
         if not meter.left:
             return f"{status}, in {_clock(elapsed)}"
         if not workers:

@@ -35,6 +35,7 @@ class Failure(NamedTuple):
 class Meter:
     """How far one kind has got in this run."""
 
+    units: set[str] = field(default_factory=set)  # what its points' trials are
     done: int = 0
     left: int = 0
     seconds: float = 0.0  # of all workers together
@@ -153,7 +154,7 @@ class Scheduler:
         point = job.request.point
         if not (point.id in self._jobs or job.failed or job.request.is_done(job.totals)):
             self._jobs[point.id] = job
-            self.meters.setdefault(point.kind, Meter())
+            self.meters.setdefault(point.kind, Meter()).units.add(job.request.kind.unit_of(point))
             self._queues.setdefault(point.kind, deque())
             self._update(job)
 
