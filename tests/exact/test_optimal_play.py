@@ -30,7 +30,7 @@ def test_a_search_past_its_budget_is_null(run, succeeds):
     assert "raise budget" in succeeds("run", OPTIMAL, "board=4x4/4", "budget=5000", "out=run")
 
 
-@pytest.mark.parametrize(("board", "limit"), [("beginner", "at most 64"), ("8x8/10", "at most 25,000,000")])
+@pytest.mark.parametrize(("board", "limit"), [("beginner", "at most 64"), ("8x8/10", "at most 15,000,000")])
 def test_a_board_past_the_limits_is_refused(cli, board, limit):
     status, _, err = cli("run", OPTIMAL, f"board={board}", "--dry-run")
     assert status == 2

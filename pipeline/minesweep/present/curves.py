@@ -54,7 +54,9 @@ def plot(sweep: Sweep, quantity: Quantity) -> Plot:
     points = sweep.points.assign(
         _panel=captions.names(sweep.points, by_panel), _line=captions.names(sweep.points, by_line)
     )
-    titles, lines = points["_panel"].unique(), points["_line"].unique()
+    lines = points["_line"].unique()
+    named = points.loc[points["click"].isin(["corner", "edge", "centre"]), "_line"].unique()
+    lines = named if len(lines) > style.MOST_SERIES and len(named) > 1 else lines
     looks = style.looks(lines[style.spread(len(lines), style.MOST_SERIES)])
     shown = points[points["_line"].isin(looks)]
     titles = shown["_panel"].unique()

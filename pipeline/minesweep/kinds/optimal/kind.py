@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from minesweep.base.errors import InputError
+from minesweep.base.wording import plural
 from minesweep.boards.names import board_label
 from minesweep.model.axes import ALL, DEAL_AXES, Axis, deals, whole
 from minesweep.model.kind import Computed, Kind
@@ -20,12 +21,14 @@ from minesweep_engine.census.symmetry import first_mirror
 from minesweep_engine.game.rules import Convention, Deal
 
 MOST_CELLS = 64  # a layout is one word
-MOST_LAYOUTS = 25_000_000  # they are all listed, which then takes up to 2 GB
+MOST_LAYOUTS = 15_000_000  # they are all listed, which then takes about 2 GB
 
 _POINT_COLUMNS = (*DEALT, Column("budget", INT, "Nodes allowed for each number under the first click."))
 _POINT_FIELDS = (
     *fields.DEAL[:3],
-    fields.custom("budget", lambda row: f"a budget of {row['budget']:,} nodes", is_number=False, folds=True),
+    fields.custom(
+        "budget", lambda row: f"a budget of {plural(row['budget'], 'node')}", is_number=False, folds=True
+    ),
 )
 
 OPTIMAL = Table(
