@@ -18,8 +18,18 @@ lint: .venv/installed-dev
 
 install: .venv/installed
 
+define CHECK_PYTHON
+import platform, sys, sysconfig
+if not (3, 11) <= sys.version_info < (3, 15) or sysconfig.get_config_var("Py_GIL_DISABLED"):
+    sys.exit("Python 3.11 to 3.14 is needed, and not a free-threaded build: try make PYTHON=python3.12")
+system = platform.libc_ver()[0] or platform.system()
+if f"{system} {platform.machine()}" not in ("glibc x86_64", "glibc aarch64", "Darwin arm64"):
+    sys.exit("This needs Ray's wheels for Linux with glibc (x86-64, ARM) or for macOS on Apple silicon.")
+endef
+
+.venv/bin/pip: export CHECK := $(CHECK_PYTHON)
 .venv/bin/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11+ is needed: try make PYTHON=python3.12")'
+	@$(PYTHON) -c "$$CHECK"
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | .venv/bin/pip

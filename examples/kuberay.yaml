@@ -8,6 +8,14 @@ kind: RayCluster
 metadata:
   name: minesweep
 spec:
+  rayVersion: "2.61.0"  # the image's. Without it, KubeRay's probes need wget, which slim images lack.
+  enableInTreeAutoscaling: true
+  autoscalerOptions:
+    env: &environment
+      - {name: RAY_AUTH_MODE, value: token}
+      - name: RAY_AUTH_TOKEN
+        valueFrom:
+          secretKeyRef: {name: minesweep-token, key: token}
   headGroupSpec:
     rayStartParams:
       num-cpus: "0"  # the head is left to the driver
@@ -16,11 +24,7 @@ spec:
         containers:
           - name: head
             image: YOUR_IMAGE
-            env: &environment
-              - {name: RAY_AUTH_MODE, value: token}
-              - name: RAY_AUTH_TOKEN
-                valueFrom:
-                  secretKeyRef: {name: minesweep-token, key: token}
+            env: *environment
             resources:
               limits: {cpu: "2", memory: 4Gi}
             volumeMounts:
@@ -30,7 +34,6 @@ spec:
             persistentVolumeClaim: {claimName: minesweep-runs}
   workerGroupSpecs:
     - groupName: workers
-      replicas: 4
       minReplicas: 0
       maxReplicas: 64
       rayStartParams: {}

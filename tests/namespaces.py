@@ -73,6 +73,11 @@ class Machine:
     def read(self, proc_file):
         return Path(f"/proc/{self.first.pid}/{proc_file}").read_text()
 
+    def unroutable(self):
+        """How often it has tried to reach an address outside the test's network."""
+        names, counts = (line.split() for line in self.read("net/snmp").splitlines()[:2])
+        return int(counts[names.index("OutNoRoutes")])
+
     def kill(self):
         self.first.kill()
 
@@ -95,3 +100,6 @@ def connect(one, other, addresses):
         each.run("sh", "-c", f"ip address add {address}/24 dev eth0 && ip link set eth0 up")
         # The cable vanishes with the machine at its other end. The address must not.
         each.run("ip", "address", "add", f"{address}/32", "dev", "lo")
+        # Python's HTTP servers look up their own address, which would go to a name server.
+        names = f"(cat /etc/hosts; echo {address} machine) > $f"
+        each.run("sh", "-c", f"f=$(mktemp) && {names} && mount --bind $f /etc/hosts && rm $f")

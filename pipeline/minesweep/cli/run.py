@@ -22,7 +22,7 @@ Each key takes a value, a list (a,b) or range(start,stop,step). Their product is
   keep_rows    false stores no per-game rows
   seed, out    default 0, and outputs/EXPERIMENT
   cluster      local (default), auto, or HOST:PORT
-  workers      default one per core; 0 runs without Ray
+  workers      the most to use, or to ask an autoscaler for; default one per CPU; 0 runs without Ray
 
 examples:
   minesweep run

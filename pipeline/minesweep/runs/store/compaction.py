@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from minesweep.runs.store.manifest import Pack
 
-FULL_BYTES = 32 << 20  # some fifteen million games. It bounds a merge's memory, and what a bad file costs.
+FULL_BYTES = 32 << 20  # some four million games. It bounds a merge's memory, and what a bad file costs.
 FAN_IN = 16
 _MOST_MERGED = 128
 
