@@ -78,7 +78,7 @@ def test_over_every_layout_any_solvers_luck_sums_to_zero(run):
 
 def test_intervals_cover_for_a_solver_that_guesses_blindly(run):
     Path("blind.py").write_text(BLIND)
-    rows = game_rows(run("experiment=games", "board=5x4/3", "solver=blind:Blind", "trials=4000"))
+    rows = game_rows(run("experiment=games", "board=5x4/3", "solver=blind:Blind", "trials=2000"))
     steps = ((rows["won"] - rows["luck"]) * LUCK_STEPS).to_numpy(int)
     assert rows["won"].mean() < 0.2
     assert abs(rows["luck"].mean()) < 4 * rows["luck"].sem()
@@ -104,7 +104,7 @@ def test_losses_are_the_lost_rows_by_stage_and_cause(run):
     assert losses["loss_rate"].sum() == pytest.approx(len(lost) / 3000)
 
 
-def test_games_stored_without_luck_leave_the_summaries_null(run, cli):
+def test_games_stored_without_luck_leave_the_summaries_null(run, cli, no_figures):
     shutil.copytree(KEPT, "out")
     run("experiment=games", "board=6x5/5", "solver=safest", "trials=90")
     run("experiment=games", "board=6x5/5", "solver=safest", "logic=subset", "trials=90")

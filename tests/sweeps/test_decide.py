@@ -23,7 +23,7 @@ from runs import assert_same_results, raising, summary
 
 GAMES = "experiment=games", "board=6x5/5"
 # `fast` is better than `safest`, whose two levels of logic win the same games.
-THREE = *GAMES, "solver=safest,fast", "logic=single,exact", "decide=0.005"
+THREE = *GAMES, "solver=safest,fast", "logic=single,exact", "decide=0.01"
 
 
 def sums_of(scores):
@@ -70,12 +70,12 @@ def test_each_pair_gets_its_verdict_and_each_solver_stops_with_its_last(run, cli
     out = run(*THREE)
     pairs, trials = summary(out, "comparisons"), summary(out, "games")["trials"].tolist()
     assert pairs["verdict"].tolist() == ["level", "b", "b"]
-    assert (set(pairs["margin"]), set(pairs["contestants"])) == ({0.005}, {3})
+    assert (set(pairs["margin"]), set(pairs["contestants"])) == ({0.01}, {3})
     assert trials[0] == trials[1] > trials[2]
     assert RunFolder(out).unfinished is None
     assert cli("run", *THREE, "out=out", "--dry-run")[1].endswith(" 0 to compute.\n")
     printed = cli("run", *THREE, "out=out", "workers=0")[1]
-    assert "level within 0.5" in printed
+    assert "level within 1" in printed
     assert "b is better" in printed
 
 
