@@ -7,7 +7,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from minesweep_engine.solvers.registry import Solver
+from minesweep.players.naming import solver_names
+from minesweep.runs.plan.config import resolve
+from minesweep.runs.plan.expand import expand
+from minesweep.runs.plan.overrides import Overrides
+from minesweep_engine.solvers.registry import BUILT_IN, Solver
 from runs import game_rows, summary
 
 KEPT = Path(__file__).parents[1] / "data" / "format_1"
@@ -39,3 +43,65 @@ def test_an_unknown_version_is_refused_with_the_known_ones(cli, solver):
     status, _, err = cli("run", *GAMES, f"solver={solver}", "--dry-run")
     assert status == 2
     assert f"Use {solver.partition('@')[0]}@1" in err
+
+
+@pytest.fixture
+def version_7(monkeypatch):
+    """A newest `best` with another default, and with a parameter that version 1 lacks. It never plays."""
+    first = BUILT_IN["best"]["1"]
+    without = {key: value for key, value in first.defaults.items() if key != "fifty_fifty"}
+    newest = first._replace(defaults={**first.defaults, "candidates": 3})
+    monkeypatch.setitem(BUILT_IN, "best", {"1": first._replace(defaults=without), "7": newest})
+
+
+def names(arguments, files):
+    for name, text in {"experiment/mine": "defaults: [games]", **files}.items():
+        Path("conf", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("conf", f"{name}.yaml").write_text(text)
+    given = "--config-dir", "conf", "experiment=mine", "board=beginner", *arguments.split()
+    return solver_names(request.point.columns for request in expand(resolve(Overrides.parse(given))))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "files", "expected"),
+    [
+        ("solver=best,best@7", {}, "best"),
+        ("solver=best@1", {}, "best@1"),
+        ("solver=best@1,best solver.best.effort=5", {}, "best@1, best@7"),
+        ("solver=best@1 solver.best.effort=5,6", {}, "best@1 effort=5, best@1 effort=6"),
+        ("solver=best@1,best solver.best@1.effort=5", {}, "best@1 effort=5, best@7 effort=200"),
+        (
+            "solver=best@1,best solver.best@7.effort=5 solver.best.effort=6",
+            {},
+            "best@1 effort=6, best@7 effort=5",
+        ),
+        ("solver=best@1,best solver.best.fifty_fifty=0", {}, "best@1, best@7 fifty_fifty=0"),
+        (
+            "solver=best@1,best",
+            {"solver/best": "effort: 5", "solver/best@1": "effort: 6"},
+            "best@1 effort=6, best@7 effort=5",
+        ),
+        ("", {"experiment/mine": "defaults: [games, /solver: best]"}, "best"),
+        ("", {"experiment/mine": "defaults: [games, /solver: [best@1, best]]"}, "best@1, best@7"),
+    ],
+    ids=lambda value: "",
+)
+def test_two_versions_get_their_parameters_and_are_named_by_what_was_swept(
+    version_7, arguments, files, expected
+):
+    assert ", ".join(names(arguments, files)) == expected
+
+
+def test_a_parameter_that_no_playing_version_has_is_refused(version_7, cli):
+    status, _, err = cli("run", *GAMES, "solver=best@1", "solver.best.fifty_fifty=0", "--dry-run")
+    assert status == 2
+    assert "solver.best@1 'fifty_fifty'" in err
+
+
+def test_a_top_up_says_when_a_name_has_moved_on(monkeypatch, succeeds):
+    monkeypatch.setitem(BUILT_IN, "best", dict.fromkeys("17", BUILT_IN["best"]["1"]))
+    shutil.copytree(KEPT, "out")
+    plan = "run", *GAMES, "out=out", "--dry-run"
+    assert "give solver=best@1" in succeeds(*plan, "solver=best")
+    for other in (["solver=best@1"], ["solver=best@1,best"], ["solver=best", "seed=1"]):
+        assert "now means" not in succeeds(*plan, *other)

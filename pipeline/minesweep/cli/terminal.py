@@ -10,6 +10,7 @@ from minesweep.model.request import Request
 from minesweep.model.tally import Totals
 from minesweep.present import fields
 from minesweep.present.sheet import Display, Sheet
+from minesweep.runs.remarks import superseded
 from minesweep.runs.store import RunFolder
 from minesweep.runs.store.folder import SUMMARY
 from minesweep.runs.store.writer import carry_over
@@ -61,6 +62,8 @@ def print_plan(asked: Sequence[Request], folder: RunFolder | None) -> None:
             display = Display("", (fields.words("point_id", "point_id"), *kind.point_fields, *_COUNTS))
             sheet = Sheet(kind.name, "", display, pa.Table.from_pylist(rows), len(rows))
             print(*sheet.for_terminal(), "", sep="\n")
+    for remark in superseded(folder, asked) if folder else ():
+        print(remark)
     print(f"{plural(len(asked), 'point')}, {unfinished:,} to compute.")
 
 

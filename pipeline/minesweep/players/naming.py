@@ -5,6 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from minesweep.players.player import default_parameters
+from minesweep_engine.solvers.registry import BUILT_IN, Solver
+
 IDENTITY = ("solver", "solver_version", "solver_params", "logic")
 AS_SOLVER = {"measure": "solver", "measure_version": "solver_version", "measure_params": "solver_params"}
 _MOST_ALWAYS_NAMED = 2
@@ -19,12 +22,14 @@ def solver_names(rows: Iterable[Mapping[str, Any]], without: str | None = None) 
     names = {}
     for name, group in by_name.items():
         _, versions, params, logics = zip(*group, strict=True)
-        swept = {key: values for key, values in swept_parameters(params).items() if key != without}
+        swept = swept_parameters(name, versions, params)
+        swept = {key: values for key, values in swept.items() if key != without}
         words = [
             [f"{key}={_shown(values[at])}" for key, values in swept.items() if at in values]
             for at in range(len(group))
         ]
-        marks = ("@{0}" if len(set(versions)) > 1 else "") + (" ({1})" if set(logics) != {"exact"} else "")
+        unsaid = Solver(name).version if name in BUILT_IN else versions[0]  # what the name alone means
+        marks = ("@{0}" if set(versions) != {unsaid} else "") + (" ({1})" if set(logics) != {"exact"} else "")
         for solver, told in zip(group, _abridged(words), strict=True):
             names[solver] = " ".join([name + marks.format(solver[1], solver[3]), *told])
     return [names[solver] for solver in solvers]
@@ -37,8 +42,12 @@ def measure_names(rows: Iterable[Mapping[str, Any]]) -> list[str]:
     )
 
 
-def swept_parameters(params: Sequence[str]) -> dict[str, dict[int, Any]]:
-    """Each parameter that differs among one solver's `solver_params`, with its values by their place."""
+def swept_parameters(name: str, versions: Sequence[str], params: Sequence[str]) -> dict[str, dict[int, Any]]:
+    """Each parameter that differs among one solver's `solver_params`, with its values by their place.
+
+    One that differs only because the versions have other defaults was not swept.
+    """
+    defaults = {version: default_parameters(name, version) for version in set(versions)}
     taken: defaultdict[str, dict[int, Any]] = defaultdict(dict)
     for at, text in enumerate(params):
         for key, value in json.loads(text).items():
@@ -47,6 +56,7 @@ def swept_parameters(params: Sequence[str]) -> dict[str, dict[int, Any]]:
         key: values
         for key, values in sorted(taken.items())
         if len(values) < len(params) or len(set(map(json.dumps, values.values()))) > 1
+        if any((key, value) not in defaults[versions[at]].items() for at, value in values.items())
     }
 
 

@@ -103,6 +103,20 @@ def unversioned(typed: str) -> str:
     return name if name in BUILT_IN and ":" not in typed else typed
 
 
+def parameter_owners(typed: str) -> list[str]:
+    """The NAMEs under which `solver.NAME.PARAM` reaches a solver, weakest first: `best`, then `best@1`."""
+    name = unversioned(typed)
+    if name not in BUILT_IN:
+        return [typed]
+    return [name, typed.lower() if "@" in typed else Solver(name).label]
+
+
+def default_parameters(name: str, version: str = "") -> Mapping[str, int]:
+    """Those of a built-in solver, by default its newest version. Any other solver has none."""
+    versions = BUILT_IN.get(name, {})
+    return Solver(name, version=version).params if versions and version in ("", *versions) else {}
+
+
 def find_player(
     name: str, logic: Logic, params: Mapping[str, Any], move_seconds: float, batch: int = BATCH
 ) -> Player:
@@ -124,16 +138,17 @@ def find_player(
             f"{unknown('solver', name, BUILT_IN)} For your own, write module:Class or exec:COMMAND, or "
             "name a file with a `_target_` in solver/ under --config-dir."
         )
-    name, at, version = name.lower().partition("@")
+    typed = name.lower()
+    name, at, version = typed.partition("@")
     if at and version not in BUILT_IN[name]:
         choices = ", ".join(f"{name}@{each}" for each in BUILT_IN[name])
         raise InputError(
             f"solver {name} has no version {version!r}. Use {choices}, or {name} for the newest."
         )
-    known = Solver(name, version=version).params
+    known = default_parameters(name, version)
     for param in params:
         if param not in known:
-            raise unknown(f"parameter of solver.{name}", param, known)
+            raise unknown(f"parameter of solver.{typed}", param, known)
     try:
         return BuiltIn(Solver(name, logic if takes_logic(name) else Logic.EXACT, params, version))
     except ValueError as error:

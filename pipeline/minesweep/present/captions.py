@@ -62,8 +62,9 @@ def names(points: pd.DataFrame, columns: Sequence[str]) -> "pd.Series[str]":
 def _swept_parameters(points: pd.DataFrame) -> pd.DataFrame:
     """A column for each parameter that one solver takes several numbers for; null for other solvers."""
     values: defaultdict[str, dict[object, object]] = defaultdict(dict)
-    for _, group in points.groupby("solver"):
-        for key, taken in swept_parameters(list(group["solver_params"])).items():
+    for name, group in points.groupby("solver"):
+        swept = swept_parameters(str(name), list(group["solver_version"]), list(group["solver_params"]))
+        for key, taken in swept.items():
             if all(type(value) in (int, float) for value in taken.values()):
                 values[PARAMETER + key] |= {group.index[at]: value for at, value in taken.items()}
     return pd.DataFrame(values, index=points.index, dtype=float)

@@ -5,13 +5,42 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from minesweep.base.wording import plural, printable
+from minesweep.model.point import Point
 from minesweep.model.request import GIVE_UP_AFTER, Request
 from minesweep.model.tally import Totals
 from minesweep.runs.execute.scheduler import Failure
 from minesweep.runs.plan.config import Config
 from minesweep.runs.store import RunFolder
+from minesweep_engine.solvers.registry import BUILT_IN, Solver
 
 _MOST_LISTED = 5
+
+
+def superseded(folder: RunFolder, asked: Sequence[Request]) -> list[str]:
+    """For a user who means to top up a folder: the solvers whose names have moved on to a new version."""
+    newest = {name: Solver(name).version for name, versions in BUILT_IN.items() if len(versions) > 1}
+    points = {at.point.id: at.point for at in asked if at.point.columns.get("solver") in newest}
+    starting = {
+        _seat(point)
+        for point in points.values()
+        if point.columns["solver_version"] == newest[point.columns["solver"]]
+        if point.id not in folder.points
+    }
+    left_behind = {
+        (old.columns["solver"], old.columns["solver_version"])
+        for old in (folder.points.values() if starting else ())
+        if old.id not in points and "solver" in old.columns and _seat(old) in starting
+    }
+    return [
+        f"{name} now means {name}@{newest[name]}, which starts from trial 0, beside this folder's "
+        f"{name}@{version}. To go on with that instead, give solver={name}@{version}."
+        for name, version in sorted(left_behind)
+        if version != newest[name]
+    ]
+
+
+def _seat(point: Point) -> tuple[object, ...]:
+    return point.kind, point.deal, point.columns["solver"]
 
 
 def remarks(folder: RunFolder, asked: Sequence[Request]) -> Iterator[str]:

@@ -22,7 +22,7 @@ from minesweep.runs.execute.scheduler import Failure, Scheduler
 from minesweep.runs.plan.config import Config, resolve
 from minesweep.runs.plan.expand import expand
 from minesweep.runs.plan.keywords import with_keywords
-from minesweep.runs.remarks import problems, remarks
+from minesweep.runs.remarks import problems, remarks, superseded
 from minesweep.runs.store import RunFolder
 from minesweep.runs.store.activity import running
 from minesweep.runs.store.manifest import RunRecord
@@ -99,8 +99,8 @@ def carry_out(config: Config, asked: Sequence[Request]) -> Ending:
 def _compute(
     config: Config, asked: Sequence[Request], writer: Writer, address: str, stop: Interrupts
 ) -> tuple[list[Failure], bool]:
-    for repair in writer.repairs:
-        _say(repair)
+    for remark in (*writer.repairs, *superseded(RunFolder(config.out), asked)):
+        _say(remark)
     stored_config = config.to_yaml(private=False)
     scheduler = Scheduler(writer.begin(asked, _record(config, stored_config), stored_config))
     to_compute = {point.id for point in scheduler.points}

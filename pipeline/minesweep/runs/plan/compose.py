@@ -84,8 +84,9 @@ def _merge(files: ConfigFiles, copy: Path, chosen: str, choices: Mapping[str, st
 
 def _copy_all(files: ConfigFiles, copy: Path, also_read: Path) -> None:
     # The file of a solver or a measure holds its parameters, and is read when it runs.
+    built_in = [*BUILT_IN, *(f"{name}@{version}" for name in BUILT_IN for version in BUILT_IN[name])]
     for key in CODE_KEYS:
-        for name in (*(BUILT_IN if key == "solver" else ()), *files.group(key)):
+        for name in (*(built_in if key == "solver" else ()), *files.group(key)):
             _write(copy / key / f"{name}.yaml", {_GROUPS: {key: {key: {name: None}}}})
     texts = {also_read: read_text(also_read)}
     contents = {}

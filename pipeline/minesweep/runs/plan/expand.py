@@ -14,10 +14,18 @@ from minesweep.model.contest import Contest
 from minesweep.model.kind import Kind
 from minesweep.model.request import Request
 from minesweep.play.measure import Measure, find_measure
-from minesweep.players.player import Own, Player, find_player, unversioned
-from minesweep.runs.plan.config import Config, Settings, is_parameter
+from minesweep.players.player import (
+    Own,
+    Player,
+    default_parameters,
+    find_player,
+    parameter_owners,
+    unversioned,
+)
+from minesweep.runs.plan.config import Config
 from minesweep.runs.plan.config_files import ConfigFiles
 from minesweep.runs.plan.contests import DEFAULT_CAP, with_rivals
+from minesweep.runs.plan.parts import Settings, is_parameter
 from minesweep.runs.plan.sweeps import MOST_POINTS, split, split_typed
 from minesweep_engine.solvers.registry import BUILT_IN
 
@@ -56,9 +64,7 @@ def find_players(settings: Settings, files: ConfigFiles) -> list[Player]:
     for typed in axes["solver"]:
         name, fixed = files.code("solver", typed) or (typed, {})
         is_built_in = unversioned(name) in BUILT_IN
-        keys = _parameters_of("solver", unversioned(typed), settings) | _parameters_of(
-            "solver", typed, settings
-        )
+        keys = _solver_parameters(typed, axes["solver"], settings)
         swept = {
             param.lower() if is_built_in else param: split_typed(key, settings[key])
             for key, param in keys.items()
@@ -137,10 +143,27 @@ def _parameters_of(group: str, name: str, settings: Settings) -> dict[str, str]:
     return {key: param for key, (owner, param) in found if owner.lower() == name.lower()}
 
 
+def _solver_parameters(typed: str, playing: list[str], settings: Settings) -> dict[str, str]:
+    """A key without a version reaches all versions, but for those that lack what another one has."""
+
+    def known(solver: str) -> set[str]:
+        name, _, version = solver.lower().partition("@")
+        return set(default_parameters(name, version))
+
+    name, *versioned = parameter_owners(typed)
+    lacking = {param for other in playing if unversioned(other) == name for param in known(other)}
+    lacking -= known(typed)
+    shared = _parameters_of("solver", name, settings)
+    keys = {key: param for key, param in shared.items() if param.lower() not in lacking}
+    for owner in versioned:
+        keys |= _parameters_of("solver", owner, settings)
+    return keys
+
+
 def _check_parameters_have_owners(sweeps: list[Settings]) -> None:
     for group in CODE_KEYS:
         named = {name.lower() for each in sweeps if each.get(group) for name in split(group, each[group])}
-        named |= set(map(unversioned, named))
+        named |= {owner for name in named for owner in parameter_owners(name)}
         for settings in sweeps:
             for key, (owner, _) in _parameters(group, settings).items():
                 if owner.lower() not in named:

@@ -12,8 +12,8 @@ from minesweep.base.errors import InputError
 from minesweep.model.axes import CODE_KEYS
 from minesweep.players.own import live
 from minesweep.players.own.identity import EXEC
-from minesweep.runs.plan.config import is_parameter
 from minesweep.runs.plan.overrides import Overrides
+from minesweep.runs.plan.parts import is_parameter
 
 _OPTIONS = {"config_dir": "--config-dir", "config_name": "--config-name"}
 
