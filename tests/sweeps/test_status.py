@@ -5,7 +5,9 @@ import json
 import pytest
 
 from minesweep.kinds.games.kind import Games
+from minesweep.runs import runner
 from minesweep.runs.execute import heartbeat
+from minesweep.runs.execute.scheduler import Scheduler
 from minesweep.runs.store import lock
 from runs import contents, raising
 
@@ -44,6 +46,37 @@ def test_status_follows_a_run_to_its_end(cli, run, status, small_shards, monkeyp
         ("exact", 120, 120),
     ]
     assert contents(out) == before
+
+
+def test_a_contestant_that_waits_for_its_rival_is_not_done(run, status, small_shards, monkeypatch):
+    seen, compute = [], Games.compute
+
+    def watched(*arguments):
+        seen.append((status()["points"], schedulers[0].meters["games"].left))
+        return compute(*arguments)
+
+    schedulers = []
+    small_shards(1000)
+    monkeypatch.setattr(runner, "Scheduler", lambda work: schedulers.append(Scheduler(work)) or schedulers[0])
+    monkeypatch.setattr(Games, "compute", watched)
+    run(*SWEEP[:3], "decide=0.0001", "trials=130")
+
+    counts = [sorted(point["trials"] for point in points) for points, _ in seen]
+    done = [sum(point["finished"] for point in points) for points, _ in seen]
+    assert counts == [
+        [0, 0],
+        [0, 100],
+        [100, 100],
+        [100, 110],
+        [110, 110],
+        [110, 120],
+        [120, 120],
+        [120, 130],
+    ]
+    assert done == [0] * 7 + [1]
+    assert [left for _, left in seen[2:]] == [260 - sum(each) for each in counts[2:]]
+    assert [point["finished"] for point in status()["points"]] == [True, True]
+    assert schedulers[0].meters["games"].left == 0
 
 
 def test_status_names_what_failed_until_it_is_mended(cli, run, status, monkeypatch):

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from minesweep.model.request import Request
 from minesweep.runs.store import RunFolder
 from minesweep.runs.store.activity import Activity, is_running
 
@@ -17,6 +18,11 @@ class Status:
         self.finished = not self.running and self.folder.unfinished is None
         self.activity = Activity.read(root) if self.running else Activity.read(root).ended()
         self.failures = [*self.activity.failures, *self.folder.damage]
+        self._behind = {
+            point_id
+            for point_id, request in self.folder.requests.items()
+            if not request.is_done(self.folder.totals[point_id])
+        }
         self.points = [self._point(point_id) for point_id in self.folder.points]
 
     def to_dict(self) -> dict[str, Any]:
@@ -33,10 +39,17 @@ class Status:
     def _point(self, point_id: str) -> dict[str, Any]:
         point, totals = self.folder.points[point_id], self.folder.totals[point_id]
         request = self.folder.requests.get(point_id)
-        finished = request is None or request.is_done(totals)
+        finished = request is None or not (point_id in self._behind or self._waits_for_rivals(request))
         goal = request.expected(totals) if request and not finished else totals.trials
         progress = {"trials": totals.trials, "goal": goal, "errors": totals.errors, "finished": finished}
         return {"kind": point.kind, **point.row, **progress}
+
+    def _waits_for_rivals(self, request: Request) -> bool:
+        """A contestant that has reached a look may have to play on, once its rivals have reached it too."""
+        contest, totals = request.contest, self.folder.totals[request.point.id]
+        if not contest or contest.is_decided(request.point.id) or request.has_given_up(totals):
+            return False
+        return request.most_left(totals) > 0 and not self._behind.isdisjoint(contest.members)
 
 
 def _while_it_changes(root: Path) -> RunFolder:

@@ -111,6 +111,7 @@ class Scheduler:
                 return Task(offer.point.kind, [offer], self._seconds * _SLACK)  # alone, so the blame is clear
             job.offers -= 1
             self._update(job)
+            self._update_rivals(job)
         for kind, queue in self._queues.items():
             if task := self._fill(kind, queue, idle):
                 return task
@@ -137,9 +138,7 @@ class Scheduler:
             if raised:
                 self._retry_or_fail(job, offer, raised, LOSSES // ATTEMPTS)
             self._update(job)
-            if job.request.contest and not job.offers:  # it may have been the last to reach a look
-                for rival in filter(None, map(self._contestants.get, job.request.contest.members)):
-                    self._begin(rival)
+            self._update_rivals(job)
         self._batch = min(_MOST_OFFERS, max(1, 2 * finished))
 
     def record_loss(self, task: Task, cause: str) -> None:
@@ -149,6 +148,7 @@ class Scheduler:
             job.offers -= 1
             self._retry_or_fail(job, offer, Raised(offer.start, offer.stop, cause), 1)
             self._update(job)
+            self._update_rivals(job)
 
     def _begin(self, job: _Job) -> None:
         point = job.request.point
@@ -216,13 +216,30 @@ class Scheduler:
         if not job.offers:  # only now is it known whether the point goes on to another look
             job.todo = Ranges() if job.failed else job.request.missing(job.totals)
         finished = not job.offers and not job.todo
-        self._count(job, -1)
-        job.left = 0 if finished or job.failed else job.request.expected(job.totals) - job.totals.trials
-        self._count(job, +1)
+        self._forecast(job, not finished)
         if finished:
             del self._jobs[job.request.point.id]
         else:
             self._enqueue(job)
+
+    def _update_rivals(self, job: _Job) -> None:
+        """It may have been the last to reach a look. Those that wait at one count towards the time left."""
+        if job.offers or not job.request.contest:
+            return
+        rivals = [self._contestants[at] for at in job.request.contest.members if at in self._contestants]
+        for rival in rivals:
+            self._begin(rival)
+        waiting = [rival for rival in rivals if rival.request.point.id not in self._jobs]
+        contest_goes_on = len(waiting) < len(rivals)
+        for rival in waiting:
+            if rival is job or rival.left:
+                self._forecast(rival, contest_goes_on and not rival.request.has_given_up(rival.totals))
+
+    def _forecast(self, job: _Job, goes_on: bool) -> None:
+        self._count(job, -1)
+        expected = job.request.expected(job.totals) if goes_on and not job.failed else 0
+        job.left = max(0, expected - job.totals.trials)
+        self._count(job, +1)
 
     def _enqueue(self, job: _Job) -> None:
         being_measured = job.cost is None and job.offers
