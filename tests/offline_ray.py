@@ -17,11 +17,12 @@ start_api_server = node.Node.start_api_server
 
 
 def start_dashboard_if_asked(self, **options):
-    """The dashboard asks the cloud metadata addresses where it is, unless it finds this file."""
+    """The dashboard asks the cloud metadata addresses where it is, unless it finds this file. It also
+    tells Ray's makers that usage statistics are off, unless it has no address for them."""
     if "--include-dashboard=true" in sys.argv:
         home = tempfile.mkdtemp(dir=os.environ["RAY_TMPDIR"])
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-        with patch.dict(os.environ, HOME=home):
+        with patch.dict(os.environ, HOME=home, RAY_USAGE_STATS_REPORT_URL=""):
             start_api_server(self, **options)
 
 
