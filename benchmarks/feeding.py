@@ -4,7 +4,8 @@ python benchmarks/feeding.py estimate   the driver's processor time for a second
 python benchmarks/feeding.py cluster    the same on 8 Ray nodes, whose 32 workers do the work of 1,000
 
 The workers are real Ray actors, but their games are a stand-in. The driver does all its real work, with
-the tasks that it gives a pool of 1,000. Each exits with status 1 if expert's figure is below that.
+the tasks that it gives a pool of 1,000; `estimate` also tries the one-second tasks of a small pool.
+Each exits with status 1 if it could not feed 1,000 on expert.
 """
 
 import argparse
@@ -14,7 +15,9 @@ import tempfile
 import time
 from contextlib import ExitStack
 from functools import partial
+from math import inf
 from pathlib import Path
+from statistics import median
 from unittest.mock import patch
 
 import ray
@@ -26,35 +29,39 @@ from minesweep.model.tally import Totals
 from minesweep.runs.execute import driver, ray_pool, ray_session
 from minesweep.runs.execute.interrupts import Interrupts
 from minesweep.runs.execute.readiness import prove
-from minesweep.runs.execute.scheduler import Scheduler
-from minesweep.runs.execute.tasks import Offer, Task, compute
+from minesweep.runs.execute.scheduler import Scheduler, task_seconds
+from minesweep.runs.execute.tasks import _MOST_ROW_BYTES, Offer, Task, compute
 from minesweep.runs.plan.config import resolve
 from minesweep.runs.plan.expand import expand
 from minesweep.runs.plan.overrides import Overrides
 from minesweep.runs.store.opening import open_for_writing
 
 WORKERS = 1000
-WORK_SECONDS = 8000
+TASKS, MOST_WORK_SECONDS, MOST_BYTES = 1000, 8000, 2e9  # a measurement ends at the first of these
 NODES, CPUS_A_NODE = 8, 4
 
 
 class AsIfLarge(Scheduler):
-    """Waits for all the real workers, then schedules for `WORKERS`."""
+    """Waits for all the real workers, then cuts the tasks that it would for a pool of `pool`."""
 
-    def __init__(self, request: Request, real_workers: int) -> None:
+    def __init__(self, request: Request, real_workers: int, pool: int) -> None:
         super().__init__([(request, Totals())])
-        self._real_workers = real_workers
+        self._real_workers, self._pool = real_workers, pool
         self.began: tuple[float, float] | None = None
 
     def next_task(self, idle: int, workers: int = 1) -> Task | None:
         if not self.began and workers == self._real_workers:
             self.began = time.process_time(), time.perf_counter()
-        return super().next_task(idle, WORKERS) if self.began else None
+        return super().next_task(idle, self._pool) if self.began else None
 
 
 def estimate() -> float:
-    fed = [feed(2, "board=expert"), feed(2, "board=beginner"), feed(2, "board=beginner", "keep_rows=false")]
-    return fed[0]
+    with ray_session.ray_session("local", 2):
+        fed = measure(2, WORKERS, "board=expert")
+        measure(2, 1, "board=expert")
+        measure(2, WORKERS, "board=beginner")
+        measure(2, WORKERS, "board=beginner", "keep_rows=false")
+    return fed
 
 
 def cluster() -> float:
@@ -64,16 +71,33 @@ def cluster() -> float:
             for _ in range(NODES):
                 nodes.add_node(num_cpus=CPUS_A_NODE, object_store_memory=options["object_store_memory"])
             ray.init(nodes.address, log_to_driver=False)
-            return feed(NODES * CPUS_A_NODE, "board=expert")
+            return measure(NODES * CPUS_A_NODE, WORKERS, "board=expert", repeats=1)
         finally:
             ray.shutdown()
             nodes.shutdown()
 
 
-def feed(workers: int, *settings: str) -> float:
-    """Counts the driver's processor time in all threads, from the first task to the end of the last merge."""
+def measure(workers: int, pool: int, *settings: str, repeats: int = 3) -> float:
+    """How many workers the driver could feed: the median of the repeats."""
     real = _one_second(_request(*settings))
-    scheduler = AsIfLarge(_request(*settings, f"trials={WORK_SECONDS * real.shard.stop}"), workers)
+    size, task = real.shard_bytes + real.row_bytes, min(task_seconds(pool), real.longest_task)
+    work = min(TASKS * task, MOST_BYTES / size, MOST_WORK_SECONDS)
+    request = _request(*settings, f"trials={int(work * real.shard.stop)}")
+    cpus, walls = zip(
+        *(feed(AsIfLarge(request, workers, pool), workers, real) for _ in range(repeats)), strict=True
+    )
+    print(
+        f"{' '.join(settings)}, in tasks of {task:.0f} s: a worker-second is {real.shard.stop:,} games and "
+        f"{size // 1000} kB. Over {work:,.0f} of them, each cost the driver {1000 * median(cpus) / work:.2f} ms. "
+        f"It could feed {work / median(cpus):.0f} workers ({work / max(cpus):.0f} to {work / min(cpus):.0f}, "
+        f"an estimate), and kept the pace of {work / median(walls):.0f}.",
+        flush=True,
+    )
+    return work / median(cpus)
+
+
+def feed(scheduler: AsIfLarge, workers: int, real: stand_in_worker.OneSecond) -> tuple[float, float]:
+    """The driver's processor time in all threads, and elapsed time, from the first task to the last merge."""
     drive, ended = driver.Driver.drive, []
 
     def timed(*arguments):
@@ -93,14 +117,7 @@ def feed(workers: int, *settings: str) -> float:
         driver.execute(scheduler, writer, "local", workers, Interrupts())
     if scheduler.failures:
         sys.exit(scheduler.failures[0].raised.trace)
-    cpu, wall = (end - start for start, end in zip(scheduler.began, ended, strict=True))
-    size, cost = (real.shard_bytes + real.row_bytes) // 1000, 1000 * cpu / WORK_SECONDS
-    print(
-        f"{' '.join(settings)}: a worker-second is {real.shard.stop:,} games and {size} kB, and costs the "
-        f"driver {cost:.2f} ms. It could feed {1000 / cost:.0f} workers (an estimate), and kept the pace of "
-        f"{WORK_SECONDS / wall:.0f}."
-    )
-    return WORK_SECONDS / cpu
+    return ended[0] - scheduler.began[0], ended[1] - scheduler.began[1]
 
 
 def _request(*settings: str) -> Request:
@@ -116,7 +133,9 @@ def _one_second(request: Request) -> stand_in_worker.OneSecond:
     games = int(50_000 / play(50_000).progress[0].shard.cpu_seconds)
     packed, [progress] = play(games)
     row_bytes = len(packed.rows.data) if packed.rows else 0
-    return stand_in_worker.OneSecond(progress.shard, len(packed.shards.data), row_bytes)
+    in_memory = request.kind.compute(request.point, 0, 1000).rows.nbytes * games / 1000
+    longest_task = _MOST_ROW_BYTES / in_memory if request.keep_rows else inf
+    return stand_in_worker.OneSecond(progress.shard, len(packed.shards.data), row_bytes, longest_task)
 
 
 if __name__ == "__main__":

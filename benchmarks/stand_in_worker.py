@@ -22,12 +22,13 @@ class OneSecond(NamedTuple):
     shard: Shard
     shard_bytes: int
     row_bytes: int
+    longest_task: float  # the seconds after which a worker has no room for more rows
 
 
 def hand_in(real: OneSecond, pace: float, task: Task) -> Outcome:
     """Claims to have played the offer, and takes `pace` times as long as that would."""
     [offer], rate = task.offers, real.shard.stop
-    games = min(offer.stop - offer.start, int(task.seconds * rate))
+    games = min(offer.stop - offer.start, int(min(task.seconds, real.longest_task) * rate))
     seconds = games / rate
     time.sleep(seconds * pace)
     packed = _packed(task.kind, seconds * real.shard_bytes, seconds * real.row_bytes)

@@ -16,13 +16,16 @@ import numpy as np
 
 
 class Dawdler:
+    def __init__(self, pick=None):
+        self.pick = int(Path(pick).read_text()) if pick else 0
+
     def choose(self, position):
         signals = Path(os.environ["SIGNALS"])
         if not (signals / "go").exists():
             with (signals / os.environ.get("NODE", "moves")).open("a") as moves:
                 moves.write(".")
             time.sleep(0.02)
-        return tuple(np.argwhere(position.view < 0)[0])
+        return tuple(np.argwhere(position.view < 0)[self.pick])
 """
 
 

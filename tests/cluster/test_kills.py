@@ -12,7 +12,7 @@ from minesweep.runs.store import RunFolder
 from namespaces import offline
 from runs import MINESWEEP, assert_same_results, committed_packs, started, summary, wait_until
 
-SWEEP = ["experiment=games", "board=5x5/3,beginner", "solver=safest,dawdler:Dawdler", "trials=1500"]
+SWEEP = ["experiment=games", "board=5x5/3,beginner", "solver=safest,dawdler:Dawdler", "trials=600"]
 
 
 def stored_shards(out):

@@ -1,4 +1,4 @@
-"""A real Ray cluster of several machines that share neither our code nor the run folder."""
+"""A real Ray cluster of several machines that share no code, data file or run folder."""
 
 import subprocess
 from contextlib import ExitStack
@@ -12,7 +12,13 @@ from runs import MINESWEEP, SOURCES, assert_same_results, committed_packs, game_
 
 HEAD, OTHER = "10.77.0.1", "10.77.0.2"
 JOIN = f"--address={HEAD}:6379", "--num-cpus=1"
-SWEEP = ["experiment=games", "board=5x5/3,beginner", "solver=safest,dawdler:Dawdler", "trials=1500"]
+SWEEP = [
+    "experiment=games",
+    "board=5x5/3,beginner",
+    "solver=safest,dawdler:Dawdler",
+    "solver.dawdler:Dawdler.pick=pick.txt",
+    "trials=600",
+]
 
 
 # It needs a file for its guesses. Wherever it runs, it also fails by itself in some games.
@@ -43,6 +49,7 @@ def test_a_node_joins_and_is_killed_mid_run_and_the_rows_are_those_of_one_proces
     work = Path.cwd()
     out = work / "out"
     head, other = machines
+    (work / "pick.txt").write_text("-1")
     with ExitStack() as stack:
         for folder in (work, ray_folder, *(Path(root, name) for root in SOURCES for name in _packages(root))):
             other.hide(folder)

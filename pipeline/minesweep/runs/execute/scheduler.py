@@ -26,6 +26,10 @@ ATTEMPTS = 3
 LOSSES = 6  # machines are lost for reasons of their own, so a shard is blamed for that more slowly
 
 
+def task_seconds(workers: int) -> float:
+    return max(TASK_SECONDS, workers / _MOST_TASKS_A_SECOND)
+
+
 class Failure(NamedTuple):
     point: Point
     raised: Raised
@@ -103,7 +107,7 @@ class Scheduler:
 
     def next_task(self, idle: int, workers: int = 1) -> Task | None:
         """A task for one of `idle` workers, or None if all that is left is already on offer."""
-        self._seconds = max(TASK_SECONDS, workers / _MOST_TASKS_A_SECOND)
+        self._seconds = task_seconds(workers)
         while self._retries:
             offer = self._retries.popleft()
             job = self._jobs[offer.point.id]
