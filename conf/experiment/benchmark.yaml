@@ -34,7 +34,7 @@ parts:
   # the defaults of a file that builds on this one do not reach them.
   exact_openings:
     kind: first_click
-    unless: &resized [board, mines, density, convention, click, trials]
+    unless: &resized [board, mines, density, convention, click, trials, precision, decide]
     board: beginner
     mines: 10
     convention: [safe, opening, unprotected]
@@ -59,7 +59,7 @@ parts:
       - {board: 6x6, mines: "range(1, 6)"}
   short_of_perfect:
     kind: games
-    unless: *resized
+    unless: [board, mines, density, convention, click, trials, precision, decide, exhaustive_limit]
     board: [4x4, 5x5]
     mines: 4
     convention: safe

@@ -103,8 +103,8 @@ def _draw_pattern(panel: Axes, spelled: str, letters: dict[Cell, str], looks: di
     panel.pcolormesh(colours, edgecolors=style.FAINT, linewidth=0.5)
     size = min(11, 110 / max(symbols.shape))
     for row, col in np.ndindex(symbols.shape) if size >= 3 else ():
-        letter = letters.get((row, col))
-        text, colour = (letter, "white") if letter else (symbols[row, col].strip("H"), style.INK)
+        text = letters.get((row, col)) or str(symbols[row, col]).strip("H")
+        colour = "white" if (row, col) in letters else style.INK
         panel.text(col + 0.5, row + 0.5, text, ha="center", va="center", size=size, color=colour)
     panel.set(aspect="equal", ylim=(len(symbols), 0))
     panel.set_axis_off()
