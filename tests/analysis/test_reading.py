@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from minesweep import InputError, analyze
+from minesweep.base.decoding import decode
 from minesweep.boards.reading.puzzles import read_puzzle
 from minesweep.boards.text import view_rows
 from minesweep.boards.writers import mbf_bytes
@@ -57,6 +58,8 @@ def read(source, mines=3, **options):
         json.dumps({"board": BOARD.replace("H", "x").replace("0", "."), "total_mines": 3}),
         json.dumps(np.where(MATRIX < 0, None, MATRIX).tolist(), indent=2),
         str(MATRIX),
+        "A = [0 0 1 -1; 1 1 2 -1; -1 -1 -1 -1; -1 -1 -1 -1];",
+        "; ".join(", ".join(row) for row in ROWS),
         "```json\n// a position\n" + json.dumps({"view": ROWS}) + "\n```",
         "".join(f"{';'.join(row)};\n" for row in ROWS) + ";;;;\n" * 5000,
         pd.DataFrame(MATRIX).to_csv(),
@@ -150,6 +153,46 @@ def test_a_row_that_could_pass_for_a_rule_is_kept():
 def test_a_single_row_or_column():
     assert read("-1 2 -1 -1", 2) == ["H2HH"]
     assert read("| 0 |\n|---|\n| 0 |", 0) == ["0", "0"]
+    assert read("| F |\n|---|\n| 1 |\n|   |\n|   |", 2) == ["H", "1", "H", "H"]
+    assert read("-----------\n! # # 1 . !\n-----------", 1) == ["HH10"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("text", ["Très\n1H\n", "1\xa0H\xa0H\n", "·1·", "H1H"])
+def test_a_tiny_file_is_decoded(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+def test_one_row_of_squares_in_utf_16_without_a_mark():
+    assert read("■1■".encode("utf-16-le"), 1) == read("■1■".encode("utf-16-be"), 1) == ["H1H"]
+
+
+def test_an_empty_first_row_of_a_ruled_table_is_kept():
+    rule = "+---+---+\n"
+    assert read(rule + rule.join(["|   |   |\n", "| 1 | 1 |\n", "| 0 | 0 |\n", ""]), 1) == ["HH", "11", "00"]
+
+
+def test_hidden_spaces_are_read_where_no_row_can_be_lost():
+    assert read("    1  \n2 2    \n   1   \n", 5) == ["HHHH1HH", "2H2HHHH", "HHH1HHH"]
+    assert read("Stuck\n\n0000\n1110\n1 10\n\nThanks", 1) == ["0000", "1110", "1H10"]
+    assert read("```\n  21\n 111\n```", 3) == ["HH21", "H111"]
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("#,1,\n#,1,\n", "2 wide and 2 high, from line 1. Blanks at its edge may be zeros"),
+        ("\n 1#\n 1#\n", "2 wide and 2 high, from line 2. Blanks at its edge may be zeros"),
+        ("01   \n01   \n", "5 wide and 2 high, from line 1. The blanks at its edge count as hidden"),
+        ("  F 1\n", "2 wide and 1 high, from line 1. If the blanks around it are hidden cells"),
+        ("#1\n#1\n", None),
+        ("\n 01#\n 01#\n", None),
+        ("3x2\n#1 \n#1 \n", None),
+    ],
+)
+def test_an_uncertain_edge_is_told(text, note):
+    told = [each for each in read_puzzle(text, 1).notes if each.startswith("Took the board")]
+    assert [note in each for each in told] == ([True] if note else [])
 
 
 def test_zeros_left_of_a_spreadsheet_keep_their_place():
@@ -257,6 +300,11 @@ def test_a_matrix_that_numpy_wrapped_or_saved():
         ("# # 1 0\n# # 1 0 <- stuck here\n# # 1 0", {}, "line 2 has 7 cells"),
         ("|1|-|\n|-|-|\n|-|-|", {}, "line 2 may be a row of cells or the rule"),
         ("| | |\n|---|---|\n|1| |\n| | |", {}, "line 1 may be a row of cells or the empty head"),
+        ("\t| | |\n\t|---|---|\n\t|1| |", {}, "line 1 may be a row of cells or the empty head"),
+        ("-------\n|     |\n|     |\n-------", {}, "found no board"),
+        ("  10\n F20\n F20\n  32\n  FF\n\n", {"mines": 6}, "line 1 has 2 cells|has a gap|do not show"),
+        ("     \n  2  \n     \n", {}, "the spaces do not show how many cells are hidden"),
+        (".,1,F,", {"mines": 1}, "several readings fit.*--hidden=blank"),
         (BOARD, {"format": "mine"}, "a .mine file is"),
         ("(1,1): 1\n(1,2): ?\n(2,2): ?", {}, r"lacks \(2,1\)"),
         ("(1,1): 1\n(1,1): ?", {}, "line 2 gives .* a second value"),

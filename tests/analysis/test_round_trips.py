@@ -89,6 +89,24 @@ def test_a_blank_row_inside_a_board_is_read_or_refused(separator, hidden, zero):
     assert len(outcomes) > 10
 
 
+@pytest.mark.parametrize("separator", ["", " ", ",", "\t"])
+def test_blank_zeros_at_an_edge_are_read_or_their_loss_is_told(separator):
+    outcomes = set()
+    for seed in range(150):
+        view, mines, flags = played(seed, 3 + seed % 3, 4 + seed % 4)
+        with contextlib.suppress(InputError):
+            read = read_puzzle(joined(cells(view, flags, "#", " "), separator), mines)
+            outcomes.add(is_whole := read.view.shape == view.shape)
+            assert is_whole or "Blanks at its edge may be zeros" in str(read.notes) or (view >= 0).all()
+            assert np.array_equal(without_outer_zeros(read.view), without_outer_zeros(view))
+    assert outcomes == {True, False}
+
+
+def without_outer_zeros(view):
+    rows, cols = np.nonzero(view)
+    return view[rows.min() : rows.max() + 1, cols.min() : cols.max() + 1] if view.any() else []
+
+
 @pytest.mark.parametrize("name", LAYOUTS | CLICKED_LAYOUTS)
 @settings(seeded, max_examples=20)
 @given(st.integers(0, 2**32), st.integers(1, 24), st.integers(1, 24))

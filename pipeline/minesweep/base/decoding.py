@@ -8,6 +8,12 @@ def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     matches = from_bytes(data, threshold=99, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    # The library ranks by likeness to a language, which a board has none of, so the usual encodings go first.
-    texts = sorted(matches, key=lambda match: (match.encoding != "utf_8", match.encoding != "cp1252"))
-    return min(map(str, texts), key=lambda text: text.count("\0") > 1)  # NULs betray UTF-16
+    # The library ranks by likeness to a language, which a board has none of.
+    fitting = {encoding for match in matches for encoding in match.could_be_from_charset}
+    texts = (data.decode(encoding) for encoding in _ENCODINGS if encoding in fitting)
+    return min(texts, key=_oddness).removeprefix("\ufeff")
+
+
+def _oddness(text: str) -> tuple[bool, float]:
+    """A wrong encoding gives NULs, or few ASCII characters. One NUL in a long text is only a stray."""
+    return text.count("\0") > (len(text) > 9), -len(text.encode("ascii", "ignore")) / (len(text) or 1)

@@ -8,7 +8,7 @@ import numpy as np
 from minesweep.base.errors import InputError
 from minesweep.boards.names import cell_name
 from minesweep.boards.reading.grid import around
-from minesweep.boards.reading.meanings import Meaning, Reading, option_for
+from minesweep.boards.reading.meanings import UNCOUNTED_SPACES, Meaning, Reading, option_for
 from minesweep.boards.reading.symbols import BLANK
 from minesweep_engine.game.rules import HIDDEN, ContradictionError
 
@@ -43,7 +43,7 @@ def choose(candidates: list[Candidate], told: bool) -> Candidate:
         # Blanks at an edge move no mine if they are zeros, but they do if they are hidden cells.
         yields = _fallback(other) > _fallback(best) and other.reading.hidden == best.reading.hidden != BLANK
         if not same and not yields:
-            raise _ambiguity(best.reading, other.reading)
+            raise _ambiguity(best.reading, other.reading, [each.reading for each in others])
     return best
 
 
@@ -62,6 +62,9 @@ def _misfit(candidate: Candidate) -> str | None:
     reading, grid = candidate.reading, candidate.reading.grid
     if reading.meanings.get(BLANK) == Meaning.ZERO and "0" in grid.symbols:
         return f"{grid.locate(grid.where({BLANK}))} has no value. Write 0 to 8 there, or H for a hidden cell."
+    nothing_is_hidden = Meaning.HIDDEN not in reading.meanings.values()
+    if nothing_is_hidden and BLANK in grid.symbols and not grid.blanks_can_hide and _starved_clues(reading):
+        return UNCOUNTED_SPACES
     # A hand-made puzzle may leave a zero's neighbours hidden. Believe that of a dot beside an H.
     dots_are_settled = reading.hidden is None and "." in grid.symbols and BLANK not in grid.symbols
     if reading.unopened_zeros.any() and not dots_are_settled:
@@ -123,11 +126,12 @@ def _faults(candidate: Candidate) -> int:
     return wrong + int(reading.unopened_zeros.sum()) + reading.spare_symbols
 
 
-def _ambiguity(one: Reading, other: Reading) -> InputError:
+def _ambiguity(one: Reading, other: Reading, rest: list[Reading]) -> InputError:
     doubts = sorted(set(one.grid.doubts) ^ set(other.grid.doubts))
     if one.hidden == other.hidden:
         return InputError(next(iter(doubts), "its edge may be cells or labels. Say --labels or --no-labels."))
-    ways = "; ".join(f"{option_for(reading.hidden)} reads {reading.describe()}" for reading in (one, other))
-    return InputError(
-        " ".join([f"two readings fit, and their answers differ. Choose one: {ways}.", *one.grid.notes])
-    )
+    ways: dict[str | None, str] = {}
+    for reading in (one, other, *rest):
+        ways.setdefault(reading.hidden, f"{option_for(reading.hidden)} reads {reading.describe()}")
+    fit = f"{'two' if len(ways) == 2 else 'several'} readings fit, and their answers differ."
+    return InputError(" ".join([fit, f"Choose one: {'; '.join(ways.values())}.", *one.grid.notes]))

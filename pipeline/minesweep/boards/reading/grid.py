@@ -47,6 +47,7 @@ class Grid:
     fallback: int = 0  # gives way to a grid of the same source that fits and has a lower one
     doubts: tuple[str, ...] = ()  # what to say if another grid fits as well
     blanks_can_hide: bool = True  # not if the text leaves open how many there are
+    has_margin: bool = False  # blanks lie around it, which may be cells too
 
     @cached_property
     def fault(self) -> str | None:

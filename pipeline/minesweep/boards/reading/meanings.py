@@ -24,6 +24,8 @@ from minesweep.boards.reading.symbols import (
 )
 from minesweep_engine.game.rules import HIDDEN
 
+UNCOUNTED_SPACES = "the spaces do not show how many cells are hidden. Write H for each hidden cell."
+
 
 class Meaning(StrEnum):
     HIDDEN = "hidden"
@@ -88,11 +90,28 @@ class Reading:
         said = (f"{self.grid.spell(symbol)} as {meaning}" for symbol, meaning in self.meanings.items())
         return ", ".join(said) or "no cell as hidden"
 
+    def caveat(self) -> str:
+        """What the blanks around the board may be, if no symbol stands for such a cell."""
+        written = {meaning for symbol, meaning in self.meanings.items() if symbol != BLANK}
+        edges = (self.view[0], self.view[-1], self.view[:, 0], self.view[:, -1])
+        if not self.grid.has_margin:
+            return ""
+        if Meaning.HIDDEN not in self.meanings.values():
+            doubt = "If the blanks around it are hidden cells, write H for each."
+        elif self.hidden == BLANK and any((edge == HIDDEN).all() for edge in edges):
+            doubt = "The blanks at its edge count as hidden cells. If they are a margin, remove them."
+        elif "0" in self.grid.symbols or Meaning.ZERO in written or all(HIDDEN in edge for edge in edges):
+            return ""
+        else:
+            doubt = "Blanks at its edge may be zeros or a margin, which changes only the names of cells."
+        rows, cols = self.grid.shape
+        return f"Took the board to be {cols} wide and {rows} high, from {self.grid.rows[0].place}. {doubt}"
+
 
 def readings(grid: Grid, hidden: str | None) -> list[Reading]:
     """The readings of `grid`, the most usual first. `hidden` is the user's word on the hidden symbol."""
     if hidden == BLANK and not grid.blanks_can_hide:
-        raise InputError("the spaces do not show how many cells are hidden. Write H for each hidden cell.")
+        raise InputError(UNCOUNTED_SPACES)
     used = [symbol for symbol in grid.symbols if symbol not in CLUES - {hidden}]
     found, unknown = [], []
     for choice in [hidden] if hidden is not None else _hidden_choices(grid, used):

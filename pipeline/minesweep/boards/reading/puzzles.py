@@ -59,7 +59,7 @@ def read_puzzle(
         return _after_first_click(_layout_grid(grids), mines, click)
     symbol = None if hidden is None else canonical(str(hidden))
     reading, total, source_note, assumed = choose(_candidates(grids, mines, symbol), told=hidden is not None)
-    notes = (*reading.grid.notes, f"Read {reading.describe()}.", source_note)
+    notes = (*reading.grid.notes, f"Read {reading.describe()}.", reading.caveat(), source_note)
     return Puzzle(reading.view, total, reading.flags, tuple(filter(None, notes)), assumed)
 
 

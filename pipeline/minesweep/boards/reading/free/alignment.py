@@ -31,18 +31,18 @@ def aligned_grids(lines: list[Line], start: Grid) -> Iterator[Grid]:
     stated_step = round(length / (size[1] or 1)) if framed and size else 0
     step = gcd(stated_step, *(offset - first for offset in offsets))  # 0 if one column says nothing of it
     cells_touch = any(canonical(word) not in KNOWN for text in texts.values() for word in text.split())
-    if step == 1 and not (cells_touch or stated_step == 1):
+    padded = all(len(text) == length for text in texts.values())
+    if step == 1 and not (cells_touch or stated_step == 1 or (padded and not used & (ZEROS | NEVER_ZERO))):
         return  # cells between spaces, badly aligned
 
     # Spaces can be hidden cells only if their number is certain. The gap after a row's label is no cell,
     # and without an opening or a size, a few clues far apart do not show the step.
-    padded = all(len(text) == length for text in texts.values())
     firsts = [text[first] for text in texts.values() if text[first : first + 1].strip()]
     has_labels = len(firsts) > 2 and counts_up(firsts[:3])
-    can_hide = padded and (
-        not has_labels if step == 1 else step > 1 and bool(used & ZEROS or size or len(offsets) > 4)
-    )
-    step = step or 1
+    is_column = not step and length == 1 + 2 * framed
+    shows_step = not has_labels if step == 1 else step > 1 and bool(used & ZEROS or size or len(offsets) > 4)
+    can_hide = padded and (shows_step or is_column) and bool(framed or size or not _may_be_stripped(lines))
+    step = length if is_column else step or 1
 
     texts |= {line: "" for line in lines if padded and not framed and line.text == " " * length}
     margin = int(first > 0 and last < length - 1)
@@ -62,7 +62,15 @@ def aligned_grids(lines: list[Line], start: Grid) -> Iterator[Grid]:
             fallback=index > 0 or not (framed or has_holes),
             doubts=(_MARGIN_DOUBT,) if index else (),
             blanks_can_hide=can_hide and columns in ways,
+            has_margin=start.has_margin and not framed,
         )
+
+
+def _may_be_stripped(lines: list[Line]) -> bool:
+    """Where no line ends in a space, an editor may have emptied hidden rows above or below the board."""
+    texts = [line.text for line in (lines if lines[-1].text else lines[:-1])]
+    beside_a_gap = [next(filter(None, side)) for side in (texts, texts[::-1]) if not side[0]]
+    return not any(text.endswith(" ") for text in texts) and any(map(ZEROS.isdisjoint, beside_a_gap))
 
 
 def spaces_fit(grid: Grid) -> bool:

@@ -4,6 +4,7 @@ The same lines can be cut into cells in more than one way: a first line may be a
 empty line, field or space may be a cell or nothing. Every way is returned, for the clues to decide.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from minesweep.boards.reading.free.page import split_page
 from minesweep.boards.reading.grid import Count, Grid, Header, Row, usual_width
 from minesweep.boards.reading.headers import read_header
 
+_MARGIN = re.compile(r"^$|^[ \t,;]|[ \t,;]$|^\| +\||\| +\|$")
 _HEADER_DOUBT = (
     "the first line may be a header or a row of cells, and both fit. Say --labels if it is a header, or "
     "--no-labels if it is a row."
@@ -48,7 +50,8 @@ def text_grids(text: str, labels: bool | None) -> list[Grid]:
 
 def line_grids(lines: list[Line], header: Header, labels: bool | None) -> list[Grid]:
     """The grids in lines that are all rows, labels or empty."""
-    start = Grid([], header)
+    has_margin = any(_MARGIN.search(line.text) for line in lines if line.text or line is not lines[-1])
+    start = Grid([], header, has_margin=has_margin and not header.size)
     filled = [index for index, line in enumerate(lines) if line.text.strip(" ")] or [0]
     inner = lines[filled[0] : filled[-1] + 1]
     is_double_spaced = len(inner) > 3 and not any(line.text.strip(" ") for line in inner[1::2])

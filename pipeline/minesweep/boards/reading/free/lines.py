@@ -9,12 +9,17 @@ from minesweep.boards.reading.grid import Row
 from minesweep.boards.reading.symbols import KNOWN, canonical
 from minesweep_engine.game.rules import MAX_SIDE
 
-_FENCE = r"(?:```|~~~)[`~]*+(?:[a-z]*+ *$)?|\[/?code\]|</?(?:pre|code)>"
+_FENCE = r"(?:(?:```|~~~)[`~]*+(?:[a-z]*+ *$)?|\[/?code\]|</?(?:pre|code)>)\n?"
 _MATRIX_ROW = r"[\[{][^\[\]{}]*+[\]}]"
 _FENCE_OR_MATRIX = re.compile(rf"({_FENCE}|[\[{{](?:[\s,]*+{_MATRIX_ROW})++[\s,]*+[\]}}])", re.I | re.M)
 # A frame with ! for its sides. Without the rules above and below, they could be flags.
 _BANG_ROW = re.compile(r"^( *(?:\w{1,3} +)?)!(.*)!( *| +\w{1,3} *)\n", re.M)
-_BANG_FRAME = re.compile(rf"^ *+[-+=_]{{3,}}+ *+\n(?:{_BANG_ROW.pattern}){{2,}}+(?= *[-+=_]{{3}})", re.M)
+_BANG_FRAME = re.compile(
+    rf"^ *+[-+=_]{{3,}}+ *+\n(?=.*! |.*\n.*!)(?:{_BANG_ROW.pattern})++(?= *[-+=_]{{3}})", re.M
+)
+# MATLAB and Julia: [1 -1; 1 -1]
+_SHORT_ROW = r"[^\s,;\[\]]{1,2}+(?:,? ++[^\s,;\[\]]{1,2}+)++"
+_ROWS_ON_A_LINE = re.compile(rf"(?:^ *+|\[ *+)({_SHORT_ROW}(?: ?; *+{_SHORT_ROW})++)[ ;]*+(?:\];?|$)", re.M)
 _RULE = re.compile(r"[-_=+:|\s\u2500-\u257f]+")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 _NAMED_LABEL = re.compile(r"\b(r|c)(?:ow|ol|olumn)[ _]?(\d{1,3})\b:?", re.I)
@@ -66,6 +71,7 @@ def split_lines(text: str) -> list[Line]:
     """A matrix in nested brackets gives a line for each row, however it was wrapped."""
     text = re.sub(r"(?m)^ *+(?:> ?)++", "", text)  # a quotation
     text = _BANG_FRAME.sub(lambda frame: _BANG_ROW.sub("\\1|\\2|\\3\n", frame[0]), text)
+    text = _ROWS_ON_A_LINE.sub(lambda rows: f"[[{rows[1].replace(';', '][')}]]", text)
     lines, number, fenced = [], 1, False
     for part, piece in enumerate(_FENCE_OR_MATRIX.split(text)):
         if part % 2 == 0:

@@ -5,6 +5,7 @@ mistaken for prose, nor a second board for a sample answer: whatever has the sha
 """
 
 import re
+from dataclasses import replace
 from itertools import groupby, takewhile
 
 from minesweep.base.errors import InputError
@@ -14,7 +15,8 @@ from minesweep.boards.reading.grid import Row, usual_width
 from minesweep.boards.reading.headers import is_size_line, read_header
 from minesweep.boards.reading.symbols import KNOWN, NEVER_ZERO, canonical
 
-_MARKDOWN_RULE = re.compile(r" *+\|?(?: *+:?-++:? *+\|)++(?: *+:?-++:? *+)? *")
+_MARKDOWN_RULE = re.compile(r"\s*+\|?(?: *+:?-++:? *+\|)++(?: *+:?-++:? *+)? *")
+_EMPTY_ROW = re.compile(r"\s*+\|[ |]++")
 # A date, a time, or the name of a cell as in a sample answer.
 _NEVER_IN_A_ROW = re.compile(r"\d{4}-\d\d-\d\d|\d\d/\d\d/\d\d|\d:\d\d:\d\d|\(\d+, ?\d+\)|\br\d+c\d")
 _SHORTEST_ROW_IN_PROSE = 4  # fewer symbols than this at the end of a sentence are chance
@@ -35,6 +37,9 @@ def split_page(text: str) -> tuple[list[Line], list[Line]]:
         if len(board) > 1 and _heads(board[0], board[1:])
         else None
     )
+    empty_rows = [line for line in block if _EMPTY_ROW.fullmatch(line.text)]
+    if empty_rows and all(line.is_drawn for line in board):
+        return [], lines
     board = _without_rules(board)
 
     compact = is_compact([line.row for line in board])
@@ -46,9 +51,8 @@ def split_page(text: str) -> tuple[list[Line], list[Line]]:
         return [], lines
 
     near = _near(lines, board, beyond=not (size and size[0] == len(board)))
-    kept = {line for line in near if not any(line.cells) or _is_damaged_row(line, compact, width)} | set(
-        board
-    )
+    kept = {line for line in near if not any(line.cells) or _is_damaged_row(line, compact, width)}
+    kept |= {*board, *empty_rows}
     for line in (line for other in others for line in other if line.fenced >= board[0].fenced):
         if _is_row(line, width, fields=len(board[0].cells)):
             raise InputError(
@@ -69,7 +73,7 @@ def _near(lines: list[Line], board: list[Line], beyond: bool) -> list[Line]:
 
 
 def _without_markdown_rule(lines: list[Line]) -> list[Line]:
-    """Drop the second line of a Markdown table, and its first if that was left empty."""
+    """Drop the second line of a Markdown table, and the bars of its first if that was left empty."""
     table = [line for line in lines if "|" in line.text]
     if len(table) < 2 or not _MARKDOWN_RULE.fullmatch(table[1].text):
         return lines
@@ -88,7 +92,8 @@ def _without_markdown_rule(lines: list[Line]) -> list[Line]:
             f"{head.place} may be a row of cells or the empty head of a Markdown table. Write H for "
             "hidden cells."
         )
-    return [line for line in lines if line is not rule and (line is not head or any(head.cells))]
+    emptied = {} if any(head.cells) else {head: replace(head, text="")}
+    return [emptied.get(line, line) for line in lines if line is not rule]
 
 
 def _without_rules(lines: list[Line]) -> list[Line]:
