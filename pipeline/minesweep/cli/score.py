@@ -54,6 +54,12 @@ def execute(args: argparse.Namespace) -> int:
             )
         print(f"Left out {plural(elsewhere, 'prediction')} for other splits.", file=sys.stderr)
     scores = score_matched(positions[chosen], predictions.only(chosen))
+    if illegal := int((predictions.rows[chosen] > 0).sum() - scores["answered"][0]):
+        print(
+            f"No legal move in {plural(illegal, 'prediction')}. It takes a hidden cell of the board, or a "
+            "probability from 0 to 1 for every hidden cell.",
+            file=sys.stderr,
+        )
     if args.json:
         print(json.dumps(scores.astype(object).where(scores.notna(), None).to_dict("records"), indent=2))
     else:
