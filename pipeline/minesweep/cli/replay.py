@@ -37,8 +37,10 @@ def execute(args: argparse.Namespace) -> int:
 
     from minesweep.base.errors import MinesweepError
     from minesweep.dataset.as_run import as_run
+    from minesweep.dataset.privacy import scrub, secrets_in
     from minesweep.dataset.sources import Dataset, open_source
     from minesweep.model.axes import whole
+    from minesweep.model.point import Point
     from minesweep.runs.plan.overrides import Overrides
     from minesweep.runs.replay import choice, game, output
 
@@ -65,7 +67,8 @@ def execute(args: argparse.Namespace) -> int:
             f"cannot save in {directory}: {error.strerror}. Name a folder with --to."
         ) from None
     print(f"\nSaved in {directory}:", *names, sep="\n  ", file=sys.stderr if args.json else sys.stdout)
-    if not game.repeats(stored, replay.outcome):
+    secrets = secrets_in([Point.dealt(point.kind, point.deal, player)])
+    if not game.repeats(stored, replay.outcome, lambda error: scrub(error, secrets)):
         raise MinesweepError(
             f"this is not the stored game, which was {stored}. The solver does not repeat its play: look for "
             "a time limit, a clock, an unseeded generator, or a change without a new version."

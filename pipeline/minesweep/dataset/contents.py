@@ -1,20 +1,17 @@
 """What a run holds as a dataset. Exporting and `load` both read it from here, so they cannot differ."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from minesweep.base.errors import MinesweepError
 from minesweep.boards.identity import SPLITS
-from minesweep.dataset.index import checksum
-from minesweep.dataset.privacy import scrub, scrub_config, scrub_json, secrets_in
+from minesweep.dataset.privacy import scrub, scrub_json, secrets_in
 from minesweep.kinds import KIND_OF, TABLES
 from minesweep.model.point import Point
 from minesweep.model.table import TEXT
 from minesweep.runs.store import RunFolder
-from minesweep.runs.store.manifest import RunRecord
 from minesweep_engine.solvers.registry import BUILT_IN
 
 ONLY_SPLIT = SPLITS[0]
@@ -27,23 +24,6 @@ def refuse_damage(folder: RunFolder, name: str = "The run") -> None:
             f"{name} is damaged: {folder.damage[0]}. Repeat the command that made it, to compute those "
             "trials again."
         )
-
-
-def runs_with_configs(folder: RunFolder) -> list[RunRecord]:
-    """Copies of its records. A folder of the first release has only the last config, in a file."""
-    file = folder.path / "config.yaml"
-    last = {checksum(file): file.read_text("utf-8", "replace")} if file.is_file() else {}
-    return [replace(run, config=run.config or last.get(run.config_sha256)) for run in folder.manifest.runs]
-
-
-def public_runs(folder: RunFolder) -> list[RunRecord]:
-    secrets = secrets_in(folder.points.values())
-    return [
-        replace(
-            run, command=scrub(run.command, secrets), config=run.config and scrub_config(run.config, secrets)
-        )
-        for run in runs_with_configs(folder)
-    ]
 
 
 def public_point(point: Point) -> Point:

@@ -10,13 +10,14 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from minesweep import __version__
-from minesweep.dataset.contents import public_runs
+from minesweep.dataset.history import PINNED_LINE, public_runs
 from minesweep.dataset.privacy import scrub
 from minesweep.present.markdown import escape
 from minesweep.runs.store import RunFolder
 from minesweep.runs.store.manifest import RunRecord
 
 _OWN_FILES = re.compile(r"--config-(dir|name)|experiment=\S*\.ya?ml\b|_target_", re.IGNORECASE)
+_WITHOUT_ROWS = re.compile(r"keep_rows\W+(false|no|off|0)\b", re.IGNORECASE)
 
 
 class Step(NamedTuple):
@@ -32,8 +33,18 @@ class Step(NamedTuple):
         return bool(_OWN_FILES.search(f"{self.run.command} {self.run.config}"))
 
     @property
+    def is_pinned(self) -> bool:
+        """Its command would now mean other solvers, or a preset that has grown. Its config does not."""
+        return PINNED_LINE in (self.run.config or "")
+
+    @property
+    def release(self) -> str:
+        """The one that takes `command`."""
+        return __version__ if self.is_pinned else _release(self.run)
+
+    @property
     def command(self) -> str:
-        if self.names_own_files and self.run.config:
+        if self.is_pinned or (self.names_own_files and self.run.config):
             return f"minesweep run --config-dir conf experiment={self.experiment}"
         return self.run.command
 
@@ -41,38 +52,55 @@ class Step(NamedTuple):
 def steps(folder: RunFolder) -> list[Step]:
     """The runs whose results the folder holds, in order, and each of them once."""
     standing = {request.run for request in folder.requests.values()}
-    runs = [run for index, run in enumerate(public_runs(folder)) if run.finished or index in standing]
+    runs = public_runs(folder)
     with_config = {run.command for run in runs if run.config}
     distinct = {
-        (run.command, run.config): run for run in runs if run.config or run.command not in with_config
+        (run.command, run.config, _release(run)): run
+        for index, run in enumerate(runs)
+        if index in standing or (run.finished and (run.config or run.command not in with_config))
     }
+    ordered = list(distinct.values())
+    if not _has_rows_after_totals(folder):  # a merge prefers rows, but a run adds none to trials that it has
+        ordered.sort(key=lambda run: bool(_WITHOUT_ROWS.search(run.config or run.command)))
+    # One without a config needs the first release, which cannot add to a later one's folder.
+    ordered.sort(key=lambda run: bool(run.config))
     return [
-        Step(run, "rebuild" if len(distinct) == 1 else f"rebuild_{number}")
-        for number, run in enumerate(distinct.values(), 1)
+        Step(run, "rebuild" if len(ordered) == 1 else f"rebuild_{number}")
+        for number, run in enumerate(ordered, 1)
     ]
+
+
+def _has_rows_after_totals(folder: RunFolder) -> bool:
+    mixed = {at for at, totals in folder.totals.items() if 0 < totals.trials_with_rows < totals.trials}
+    shards = (shard for kind in {folder.points[at].kind for at in mixed} for shard in folder.shards(kind))
+    return any(shard.point.id in mixed and shard.start == 0 and shard.rows is None for shard in shards)
 
 
 def instructions(folder: RunFolder) -> str:
     taken = steps(folder)
-    releases = dict.fromkeys(_release(step) for step in taken)
+    releases = dict.fromkeys(step.release for step in taken)
     lines = []
     for step in taken:
-        lines += [f"# with minesweep {_release(step)}"] * (len(releases) > 1) + step.command.splitlines()
+        lines += [f"# with minesweep {step.release}"] * (len(releases) > 1) + step.command.splitlines()
     # An indented block has no fence that a user's text could close.
     parts = [
         f"{_software(list(releases))} Then, in a copy of this dataset, this makes the same rows again, "
         "`cpu_seconds` aside:",
         "\n".join(f"    {line}" for line in lines),
     ]
+    has_own_code = any(point.has_own_code for point in folder.points.values())
     notes = {
         "Give all of them the same `out=`.": len(taken) > 1,
         "`conf/experiment/` has the whole config of each command.": all(step.run.config for step in taken),
         "A command that names the author's own files needs those too.": any(
             step.names_own_files and not step.run.config for step in taken
         ),
-        "The author's own code must be at hand, and marks such as `<path>` filled in.": any(
-            point.has_own_code for point in folder.points.values()
+        "Columns that the first release did not store come back filled in.": any(
+            step.is_pinned for step in taken
         ),
+        "The author's own code must be at hand, and marks such as `<path>` filled in.": has_own_code,
+        "So must the files under `conf/solver/`, of which the first release kept no copy.": has_own_code
+        and any(step.is_pinned and "--config-dir" in step.run.command for step in taken),
     }
     return "\n\n".join(filter(None, [*parts, " ".join(note for note, holds in notes.items() if holds)]))
 
@@ -93,8 +121,8 @@ def bibtex(folder: RunFolder, repo: str | None) -> str:
     return f"```bibtex\n@misc{{{key},\n{body}}}\n```"
 
 
-def _release(step: Step) -> str:
-    return " ".join(step.run.versions.get("minesweep", __version__).split())
+def _release(run: RunRecord) -> str:
+    return " ".join(run.versions.get("minesweep", __version__).split())
 
 
 def _software(releases: list[str]) -> str:

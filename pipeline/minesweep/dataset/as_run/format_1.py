@@ -11,12 +11,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
 
 from minesweep.base.ranges import Ranges
 from minesweep.dataset.as_run.rows import Rows
+from minesweep.dataset.history import pinned
 from minesweep.dataset.index import CARD
 from minesweep.dataset.shards import shard_of
 from minesweep.dataset.sources import Dataset
@@ -211,5 +213,6 @@ def _runs(dataset: Dataset) -> list[RunRecord]:
     runs = [RunRecord(command, "", "", versions, finished=True) for command in commands]
     if _CONFIG in dataset.index.checksums:
         config = dataset.sound_file(_CONFIG).read_text(encoding="utf-8")
-        runs[-1].config = config.removeprefix("# @package _global_\n")  # it was written twice
+        config = config.removeprefix("# @package _global_\n")  # it was written twice
+        runs[-1].config, runs[-1].config_sha256 = pinned(config), sha256(config.encode()).hexdigest()
     return runs

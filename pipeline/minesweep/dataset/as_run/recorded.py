@@ -10,7 +10,8 @@ from pathlib import Path
 
 from minesweep.base.files import write_atomically
 from minesweep.dataset.as_run.rows import Rows
-from minesweep.dataset.contents import public_point, public_runs
+from minesweep.dataset.contents import public_point
+from minesweep.dataset.history import public_runs
 from minesweep.dataset.index import RECORDS
 from minesweep.dataset.privacy import scrub, secrets_in
 from minesweep.dataset.sources import Dataset

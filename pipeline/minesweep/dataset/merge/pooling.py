@@ -12,7 +12,7 @@ from more_itertools import peekable
 
 from minesweep.base.errors import InputError
 from minesweep.dataset.as_run.format_1 import RebuiltRun
-from minesweep.dataset.contents import runs_with_configs
+from minesweep.dataset.history import runs_with_configs
 from minesweep.dataset.merge.rows import pool_rows
 from minesweep.dataset.merge.totals import pool_totals
 from minesweep.dataset.privacy import scrub, secrets_in

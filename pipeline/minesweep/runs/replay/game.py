@@ -1,5 +1,6 @@
 """Playing a stored game again, checked against what is stored of it."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -78,10 +79,8 @@ def play_again(point: Point, player: Player, trial: int, keep_every_view: bool) 
     return Replay(point, trial, mines, steps, game.view, outcome)
 
 
-def repeats(stored: Outcome, again: Outcome) -> bool:
-    """An error's text is not compared, as a dataset has it scrubbed."""
+def repeats(stored: Outcome, again: Outcome, scrub: Callable[[str], str]) -> bool:
+    """`scrub` gives an error's text as a dataset has it, and so a run that was merged from one."""
     if stored.guesses is None:
         return stored.won == again.won
-    return stored._replace(error=None) == again._replace(error=None) and bool(stored.error) == bool(
-        again.error
-    )
+    return stored in (again, again._replace(error=again.error and scrub(again.error)))
