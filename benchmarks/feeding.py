@@ -88,9 +88,10 @@ def measure(workers: int, pool: int, *settings: str, repeats: int = 3) -> float:
     )
     print(
         f"{' '.join(settings)}, in tasks of {task:.0f} s: a worker-second is {real.shard.stop:,} games and "
-        f"{size // 1000} kB. Over {work:,.0f} of them, each cost the driver {1000 * median(cpus) / work:.2f} ms. "
-        f"It could feed {work / median(cpus):.0f} workers ({work / max(cpus):.0f} to {work / min(cpus):.0f}, "
-        f"an estimate), and kept the pace of {work / median(walls):.0f}.",
+        f"{size // 1000} kB. Over {work:,.0f} of them, each cost the driver "
+        f"{1000 * median(cpus) / work:.2f} ms. It could feed {work / median(cpus):.0f} workers "
+        f"({work / max(cpus):.0f} to {work / min(cpus):.0f}, an estimate), and kept the pace of "
+        f"{work / median(walls):.0f}.",
         flush=True,
     )
     return work / median(cpus)
