@@ -102,7 +102,7 @@ def test_an_extension_of_a_folder_that_is_cut_off_loses_nothing(succeeds, monkey
 
 def test_an_export_that_datasets_cannot_open_makes_no_repository(hub, publish, monkeypatch):
     render = card.render
-    monkeypatch.setattr(card, "render", lambda facts: render(facts).replace("games/train", "games/gone"))
+    monkeypatch.setattr(card, "render", lambda *given: render(*given).replace("games/train", "games/gone"))
     status, _, err = publish()
     assert (status, hub.repositories) == (1, {})
     assert "cannot open the config" in err
