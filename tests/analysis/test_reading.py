@@ -175,7 +175,7 @@ def test_an_empty_first_row_of_a_ruled_table_is_kept():
 def test_hidden_spaces_are_read_where_no_row_can_be_lost():
     assert read("    1  \n2 2    \n   1   \n", 5) == ["HHHH1HH", "2H2HHHH", "HHH1HHH"]
     assert read("Stuck\n\n0000\n1110\n1 10\n\nThanks", 1) == ["0000", "1110", "1H10"]
-    assert read("```\n  21\n 111\n```", 3) == ["HH21", "H111"]
+    assert read("```\n1 1\n111\n```", 1) == ["1H1", "111"]
 
 
 @pytest.mark.parametrize(
@@ -302,7 +302,7 @@ def test_a_matrix_that_numpy_wrapped_or_saved():
         ("| | |\n|---|---|\n|1| |\n| | |", {}, "line 1 may be a row of cells or the empty head"),
         ("\t| | |\n\t|---|---|\n\t|1| |", {}, "line 1 may be a row of cells or the empty head"),
         ("-------\n|     |\n|     |\n-------", {}, "found no board"),
-        ("  10\n F20\n F20\n  32\n  FF\n\n", {"mines": 6}, "line 1 has 2 cells|has a gap|do not show"),
+        ("  10\n F20\n F20\n  32\n  FF\n\n", {"mines": 6}, "line 2 has 3 cells, but the board is 2 wide"),
         ("     \n  2  \n     \n", {}, "the spaces do not show how many cells are hidden"),
         (".,1,F,", {"mines": 1}, "several readings fit.*--hidden=blank"),
         (BOARD, {"format": "mine"}, "a .mine file is"),
