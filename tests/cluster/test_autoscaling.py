@@ -40,7 +40,7 @@ CLUSTER = {
         },
     },
     "max_workers": 5,
-    "idle_timeout_minutes": 0.05,
+    "idle_timeout_minutes": 0.15,  # on a busy machine, a new node needs seconds to get its worker
     "upscaling_speed": 5,
     "auth": {},
     "cluster_synced_files": [],

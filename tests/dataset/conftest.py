@@ -14,7 +14,7 @@ SMALL = ("experiment=games", "board=beginner", "convention=safe", "click=corner"
 
 @pytest.fixture(scope="session")
 def benchmark(tmp_path_factory):
-    """A tiny run with every table. Tests must not change it."""
+    """A tiny run of the preset. Tests must not change it."""
     out = tmp_path_factory.mktemp("benchmark") / "run"
     tiny = ("trials=40", "board=beginner", "exhaustive_limit=1e4")
     return minesweep.run("experiment=benchmark", *tiny, "workers=0", f"out={out}").path

@@ -222,7 +222,9 @@ def test_the_first_releases_dataset_gives_the_run_that_it_came_from(succeeds):
     succeeds("merge", DATA / "dataset_1", "--to", "from_dataset")
     succeeds("merge", DATA / "format_1", "--to", "from_run")
     assert_same_results("from_dataset", "from_run")
-    assert_frame_equal(*(pd.read_parquet(f"{out}/trials/positions") for out in ("from_dataset", "from_run")))
+    stored = (pd.read_parquet(f"{out}/trials/positions") for out in ("from_dataset", "from_run"))
+    assert_frame_equal(*(rows.drop(columns="position_id") for rows in stored))  # the old run stored none
+    assert_frame_equal(*(minesweep.load(out, "positions") for out in ("from_dataset", "from_run")))
     succeeds("verify", "from_dataset", "--sample", "all")
     again = ("run", f"experiment={DATA / 'format_1.yaml'}", "out=from_dataset", "--dry-run")
     assert succeeds(*again) == succeeds(*again, "out=from_run").replace("from_run", "from_dataset")

@@ -3,11 +3,13 @@
 import os
 import pickle
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from pandas.testing import assert_frame_equal
@@ -19,6 +21,28 @@ from stand_in_hub import Fault
 
 REPO = "lab/mines"
 ADDRESS = f"hf://datasets/{REPO}"
+OTHER_KINDS = """
+parts:
+  clean: {kind: no_guess, board: beginner, trials: 5}
+  odds_of_cells: {kind: pattern, pattern: H1H1H, unknown: 5, mines: 3}
+  perfect: {kind: optimal, board: 3x3/2}
+  short_of_it: {kind: games, board: 3x3/2, solver: [safest, fast, best], trials: all}
+"""
+
+
+def clicks(game):
+    return {"three_bv": game.three_bv}
+
+
+@pytest.fixture(scope="module")
+def benchmark(benchmark, tmp_path_factory):
+    """With the kinds that a tiny benchmark leaves out, so that it has every table."""
+    out = shutil.copytree(benchmark, tmp_path_factory.mktemp("every_table") / "run")
+    (others := out.with_name("others.yaml")).write_text(OTHER_KINDS)
+    with patch("minesweep.runs.runner._write_report"):
+        minesweep.run(experiment=others, workers=0, out=out)
+        minesweep.run(experiment="measure", measure=clicks, board="beginner", trials=40, workers=0, out=out)
+    return out
 
 
 @pytest.fixture
