@@ -8,10 +8,12 @@ parts:
     kind: games
     trials: 2e5
     cases:
-      - {solver.fast.candidates: 6}
+      - {solver.fast.candidates: 3}
       - {solver.fast.candidates: 1}
+      - {solver.fast.candidates: 8}
+      - {solver.fast.book: 0}
       - {solver.fast.fifty_fifty: 0}
       - {solver.fast.sealed_layouts: 0}
       - {solver.fast.endgame_layouts: 0}
       - {solver.fast.endgame_layouts: 5000, solver.fast.endgame_budget: 2e6}
-      - {solver.fast.effort: 200}
+      - {solver.fast.effort: 100}

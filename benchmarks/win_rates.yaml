@@ -1,19 +1,27 @@
 # @package _global_
-# The win rates in docs/results.md. Seed 0 is never used for tuning or fitting.
-solver: [safest, fast, best]
+# The win rates in docs/results.md. Seed 0 is never used for tuning or fitting, and these sizes were fixed first.
 parts:
   classic_expert:
     kind: games
     board: expert
-    convention: safe
-    click: corner
-    trials: 2e6
+    cases:
+      - {solver: [safest, fast, best], trials: 1e6}
+      - {solver: [fast@1, best@1], trials: 4e5}
   others:
     kind: games
-    trials: 3e5
+    solver: [safest, fast, best, fast@1, best@1]
+    trials: 2e5
     cases:
       - {board: expert, convention: opening, click: r3c3}
       - {board: intermediate, convention: safe, click: corner}
       - {board: intermediate, convention: opening, click: r2c2}
       - {board: beginner, convention: safe, click: corner}
       - {board: beginner, convention: opening, click: r2c2}
+  small:
+    kind: games
+    board: 8x8/10
+    solver: fast
+    trials: 2e6
+    cases:
+      - {convention: safe, click: corner}
+      - {convention: opening, click: r2c2}

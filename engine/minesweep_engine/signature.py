@@ -33,6 +33,7 @@ from minesweep_engine.play.loops import play_planned, play_safest
 from minesweep_engine.play.luck import count_fifty_fifties, fifty_fifties, guess_luck, total_luck
 from minesweep_engine.play.no_guess import find_boards, search_trials
 from minesweep_engine.runtime.jit import is_cached
+from minesweep_engine.solvers.book import read_book
 from minesweep_engine.solvers.registry import Solver, takes_logic
 from minesweep_engine.solvers.value import fitted_layers
 
@@ -159,8 +160,12 @@ def _games(name: str, version: str) -> Iterator[ArrayLike]:
             yield [move.cell for move in trace_game(deal, solver, 0)]
     if solver.design.weights:  # a slight change in them moves too few games to be seen above
         yield from (layer.view(np.int64) for layer in fitted_layers(solver.design.weights))
+    if solver.design.book:
+        yield from (read_book(solver.design.book).keys, read_book(solver.design.book).moves)
 
 
 _part("safest@1", "42af784bdb7ff30d", play_safest)(partial(_games, "safest", "1"))
 _part("fast@1", "789e3ceea149b39a", play_planned)(partial(_games, "fast", "1"))
 _part("best@1", "bbd914daf3314bf7", play_planned)(partial(_games, "best", "1"))
+_part("fast@2", "71b38630eeb6c492", play_planned)(partial(_games, "fast", "2"))
+_part("best@2", "b52d350d6ad31148", play_planned)(partial(_games, "best", "2"))

@@ -9,6 +9,7 @@ from minesweep_engine.game.rules import Board, Convention, Deal, Logic, UnsoundE
 from minesweep_engine.inference.assessment import assess
 from minesweep_engine.play import games
 from minesweep_engine.play.games import play_games, trace_game
+from minesweep_engine.solvers.choice import choose
 from minesweep_engine.solvers.registry import BUILT_IN, Solver
 
 CLASSIC = Deal(BOARDS["expert"], Convention.SAFE, (0, 0))
@@ -57,6 +58,25 @@ def test_a_trace_is_a_legal_game_whose_guesses_are_forced(solver):
             game.open(move.cell)
         assert (game.won, game.lost) == (played.won[trial], not played.won[trial])
         assert sum(move.guess for move in moves) == played.guesses[trial]
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_a_guess_depends_on_the_view_alone(name):
+    for trial in range(150):
+        game = Game(layout(CLASSIC, trial))
+        for move in trace_game(CLASSIC, Solver(name), trial):
+            if move.guess:
+                assert choose(game.view, 99, Solver(name)).cell == move.cell
+            game.open(move.cell)
+
+
+def test_the_least_probability_is_the_guess_of_safest():
+    for trial in range(200):
+        game = Game(layout(CLASSIC, trial))
+        for move in trace_game(CLASSIC, Solver(), trial):
+            if move.guess:
+                assert divmod(np.nanargmin(assess(game.view, 99).probability), 30) == move.cell
+            game.open(move.cell)
 
 
 @every_solver

@@ -5,8 +5,10 @@ import pytest
 
 from engine import naive
 from engine.reference import BOARDS, label, reference_rows
+from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.game import Game
 from minesweep_engine.game.rules import Board, Convention, Deal
-from minesweep_engine.play.games import play_games
+from minesweep_engine.play.games import play_games, trace_game
 from minesweep_engine.solvers.choice import Reason, choose
 from minesweep_engine.solvers.registry import Solver
 
@@ -45,6 +47,21 @@ def test_whole_games_win_exactly_as_often_as_the_search_says(rows, cols, mines):
 def test_past_its_budget_the_search_claims_nothing():
     choice = choose(np.full((5, 6), -1, np.int8), 2, Solver("best", params={"endgame_budget": 500}))
     assert (choice.reason, choice.win_probability) == (Reason.LOOKAHEAD, None)
+
+
+def test_the_book_gives_the_guess_of_a_deep_search():
+    searching = Solver("best", params={"book": 0, "candidates": 16, "effort": 2000})
+    by_book, by_haste = (Solver("fast", params={"candidates": 1, "book": book}) for book in (1, 0))
+    deal, views = Deal(BOARDS["expert"], Convention.SAFE, (0, 0)), {}
+    for trial in range(150):
+        game = Game(layout(deal, trial))
+        for move in trace_game(deal, by_book, trial)[:6]:
+            if move.guess and choose(game.view, 99, by_haste).cell != move.cell:
+                views[game.view.tobytes()] = game.view, move.cell
+            game.open(move.cell)
+    agree = [choose(view, 99, searching).cell == cell for view, cell in views.values()]
+    assert len(agree) >= 10
+    assert np.mean(agree) > 0.75  # the very commonest were settled by playing them out
 
 
 def test_planning_beats_the_safest_guess():

@@ -27,6 +27,8 @@ def test_agreement_with_the_reference(case):
     assert found.exact
     np.testing.assert_allclose(found.probability, expected, rtol=0, atol=1e-9)
     assert count_layouts(view, case["mines"]) == int(case["layouts"])
+    distinct = np.unique(found.probability[view < 0])
+    assert (np.diff(distinct) > 1e-13 * distinct[1:]).all(), "equal chances must be equal floats"
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -36,6 +38,7 @@ def test_risks_proofs_and_counts_match_brute_force(seed):
         view, mines = naive.random_position(rng, most_hidden=14)
         found, risks = assess(view, mines), naive.risks(view, mines)
         assert {cell: found.probability[cell] for cell in risks} == pytest.approx(risks, abs=1e-12)
+        assert len({found.probability[cell] for cell in risks}) == len(set(risks.values()))
         assert count_layouts(view, mines) == len(naive.layouts(view, mines))
         proven = tuple({cell for cell, risk in risks.items() if risk == sure} for sure in (0, 1))
         assert (naive.cells_of(found.safe), naive.cells_of(found.certain_mines)) == proven

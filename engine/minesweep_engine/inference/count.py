@@ -11,7 +11,7 @@ layouts, so every proof still stands; but the probabilities are then no longer e
 import numpy as np
 
 from minesweep_engine.inference.frontier import Frontier, add_component
-from minesweep_engine.inference.position import Position, clues_around, unknown_around
+from minesweep_engine.inference.position import Position, clues_around, unknown_around, window_cell
 from minesweep_engine.inference.sweep import (
     SMALLEST_WEIGHT,
     Sweep,
@@ -111,7 +111,7 @@ def _sweep_component(count: Count, clue: int) -> None:
     first_group, root, first_edge = frontier.groups, sweep.nodes, sweep.edges
     end = SKIPPED
     if add_component(frontier, count.position, clue):
-        end = sweep_forward(sweep, frontier, first_group, count.position.mines_left)
+        end = sweep_forward(sweep, frontier, first_group, frontier.groups, count.position.mines_left)
     count.components += 1
     if end == SKIPPED:
         rewind(sweep, root, first_edge)
@@ -137,6 +137,33 @@ def include_all(count: Count) -> None:
     position = count.position
     for place in range(position.clue_count):
         include(count, position.clues[place])
+
+
+@kernel
+def raise_clue(count: Count, clue: int) -> bool:
+    """Sweep an exact count again, for one more mine around a clue. Returns False if that is over the budget.
+
+    The groups and their order stay as they are, and so do the components before the clue's.
+    """
+    frontier, sweep, position = count.frontier, count.sweep, count.position
+    opener, around = frontier.groups, unknown_around(position.words[clue])
+    while around:
+        opener = min(opener, frontier.group_of[window_cell(position, clue, 1, around)])
+        around &= around - 1
+    frontier.newly_owed[opener] += 1 << 4 * frontier.slot_of[clue]
+    first = 0
+    while count.first_group[first + 1] <= opener:
+        first += 1
+    rewind(sweep, count.root[first], sweep.first_edge[count.first_group[first]])
+    for component in range(first, count.components):
+        first_group, last_group = count.first_group[component], count.first_group[component + 1]
+        count.end[component] = sweep_forward(sweep, frontier, first_group, last_group, position.mines_left)
+        count.root[component + 1] = sweep.nodes
+        if count.end[component] == SKIPPED:
+            return False
+        if not is_loose(count, component):
+            weigh_alone(count, component)
+    return True
 
 
 @kernel
@@ -246,3 +273,11 @@ def finish_count(count: Count) -> bool:
             for group in range(count.first_group[component], count.first_group[component + 1]):
                 count.sweep.risk[group] = count.interior_risk
     return True
+
+
+@kernel
+def count_afresh(count: Count) -> bool:
+    """Returns whether some layout fits and the count is exact."""
+    begin_count(count)
+    include_all(count)
+    return finish_count(count) and count.exact

@@ -24,12 +24,12 @@ def apply_single_clues(position: Position) -> None:
         word = position.words[clue]
         around, due = unknown_around(word), owed(word)
         room = popcount(around)
-        if (due > 0) & (due < room):
-            position.words[clue] = word | ASLEEP
-            position.stuck[position.stuck_count] = clue
-            position.stuck_count += 1
-            continue
+        is_stuck = (due > 0) & (due < room)  # too hard to predict for a branch
+        position.words[clue] = word | ASLEEP * is_stuck
+        position.stuck[position.stuck_count] = clue
+        position.stuck_count += is_stuck
         position.contradicted |= (due < 0) | (due > room)
+        around &= is_stuck - 1
         while around:
             settle(position, window_cell(position, clue, 1, around), due > 0)
             around &= around - 1

@@ -180,6 +180,17 @@ def reveal(position: Position, cell: int, number: int) -> None:
     _wake_new_clue(position, cell, True)
 
 
+@inline
+def adjust_clue(position: Position, cell: int, change: int) -> None:
+    """If the cell is a clue, change its number, and have it examined again."""
+    word = position.words[cell]
+    if word & CLUE:
+        position.words[cell] = (word + (change << _OWED_AT)) & ~ASLEEP
+        position.paired_with[cell] = 0
+        position.awake[position.awake_count] = cell
+        position.awake_count += word & ASLEEP != 0
+
+
 @kernel
 def suppose(position: Position, cell: int, number: int, sign: int) -> None:
     """With sign 1, treat an unknown cell as a clue with this number. Sign -1 takes it back."""
@@ -199,6 +210,16 @@ def drop_finished_clues(position: Position) -> None:
         clue = position.clues[kept] = position.clues[place]
         kept += unknown_around(position.words[clue]) != 0
     position.clue_count = kept
+
+
+@kernel
+def sort_clues(position: Position) -> None:
+    """List the unfinished clues in reading order. A count then depends on the view, not on its history."""
+    listed = 0
+    for cell in range(cell_at(position, 0, 0), cell_at(position, position.rows, 0)):
+        word, position.clues[listed] = position.words[cell], cell
+        listed += (word & CLUE != 0) & (unknown_around(word) != 0)
+    position.clue_count = listed
 
 
 @kernel

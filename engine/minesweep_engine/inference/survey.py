@@ -6,9 +6,12 @@ from minesweep_engine.inference.count import Count, risk_at
 from minesweep_engine.inference.deduction import Level, deduce
 from minesweep_engine.inference.estimate import Beliefs, estimate_skipped
 from minesweep_engine.inference.position import MINE, SAFE, UNKNOWN, Position, cell_at, load_view
-from minesweep_engine.runtime.jit import entry
+from minesweep_engine.runtime.bits import shift_down
+from minesweep_engine.runtime.jit import entry, inline, kernel
+from minesweep_engine.runtime.stream import random_word
 from minesweep_engine.runtime.struct import Floats, Int8s, Struct
 
+_ROUNDING_BITS = 10  # equal risks come out up to some tens of last places apart
 _LEVELS = tuple(Level)  # Python passes a plain integer: Numba is slow to recognise an enum
 
 
@@ -17,6 +20,8 @@ class Survey(Struct):
     beliefs: Beliefs
     shown: Int8s  # per cell
     risks: Floats  # in reading order, without the margin
+    distinct: Floats  # a hash table of the risks handed out
+    slots: int
 
     def __init__(self, rows: int, cols: int, budget: int) -> None:
         super().__init__()
@@ -24,7 +29,33 @@ class Survey(Struct):
         position = self.count.position
         self.beliefs = Beliefs(position.size)
         self.shown, self.risks = np.full(position.size, -1, np.int8), np.zeros(rows * cols)
+        self.distinct = np.zeros(4 * position.size)
         self.shown_grid, self.risk_grid = position.grid(self.shown), self.risks.reshape(rows, cols)
+
+
+@inline
+def _slot(survey: Survey, bucket: int) -> int:
+    """Where the risk that falls in a bucket is kept, or else an empty slot."""
+    slot = shift_down(random_word(0, bucket), 32) * survey.slots >> 32
+    while survey.distinct[slot] > 0 and _bucket(survey.distinct[slot]) != bucket:
+        slot = slot + 1 if slot + 1 < survey.slots else 0
+    return slot
+
+
+@inline
+def _bucket(risk: float) -> int:
+    return int(np.float64(risk).view(np.int64)) >> _ROUNDING_BITS
+
+
+@kernel
+def _shared(survey: Survey, risk: float) -> float:
+    """The first risk met that differs from this one only by rounding, so that equal chances compare equal."""
+    for bucket in range(_bucket(risk) - 1, _bucket(risk) + 2):
+        slot = _slot(survey, bucket)
+        if survey.distinct[slot] > 0:
+            return float(survey.distinct[slot])
+    survey.distinct[_slot(survey, _bucket(risk))] = risk
+    return risk
 
 
 @entry
@@ -39,10 +70,18 @@ def survey_view(survey: Survey, mines: int, depth: int) -> bool:
         return False
     if not count.exact:
         estimate_skipped(survey.beliefs, count)
+    survey.slots = 4 * (count.frontier.groups + 1)
+    for slot in range(survey.slots):
+        survey.distinct[slot] = 0.0
+    last = shared = 0.0
     for row in range(position.rows):
         for col in range(position.cols):
             cell = cell_at(position, row, col)
             word = position.words[cell]
             known = 1.0 if word & MINE else 0.0 if word & SAFE else np.nan
-            survey.risks[row * position.cols + col] = risk_at(count, cell) if word & UNKNOWN else known
+            risk = risk_at(count, cell) if word & UNKNOWN else known
+            if 0 < risk < 1:
+                last, shared = risk, shared if risk == last else _shared(survey, risk)
+                risk = shared
+            survey.risks[row * position.cols + col] = risk
     return True

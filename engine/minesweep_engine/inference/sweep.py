@@ -119,15 +119,17 @@ def rewind(sweep: Sweep, nodes: int, edges: int) -> None:
 
 
 @kernel
-def sweep_forward(sweep: Sweep, frontier: Frontier, first_group: int, mines_left: int) -> int:
-    """Sweep the newest component. Returns its first end node, or -1 if it is over the budget.
+def sweep_forward(
+    sweep: Sweep, frontier: Frontier, first_group: int, last_group: int, mines_left: int
+) -> int:
+    """Sweep a component after all that are swept. Returns its first end node, or -1 if it is over the budget.
 
     The end nodes run from there to `sweep.nodes`, one for each number of mines that it can hold.
     """
     layer = sweep.nodes
     sweep.state[layer], sweep.ways[layer] = 0, 1.0
     sweep.nodes += 1
-    for group in range(first_group, frontier.groups):
+    for group in range(first_group, last_group):
         size, next_layer = popcount(frontier.members[group]), sweep.nodes
         most_edges = sweep.edges + (next_layer - layer) * (size + 1)
         if next_layer > sweep.budget or most_edges > _EDGES_PER_NODE * sweep.budget:
@@ -135,7 +137,7 @@ def sweep_forward(sweep: Sweep, frontier: Frontier, first_group: int, mines_left
         sweep.first_edge[group] = sweep.edges
         _merge(sweep, size, _branch(sweep, frontier, group, layer, mines_left))
         layer = next_layer
-    sweep.first_edge[frontier.groups] = sweep.edges
+    sweep.first_edge[last_group] = sweep.edges
     for node in range(layer, sweep.nodes):
         if sweep.ways[node] > _MOST_WAYS:
             return -1

@@ -6,12 +6,9 @@ until one pass needs no swap. That pass is its certificate.
 """
 
 from minesweep_engine.inference.position import (
-    _OWED_AT,
-    ASLEEP,
-    CLUE,
     MINE,
     UNKNOWN,
-    Position,
+    adjust_clue,
     drop_finished_clues,
     neighbour,
     unknown_around,
@@ -51,16 +48,6 @@ def _unknown_cell(repair: Repair, mined: int) -> int:
     return 0
 
 
-@inline
-def _adjust_clue(position: Position, cell: int, change: int) -> None:
-    word = position.words[cell]
-    if word & CLUE:
-        position.words[cell] = (word + (change << _OWED_AT)) & ~ASLEEP
-        position.paired_with[cell] = 0
-        position.awake[position.awake_count] = cell
-        position.awake_count += word & ASLEEP != 0
-
-
 @kernel
 def _swap_at_a_clue(repair: Repair) -> bool:
     position, mined = repair.clearing.count.position, repair.clearing.mined
@@ -79,7 +66,7 @@ def _swap_at_a_clue(repair: Repair) -> bool:
         for cell in (near, other):
             mined[cell] ^= 1
             for direction in range(8):
-                _adjust_clue(position, neighbour(position, cell, direction), 2 * mined[cell] - 1)
+                adjust_clue(position, neighbour(position, cell, direction), 2 * mined[cell] - 1)
     return other != 0
 
 

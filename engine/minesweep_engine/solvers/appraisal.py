@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from minesweep_engine.game.rules import NODE_BUDGET, Cell, ContradictionError, Logic
 from minesweep_engine.inference.assessment import View, survey_of
-from minesweep_engine.inference.count import begin_count, finish_count, include_all
+from minesweep_engine.inference.count import count_afresh
 from minesweep_engine.inference.position import cell_at, drop_finished_clues, load_view, settle
 from minesweep_engine.inference.survey import Survey
 from minesweep_engine.inference.whole_count import whole_layouts
@@ -19,7 +19,7 @@ from minesweep_engine.solvers.lookahead import score
 from minesweep_engine.solvers.planner import Planner, planner_for, solve_endgame
 from minesweep_engine.solvers.registry import Solver
 
-_EFFORT = 50.0  # about what `best` spends on each of its close rivals
+_EFFORT = 30.0  # about what `best` spends on each of its close rivals
 
 
 class Worth(NamedTuple):
@@ -77,9 +77,7 @@ def _count_unopened(survey: Survey) -> bool:
             if survey.risks[row * position.cols + col] == 1:
                 settle(position, cell_at(position, row, col), True)
     drop_finished_clues(position)
-    begin_count(count)
-    include_all(count)
-    return finish_count(count) and count.exact
+    return count_afresh(count)
 
 
 @entry

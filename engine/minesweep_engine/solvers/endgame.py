@@ -25,6 +25,7 @@ _RECORD, _KEY = 6, 5
 _NUMBERS = 9
 _DEPTH = MOST_CELLS + 2
 _MEMORY_BITS = 20
+_LOW_BITS, _FULL_BYTE = 0x0101010101010101, 255
 
 
 class Endgame(Struct):
@@ -34,6 +35,7 @@ class Endgame(Struct):
     sets: Int32s  # a stack of sets of layouts, each layout as the start of its record
     bounds: Int32s  # per depth: where the set of each number starts
     mine_counts: Int32s  # per depth and bit
+    tallies: Int64s
     memory: Int64s  # pairs: a set's key, and twice its wins plus one if that is exact rather than a limit
     memory_mask: int
     searches: int
@@ -46,7 +48,7 @@ class Endgame(Struct):
         self.records = reserve(_RECORD * most_layouts, np.int64)
         self.sets = reserve(_DEPTH * (most_layouts + 1), np.int32)
         self.bounds, self.mine_counts = np.zeros((2, 64 * _DEPTH), np.int32)
-        self.memory = reserve(2 << _MEMORY_BITS, np.int64)
+        self.tallies, self.memory = np.zeros(8, np.int64), reserve(2 << _MEMORY_BITS, np.int64)
 
 
 @kernel
@@ -99,12 +101,21 @@ def _inspect(endgame: Endgame, start: int, stop: int) -> tuple[int, int, int]:
 
 @inline
 def _count_mines(endgame: Endgame, start: int, stop: int, cells: int, row: int) -> None:
-    while cells:
-        bit, mined = lowest_bit(cells), 0
-        for place in range(start, stop):
-            mined += endgame.records[endgame.sets[place]] >> bit & 1
-        endgame.mine_counts[row + bit] = mined
-        cells &= cells - 1
+    """All cells are counted at once: cell `8 * byte + lane` has one byte of the tally `lane`."""
+    tallies = endgame.tallies
+    for chunk in range(start, stop, _FULL_BYTE):
+        for lane in range(8):
+            tallies[lane] = 0
+        for place in range(chunk, min(chunk + _FULL_BYTE, stop)):
+            mines = endgame.records[endgame.sets[place]]
+            for lane in range(8):
+                tallies[lane] += mines >> lane & _LOW_BITS
+        rest = cells
+        while rest:
+            bit = lowest_bit(rest)
+            earlier = endgame.mine_counts[row + bit] * (chunk > start)
+            endgame.mine_counts[row + bit] = earlier + (tallies[bit & 7] >> (bit & 56) & _FULL_BYTE)
+            rest &= rest - 1
 
 
 @inline

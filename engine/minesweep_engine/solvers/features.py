@@ -1,4 +1,4 @@
-"""The numbers by which the value function knows a position. Each is of order 1 on any board.
+"""The numbers by which version 1's network knows a position. Each is of order 1 on any board.
 
 They come in four blocks: how much is left, the 50/50s that may be coming, the safe cells in hand, and
 the guesses on offer. Sizes are capped a little above expert's, so a larger board looks like its opening.
@@ -27,31 +27,31 @@ SAFE_CELL, NEXT_SAFE_CELL, GUESS, NEXT_GUESS, FEATURES = 24, 30, 48, 54, 60
 OPENS, VARIANCE, INTERIOR_NEIGHBOURS, FRONTIER_NEIGHBOURS, INTERIOR_BEYOND, DANGER = range(6)
 
 # Sums of whole numbers can be vectorized without changing the result.
-_FIXED_POINT = cast(float, np.float32(2**30))
-_CELL_BITS = 17
+FIXED_POINT = cast(float, np.float32(2**30))
+CELL_BITS = 17
 
 Leaders = tuple[int, int]  # the two best so far, each a merit in the high bits and a cell in the low
 
 
 @inline
-def _log(amount: float) -> float:
+def log_scale(amount: float) -> float:
     return wide.log2((1 + amount, 0.0)) / 4
 
 
 @inline
-def _saturated(amount: float) -> float:
+def saturated(amount: float) -> float:
     return 2 * amount / (1 + amount)
 
 
 @inline
 def _ranked(leaders: Leaders, merit: float, cell: int) -> Leaders:
-    new = int(merit * _FIXED_POINT) << _CELL_BITS | cell if merit > 0 else 0
+    new = int(merit * FIXED_POINT) << CELL_BITS | cell if merit > 0 else 0
     return max(leaders[0], new), max(leaders[1], min(leaders[0], new))
 
 
 @inline
 def _shortfall(leader: int) -> float:
-    return 4 * min(1 - (leader >> _CELL_BITS) / _FIXED_POINT, 0.6)
+    return 4 * min(1 - (leader >> CELL_BITS) / FIXED_POINT, 0.6)
 
 
 @inline
@@ -64,7 +64,7 @@ def _interior_around(position: Position, cell: int) -> int:
 
 @kernel
 def _describe_cell(out: Float32s, at: int, terrain: Terrain, position: Position, leader: int) -> None:
-    cell = leader & (1 << _CELL_BITS) - 1
+    cell = leader & (1 << CELL_BITS) - 1
     for feature in range(DANGER + 1):
         out[at + feature] = 0.0
     if cell:
@@ -80,21 +80,21 @@ def _describe_cell(out: Float32s, at: int, terrain: Terrain, position: Position,
 
 
 @kernel
-def _describe_grids(out: Float32s, terrain: Terrain) -> int:
+def describe_grids(out: Float32s, terrain: Terrain) -> int:
     """Returns the interior cell that is likeliest to open, packed with that chance as a leader is."""
     pairs = sure_pairs = boxes = nooks = best_opening = 0
     for cell in range(terrain.first, terrain.last):
         across, down, opens = terrain.across[cell], terrain.down[cell], terrain.opens[cell]
         # AVX2 converts vectors only to int32, which holds the largest amount here, 2, only when negated.
-        pairs -= int(np.int32(-_FIXED_POINT * (across + down)))
-        sure_pairs -= int(np.int32(-_FIXED_POINT * (across * across + down * down)))
-        boxes += int(np.int32(_FIXED_POINT * terrain.box[cell]))
-        nooks += int(np.int32(_FIXED_POINT * (opens * opens * (opens * opens))))
-        best_opening = max(best_opening, int(np.int32(_FIXED_POINT * opens)) << _CELL_BITS | cell)
-    out[PAIRS] = 2 * pairs / _FIXED_POINT
-    out[SURE_PAIRS] = 2 * sure_pairs / _FIXED_POINT
-    out[BOXES] = 5 * boxes / _FIXED_POINT
-    out[NOOKS] = _log(min(4 * nooks / _FIXED_POINT, 12.0))
+        pairs -= int(np.int32(-FIXED_POINT * (across + down)))
+        sure_pairs -= int(np.int32(-FIXED_POINT * (across * across + down * down)))
+        boxes += int(np.int32(FIXED_POINT * terrain.box[cell]))
+        nooks += int(np.int32(FIXED_POINT * (opens * opens * (opens * opens))))
+        best_opening = max(best_opening, int(np.int32(FIXED_POINT * opens)) << CELL_BITS | cell)
+    out[PAIRS] = 2 * pairs / FIXED_POINT
+    out[SURE_PAIRS] = 2 * sure_pairs / FIXED_POINT
+    out[BOXES] = 5 * boxes / FIXED_POINT
+    out[NOOKS] = log_scale(min(4 * nooks / FIXED_POINT, 12.0))
     return best_opening
 
 
@@ -113,9 +113,9 @@ def _describe_safe_cells(out: Float32s, terrain: Terrain, count: Count) -> None:
         leaders = _ranked(leaders, opens, cell)
     if count.interior_cells and count.interior_risk == 0:
         live, stuck = live + count.interior_cells, 0.0
-    out[NO_SAFE_CELL], out[ONE_SAFE_CELL], out[SAFE_CELLS] = live == 0, live == 1, _saturated(live / 3)
+    out[NO_SAFE_CELL], out[ONE_SAFE_CELL], out[SAFE_CELLS] = live == 0, live == 1, saturated(live / 3)
     out[STUCK_CHANCE] = stuck
-    out[SAFE_VARIANCE], out[SAFE_REACH] = _saturated(variances), _saturated(reach / 4)
+    out[SAFE_VARIANCE], out[SAFE_REACH] = saturated(variances), saturated(reach / 4)
     _describe_cell(out, SAFE_CELL, terrain, position, leaders[0])
     _describe_cell(out, NEXT_SAFE_CELL, terrain, position, leaders[1])
 
@@ -125,9 +125,9 @@ def _describe_guesses(out: Float32s, terrain: Terrain, count: Count, best_openin
     """Guesses are ranked three ways: by safety, and with a little and a lot of weight on opening."""
     position = count.position
     safest = prudent = bold = (0, 0)
-    opening = (best_opening >> _CELL_BITS) / _FIXED_POINT
+    opening = (best_opening >> CELL_BITS) / FIXED_POINT
     if opening > 0 and count.interior_risk > 0:
-        cell, safety = best_opening & (1 << _CELL_BITS) - 1, 1 - count.interior_risk
+        cell, safety = best_opening & (1 << CELL_BITS) - 1, 1 - count.interior_risk
         safest = _ranked(safest, safety, cell)
         prudent = _ranked(prudent, safety * (0.88 + 0.12 * opening), cell)
         bold = _ranked(bold, safety * (0.65 + 0.35 * opening), cell)
@@ -148,9 +148,9 @@ def _describe_guesses(out: Float32s, terrain: Terrain, count: Count, best_openin
         safest = _ranked(safest, safety, cell)
         prudent = _ranked(prudent, safety * (0.88 + 0.12 * opens), cell)
         bold = _ranked(bold, safety * (0.65 + 0.35 * opens), cell)
-    out[FRONTIER_VARIANCE] = 2 * _log(min(doubt, 30.0))
-    out[FRONTIER_SHARE_OF_MINES] = _saturated(expected / (count.interior_cells * count.interior_risk + 0.5))
-    out[ENCLOSED], out[CRAMPED] = 2 * _log(enclosed), 2 * _log(min(cramped, 8.0))
+    out[FRONTIER_VARIANCE] = 2 * log_scale(min(doubt, 30.0))
+    out[FRONTIER_SHARE_OF_MINES] = saturated(expected / (count.interior_cells * count.interior_risk + 0.5))
+    out[ENCLOSED], out[CRAMPED] = 2 * log_scale(enclosed), 2 * log_scale(min(cramped, 8.0))
     out[DEAD], out[BEST_OPENING] = dead, 2 * opening
     out[SAFEST], out[NEXT_SAFEST] = _shortfall(safest[0]), _shortfall(safest[1])
     out[PRUDENT], out[NEXT_PRUDENT] = _shortfall(prudent[0]), _shortfall(prudent[1])
@@ -159,20 +159,25 @@ def _describe_guesses(out: Float32s, terrain: Terrain, count: Count, best_openin
     out[SAFEST_IF_FORCED], out[PRUDENT_IF_FORCED] = forced * out[SAFEST], forced * out[PRUDENT]
     out[BOLD_IF_FORCED] = forced * out[BOLD]
     out[PRUDENT_IF_STUCK] = out[STUCK_CHANCE] * out[PRUDENT]
-    out[OPTIONS], out[NEARLY_SAFE] = _saturated(options), _saturated(rich)
+    out[OPTIONS], out[NEARLY_SAFE] = saturated(options), saturated(rich)
     _describe_cell(out, GUESS, terrain, position, prudent[0])
     _describe_cell(out, NEXT_GUESS, terrain, position, prudent[1])
 
 
 @kernel
+def describe_sizes(out: Float32s, terrain: Terrain, count: Count) -> None:
+    entropy = min(wide.log2(layouts(count)), 400.0)
+    out[ENTROPY], out[LOG_ENTROPY], out[NEAR_END] = entropy / 150, log_scale(entropy), 8 / (4 + entropy)
+    out[INTERIOR_CELLS] = log_scale(min(count.interior_cells, 500))
+    out[INTERIOR_RISK] = 4 * count.interior_risk
+    out[DOUBTFUL_CELLS] = log_scale(min(terrain.doubtful_size, 150))
+    out[MINES_LEFT] = log_scale(min(count.position.mines_left - terrain.proven_mines, 110))
+    out[COMPONENTS] = 2 * log_scale(min(count.components, 12))
+
+
+@kernel
 def describe(out: Float32s, terrain: Terrain, count: Count) -> None:
     """Fill `out` from a count and its surveyed terrain."""
-    entropy = min(wide.log2(layouts(count)), 400.0)
-    out[ENTROPY], out[LOG_ENTROPY], out[NEAR_END] = entropy / 150, _log(entropy), 8 / (4 + entropy)
-    out[INTERIOR_CELLS] = _log(min(count.interior_cells, 500))
-    out[INTERIOR_RISK] = 4 * count.interior_risk
-    out[DOUBTFUL_CELLS] = _log(min(terrain.doubtful_size, 150))
-    out[MINES_LEFT] = _log(min(count.position.mines_left - terrain.proven_mines, 110))
-    out[COMPONENTS] = 2 * _log(min(count.components, 12))
+    describe_sizes(out, terrain, count)
     _describe_safe_cells(out, terrain, count)
-    _describe_guesses(out, terrain, count, _describe_grids(out, terrain))
+    _describe_guesses(out, terrain, count, describe_grids(out, terrain))

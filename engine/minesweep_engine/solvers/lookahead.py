@@ -6,28 +6,31 @@ from there. A cell's score is the sum of their products: its estimated chance of
 
 Close rivals are then scored again with more *effort*, which is shared among the numbers by their
 chances. Where enough is left, the value function gives way to the best score of the next click.
+
+Version 2 drops a click as soon as its remaining numbers are unlikely to lift it to the leader.
 """
 
 import numpy as np
 
-from minesweep_engine.inference.count import Count, begin_count, finish_count, include_all, layouts, risk_at
+from minesweep_engine.inference.count import Count, count_afresh, finish_count, layouts, raise_clue, risk_at
 from minesweep_engine.inference.position import owed, suppose, unknown_around
 from minesweep_engine.runtime import wide
 from minesweep_engine.runtime.bits import popcount
 from minesweep_engine.runtime.jit import inline, kernel
 from minesweep_engine.runtime.struct import Floats, Struct
-from minesweep_engine.solvers.features import describe
 from minesweep_engine.solvers.safest import TIE
-from minesweep_engine.solvers.shortlist import Shortlists, push_guesses, push_safe_cell
+from minesweep_engine.solvers.shortlist import Shortlists, push_by_network, push_guesses, push_safe_cell
 from minesweep_engine.solvers.terrain import Terrain, frame, survey_terrain
 from minesweep_engine.solvers.value import Network, win_chance
 
-# These spend the search where it can change the choice. They were set by judgement, for their cost.
-_RIVAL = 0.98  # of the leader's score
+# These spend the search where it can change the choice. Version 2's were tuned against a far deeper search.
+_FIRST = {"contender": 0, "rival": 0.98, "next_guesses": 3, "effort_for_a_guess": 2, "negligible": 0.002}
+_REVISED = {"contender": 0.92, "rival": 0.97, "next_guesses": 2, "effort_for_a_guess": 1, "negligible": 0.02}
 _FEW_SAFE_CELLS = 3  # with more in hand, opening one says little about the game
-_NEXT_GUESSES, _EFFORT_FOR_A_GUESS = 3, 2
-_NEGLIGIBLE = 0.002  # the chance of the last numbers, which are not counted
 _DECAY, _DEEPEST = 0.8, 50  # so that the greatest effort runs out even if every number is certain
+
+Goal = tuple[float, float]  # the score to reach, and the leader's chance of winning if it survives
+_NO_GOAL = 0.0, 0.0
 
 
 class Lookahead(Struct):
@@ -36,31 +39,52 @@ class Lookahead(Struct):
     network: Network
     lists: Shortlists
     scores: Floats  # of the first shortlist
+    contender: float  # the least share of the leader's promise that is worth a look
+    rival: float  # the least share of the leader's score that is worth more effort
+    next_guesses: int
+    effort_for_a_guess: float
+    negligible: float  # the chance of the last numbers, which are not counted
+    drops_laggards: bool
 
-    def __init__(self, count: Count, network: Network, candidates: int) -> None:
+    def __init__(self, count: Count, network: Network, candidates: int, revised: bool) -> None:
         super().__init__()
+        for name, value in (_REVISED if revised else _FIRST).items():
+            setattr(self, name, value)
+        self.drops_laggards = revised
         self.supposed, self.network = Count(count.position, count.sweep.budget), network
         self.terrain = Terrain(count.position.size)
-        self.lists = Shortlists(candidates + _NEXT_GUESSES * _DEEPEST)
+        self.lists = Shortlists(candidates + self.next_guesses * _DEEPEST, count.position.size)
         self.scores = np.zeros(candidates)
 
 
 @kernel
-def count_supposed(lookahead: Lookahead, before: wide.Wide) -> float:
-    """Count and survey the position with its supposed clues. Returns its share of the layouts before."""
+def count_supposed(lookahead: Lookahead, before: wide.Wide, raised: int) -> float:
+    """Count and survey the position with its supposed clues. Returns its share of the layouts before.
+
+    If the last count differs only in that one clue was 1 lower, `raised` is that clue. Otherwise it is 0.
+    """
     supposed = lookahead.supposed
-    begin_count(supposed)
-    include_all(supposed)
-    if not (finish_count(supposed) and supposed.exact):
+    reused = raised != 0 and supposed.exact and raise_clue(supposed, raised)
+    if not (finish_count(supposed) and supposed.exact if reused else count_afresh(supposed)):
         return 0.0
     survey_terrain(lookahead.terrain, supposed)
     return wide.to_float(wide.over(layouts(supposed), before), 0.0)
 
 
-@kernel
+@inline
 def judge_supposed(lookahead: Lookahead) -> float:
-    describe(lookahead.network.features, lookahead.terrain, lookahead.supposed)
-    return win_chance(lookahead.network)
+    return win_chance(lookahead.network, lookahead.terrain, lookahead.supposed)
+
+
+@kernel
+def _push_guesses(lookahead: Lookahead, count: Count, most: int) -> None:
+    lists, first = lookahead.lists, lookahead.lists.top
+    if not lookahead.network.reads_portraits:
+        push_guesses(lists, lookahead.terrain, count.position, most)
+        return
+    push_by_network(lists, lookahead.network, lookahead.terrain, count, most)
+    while lists.top > first and lists.promise[lists.top - 1] < lists.promise[first] * lookahead.contender:
+        lists.top -= 1
 
 
 @inline
@@ -70,39 +94,50 @@ def _push_next_clicks(lookahead: Lookahead, effort: float) -> None:
     live = push_safe_cell(lists, terrain, position)
     if live > _FEW_SAFE_CELLS:
         lists.top = first
-    elif not live and effort >= _EFFORT_FOR_A_GUESS:
-        push_guesses(lists, terrain, position, _NEXT_GUESSES)
+    elif not live and effort >= lookahead.effort_for_a_guess:
+        _push_guesses(lookahead, lookahead.supposed, lookahead.next_guesses)
 
 
 @kernel
-def _score(lookahead: Lookahead, cell: int, safety: float, before: wide.Wide, effort: float) -> float:
+def _score(
+    lookahead: Lookahead, cell: int, safety: float, before: wide.Wide, effort: float, goal: Goal
+) -> float:
+    """The cell's score; or, once that seems bound to miss the goal, the most that it could be hoped to be."""
     position, lists = lookahead.supposed.position, lookahead.lists
     word, first = position.words[cell], lists.top
-    unseen, total, value = safety, 0.0, 0.0
+    unseen, total, value, raised = safety, 0.0, 0.0, 0
     for number in range(-owed(word), popcount(unknown_around(word)) - owed(word) + 1):
         suppose(position, cell, number, 1)
-        chance = count_supposed(lookahead, before)
+        chance = count_supposed(lookahead, before, raised)
+        raised = cell
         if chance:
             if effort * chance >= 1:
                 _push_next_clicks(lookahead, effort * chance)
             last, now = lists.top, layouts(lookahead.supposed)
             value = judge_supposed(lookahead) if last == first else 0.0
+            leader = _NO_GOAL
             for place in range(first, last):
                 share = effort * chance * _DECAY / (last - first)
-                value = max(value, _score(lookahead, lists.cells[place], lists.safety[place], now, share))
+                onward = _score(lookahead, lists.cells[place], lists.safety[place], now, share, leader)
+                if onward > value:
+                    value, leader = onward, (onward, onward / lists.safety[place])
+                raised = 0
             lists.top = first
         suppose(position, cell, number, -1)
         total += chance * value
         unseen -= chance
-        if unseen < _NEGLIGIBLE:
+        if unseen < lookahead.negligible:
             return total + unseen * value
+        hope = total + unseen * max(value, goal[1])
+        if lookahead.drops_laggards and total and hope < goal[0]:
+            return hope
     return total
 
 
 @kernel
 def score(lookahead: Lookahead, count: Count, cell: int, effort: float) -> float:
     frame(lookahead.terrain, count.position)
-    return _score(lookahead, cell, 1 - risk_at(count, cell), layouts(count), effort)
+    return _score(lookahead, cell, 1 - risk_at(count, cell), layouts(count), effort, _NO_GOAL)
 
 
 @kernel
@@ -115,23 +150,32 @@ def _leader(lookahead: Lookahead) -> int:
 
 
 @kernel
+def _score_list(lookahead: Lookahead, count: Count, least: float, effort: float, within: float) -> None:
+    """Score the candidates whose last score was at least `least`. Those `within` the leader matter."""
+    lists, scores, best, goal = lookahead.lists, lookahead.scores, 0.0, _NO_GOAL
+    for place in range(lists.top):
+        cell = lists.cells[place]
+        safety, wanted = 1 - risk_at(count, cell), scores[place] >= least
+        scores[place] = _score(lookahead, cell, safety, layouts(count), effort, goal) if wanted else 0.0
+        if scores[place] > best:
+            best, goal = scores[place], (scores[place] * within, scores[place] / safety)
+
+
+@kernel
 def best_by_lookahead(lookahead: Lookahead, count: Count, candidates: int, effort: int) -> int:
     lists, scores = lookahead.lists, lookahead.scores
     frame(lookahead.terrain, count.position)
     survey_terrain(lookahead.terrain, count)
     lists.top = 0
-    push_guesses(lists, lookahead.terrain, count.position, candidates)
+    _push_guesses(lookahead, count, candidates)
     if lists.top == 1:
         return int(lists.cells[0])
-    for place in range(lists.top):
-        scores[place] = score(lookahead, count, lists.cells[place], 0.0)
-    close, rivals = scores[_leader(lookahead)] * _RIVAL, 0
+    _score_list(lookahead, count, -1.0, 0.0, lookahead.rival if effort else 1.0)
+    close, rivals = scores[_leader(lookahead)] * lookahead.rival, 0
     for place in range(lists.top):
         rivals += scores[place] >= close
     if effort and rivals > 1:
-        for place in range(lists.top):
-            is_rival = scores[place] >= close
-            scores[place] = score(lookahead, count, lists.cells[place], effort / rivals) if is_rival else 0.0
+        _score_list(lookahead, count, close, effort / rivals, 1.0)
     return int(lists.cells[_leader(lookahead)])
 
 

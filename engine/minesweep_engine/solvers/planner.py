@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from enum import IntEnum
 
-from minesweep_engine.inference.count import Count, layouts
+from minesweep_engine.inference.count import Count, count_afresh, layouts
 from minesweep_engine.inference.listing import MOST_CELLS, list_component, list_position
+from minesweep_engine.inference.position import sort_clues
 from minesweep_engine.runtime import wide
 from minesweep_engine.runtime.jit import entry, kernel
 from minesweep_engine.runtime.struct import Struct
+from minesweep_engine.solvers.book import Book, look_up, read_book
 from minesweep_engine.solvers.endgame import Endgame, solve
 from minesweep_engine.solvers.lookahead import Lookahead, best_by_lookahead, better_of
 from minesweep_engine.solvers.registry import Solver
@@ -32,6 +34,8 @@ class Planner(Struct):
     chain: Chain
     endgame: Endgame
     lookahead: Lookahead
+    openings: Book
+    revised: bool  # version 2
     candidates: int
     effort: int
     fifty_fifty: bool
@@ -41,19 +45,34 @@ class Planner(Struct):
     step: Step  # the one that chose the last guess
     win_chance: float  # exact, after the endgame step
 
-    def __init__(self, count: Count, network: Network, params: Mapping[str, int]) -> None:
+    def __init__(self, count: Count, network: Network, params: Mapping[str, int], revised: bool) -> None:
         super().__init__()
-        for name in params.keys() - {"node_budget"}:  # that one is the count's
+        for name in params.keys() - {"node_budget", "book"}:
             setattr(self, name, params[name])
         self.count, self.chain = count, Chain(count.position.size)
+        self.revised, self.openings = revised, read_book(None)
         self.endgame = Endgame(max(self.sealed_layouts, self.endgame_layouts))
-        self.lookahead = Lookahead(count, network, self.candidates)
+        self.lookahead = Lookahead(count, network, self.candidates, revised)
 
 
 def planner_for(count: Count, solver: Solver) -> Planner | None:
     """None for a solver that simply takes the safest cell."""
-    weights = solver.design.weights
-    return Planner(count, Network(fitted_layers(weights)), solver.params) if weights else None
+    design, params = solver.design, solver.params
+    if not design.weights:
+        return None
+    planner = Planner(
+        count, Network(fitted_layers(design.weights), count.position.size), params, design.revised
+    )
+    planner.openings = read_book(design.book if params.get("book") else None)
+    return planner
+
+
+@kernel
+def _forget_history(planner: Planner) -> None:
+    """Count again with the clues in reading order, so that ties fall as they would from the view alone."""
+    sort_clues(planner.count.position)
+    if count_afresh(planner.lookahead.supposed):  # on trial, as another order might be over the budget
+        count_afresh(planner.count)
 
 
 @kernel
@@ -92,6 +111,12 @@ def plan(planner: Planner) -> int:
     planner.step = Step.ESTIMATE
     if not count.exact:
         return safest_cell(count)
+    planner.step = Step.LOOKAHEAD
+    cell = look_up(planner.openings, count.position)
+    if cell:
+        return cell
+    if planner.revised:
+        _forget_history(planner)
     planner.step = Step.FIFTY_FIFTY
     one_side, other_side = find_fifty_fifty(planner.chain, count) if planner.fifty_fifty else (0, 0)
     if one_side and not other_side:

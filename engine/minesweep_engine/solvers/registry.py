@@ -9,6 +9,7 @@ from minesweep_engine.game.rules import NODE_BUDGET, Logic
 
 # The range of each whole number that a sweep may vary. docs/solvers.md says what they do.
 _RANGES = {
+    "book": (0, 1),
     "candidates": (1, 1000),
     "effort": (0, 10_000),
     "endgame_budget": (1, 10**12),
@@ -24,19 +25,30 @@ class Design(NamedTuple):
 
     defaults: Mapping[str, int]
     weights: Path | None = None  # of its value network; without one, it takes the safest guess
+    book: Path | None = None
+    revised: bool = False  # it searches as version 2 does, and its move depends on the view alone
 
 
-def _planning(weights: str, candidates: int, effort: int, layouts: int, budget: int) -> Design:
+def _planning(version: int, candidates: int, effort: int, layouts: int, budget: int) -> Design:
     defaults = {"candidates": candidates, "effort": effort, "endgame_budget": budget, "fifty_fifty": 1}
     defaults |= {"endgame_layouts": layouts, "node_budget": NODE_BUDGET, "sealed_layouts": layouts}
-    return Design(defaults, Path(__file__).with_name("weights") / weights)
+    weights = Path(__file__).with_name("weights") / f"{version}.json"
+    if version == 1:
+        return Design(defaults, weights)
+    return Design({"book": 1, **defaults}, weights, weights.with_stem(f"{version}-book"), revised=True)
 
 
 # By name and version. A name alone means its last version.
 BUILT_IN: Mapping[str, Mapping[str, Design]] = {
     "safest": {"1": Design({"node_budget": NODE_BUDGET})},
-    "fast": {"1": _planning("1.json", candidates=6, effort=0, layouts=300, budget=200_000)},
-    "best": {"1": _planning("1.json", candidates=10, effort=200, layouts=5000, budget=2_000_000)},
+    "fast": {
+        "1": _planning(1, candidates=6, effort=0, layouts=300, budget=200_000),
+        "2": _planning(2, candidates=3, effort=0, layouts=300, budget=200_000),
+    },
+    "best": {
+        "1": _planning(1, candidates=10, effort=200, layouts=5000, budget=2_000_000),
+        "2": _planning(2, candidates=8, effort=100, layouts=5000, budget=2_000_000),
+    },
 }
 
 
