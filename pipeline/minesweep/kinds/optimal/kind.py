@@ -118,7 +118,7 @@ class Optimal(Kind):
         )
 
     def card_text(self, results: Results, rows: Mapping[str, int]) -> CardText:
-        return CardText(f"{rows[self.name]:,} results of optimal play")
+        return CardText(f"{plural(rows[self.name], 'result')} of optimal play")
 
 
 def _problem(point: Point) -> tuple[Deal, int]:
