@@ -184,8 +184,8 @@ def test_solvers_are_named_by_what_tells_them_apart():
     points = pd.DataFrame(
         [
             ("safest", "1", '{"depth": 1}', "exact"),
-            ("best", "1", '{"depth": 2, "width": 5}', "exact"),
-            ("best", "1", '{"depth": 3, "width": 5}', "exact"),
+            ("best", "2", '{"depth": 2, "width": 5}', "exact"),
+            ("best", "2", '{"depth": 3, "width": 5}', "exact"),
             ("bot", "a", "{}", "exact"),
             ("bot", "b", "{}", "exact"),
         ],

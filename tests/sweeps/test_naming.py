@@ -6,7 +6,7 @@ from minesweep.players.naming import solver_names
 
 def named(*solvers):
     rows = (
-        {"solver": name, "solver_version": "1", "logic": "exact", "solver_params": json.dumps(params)}
+        {"solver": name, "solver_version": "2", "logic": "exact", "solver_params": json.dumps(params)}
         for name, params in solvers
     )
     return solver_names(rows)

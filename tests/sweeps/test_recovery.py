@@ -58,7 +58,7 @@ def test_rows_that_changed_are_not_taken_into_a_rebuilt_manifest(run, computed):
 
 @pytest.mark.parametrize("spoiled", [False, True])
 def test_report_rebuilds_the_manifest_of_the_first_release(cli, monkeypatch, spoiled):
-    monkeypatch.setattr("minesweep.runs.report.write_report", lambda *_: None)
+    monkeypatch.setattr("minesweep.runs.report.plots", lambda results: [])
     shutil.copytree(FORMAT_1, "out")
     MANIFEST.unlink()
     if spoiled:

@@ -2,7 +2,7 @@
 
 import numba
 import numpy as np
-from selfplay import Lessons
+from lessons import Lessons
 
 from minesweep_engine.solvers.portraits import PORTRAIT
 from minesweep_engine.solvers.value import (

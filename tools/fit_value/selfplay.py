@@ -1,4 +1,4 @@
-"""Games that teach the value network. A lesson is a position, and the error in the network's value of it.
+"""Games that teach the value network.
 
 A game has no fixed layout: before each guess, layouts are drawn afresh from all that fit. The leading
 candidates are tried on the same few of them, until a guess is needed again or `_HORIZON` cells have opened,
@@ -10,6 +10,7 @@ A number that proves nothing needs no layout: one more click of look-ahead gives
 from math import log
 
 import numpy as np
+from lessons import Lessons, record
 
 from minesweep_engine.game.rules import NODE_BUDGET, Deal
 from minesweep_engine.inference.count import Count, count_afresh, layouts
@@ -28,7 +29,7 @@ from minesweep_engine.inference.position import (
 )
 from minesweep_engine.runtime.bits import popcount
 from minesweep_engine.runtime.jit import entry, inline, kernel
-from minesweep_engine.runtime.struct import Float32s, Floats, Int8s, Int32s, Int64s, Struct, reserve
+from minesweep_engine.runtime.struct import Floats, Int8s, Int32s, Int64s, Struct
 from minesweep_engine.solvers.lookahead import (
     Lookahead,
     best_by_lookahead,
@@ -41,7 +42,7 @@ from minesweep_engine.solvers.portraits import PORTRAIT
 from minesweep_engine.solvers.registry import Solver
 from minesweep_engine.solvers.shortlist import LONG_LIST, push_by_network
 from minesweep_engine.solvers.terrain import frame, survey_terrain
-from minesweep_engine.solvers.value import POOLED_FEATURES, WIDTH, Network, glance
+from minesweep_engine.solvers.value import Network, glance
 
 # A horizon of 20 to 60 cells keeps two thirds of the signal of playing on to the next guess, with a third of
 # the noise. The other numbers were set by judgement.
@@ -53,30 +54,6 @@ _WEIGHT_OF_STUCK, _WEIGHT_OF_FLOWING, _WEIGHT_OF_OUTCOMES = 0.4, 0.08, 0.5  # be
 _HOPELESS, _OUTLIER = 1e-6, 0.04  # the least score, and the greatest error that the glance is taught
 _NUMBERS = 9
 _RULES = {"candidates": 1, "endgame_layouts": 150, "sealed_layouts": 150}
-
-
-class Lessons(Struct):
-    """The network's signals in each position, and the error to correct there."""
-
-    size: int
-    features: Float32s
-    errors: Floats
-    first_cell: Int32s
-    portraits: Float32s
-    cells: Float32s
-    is_safe: Int8s
-    # Per candidate: its portrait as a guess, and the error of the glance at it
-    guesses: int
-    guess_portraits: Float32s
-    guess_errors: Floats
-
-    def __init__(self, room: int = 1 << 16, cell_room: int = 1 << 22) -> None:
-        super().__init__()
-        self.features, self.errors = reserve(room * POOLED_FEATURES, np.float32), reserve(room, float)
-        self.portraits = reserve(cell_room * PORTRAIT, np.float32)
-        self.cells, self.is_safe = reserve(cell_room * WIDTH, np.float32), reserve(cell_room, np.int8)
-        self.first_cell = reserve(room, np.int32)
-        self.guess_portraits, self.guess_errors = reserve(room * PORTRAIT, np.float32), reserve(room, float)
 
 
 class Game(Struct):
@@ -117,25 +94,6 @@ class Game(Struct):
         self.cells, self.reached = np.zeros((2, _CANDIDATES))
         self.scores, self.surprise, self.latest = np.zeros((3, _CANDIDATES))
         self.chances, self.values, self.lesson_of, self.flows = np.zeros((4, _CANDIDATES * _NUMBERS))
-
-
-@kernel
-def _record(game: Game) -> int:
-    """Make a lesson, with no error yet, of the position that the network judged last."""
-    lessons, network = game.lessons, game.planner.lookahead.network
-    lesson, portraits = lessons.size, network.portraits
-    first = lessons.first_cell[lesson]
-    for place in range(POOLED_FEATURES):
-        lessons.features[POOLED_FEATURES * lesson + place] = network.features[place]
-    for place in range(PORTRAIT * portraits.size):
-        lessons.portraits[PORTRAIT * first + place] = portraits.rows[place]
-    for place in range(WIDTH * portraits.size):
-        lessons.cells[WIDTH * first + place] = network.cells[place]
-    for place in range(portraits.size):
-        lessons.is_safe[first + place] = portraits.is_safe[place]
-    lessons.errors[lesson], lessons.first_cell[lesson + 1] = 0.0, first + portraits.size
-    lessons.size += 1
-    return lesson
 
 
 @kernel
@@ -216,7 +174,7 @@ def _foresee(game: Game, rank: int) -> None:
             game.chances[at], raised = count_supposed(lookahead, layouts(game.drawing.count), raised), cell
             if game.chances[at]:
                 game.values[at] = judge_supposed(lookahead)
-                game.lesson_of[at] = _record(game)
+                game.lesson_of[at] = record(game.lessons, game.planner.lookahead.network)
                 game.flows[at] = lookahead.terrain.safe_size > 0 or lookahead.supposed.interior_risk == 0
                 total += game.chances[at] * game.values[at]
             suppose(position, cell, number, -1)
@@ -368,7 +326,8 @@ def _go_on(game: Game, cell: int, must_be_zero: bool) -> None:
         worth, opened = _worth(game, flowing), position.safe_count
         if lesson >= 0 and worth >= 0:
             lessons.errors[lesson] = _WEIGHT_OF_FLOWING * (worth - value)
-        lesson, value = _record(game) if flowing and worth >= 0 else -1, worth
+        lesson = record(lessons, game.planner.lookahead.network) if flowing and worth >= 0 else -1
+        value = worth
     game.under_way = position.unknown_cells > position.mines_left and game.planner.count.exact
 
 
@@ -384,7 +343,7 @@ def play_a_guess(game: Game) -> None:
     cell = plan(planner)
     frame(planner.lookahead.terrain, position)
     if position.rows * position.cols - position.unknown_cells > _FEW_OPEN or uniform(game.drawing) < _RESTUDY:
-        value, lesson = _judge(game), _record(game)
+        value, lesson = _judge(game), record(game.lessons, game.planner.lookahead.network)
         if planner.step == Step.ENDGAME:
             game.lessons.errors[lesson] = _WEIGHT_OF_STUCK * (planner.win_chance - value)
             game.under_way = False

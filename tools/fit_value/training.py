@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from learning import Layers, Soap, gradients, untrained
-from selfplay import Game, Lessons, play_a_guess
+from lessons import Lessons
+from selfplay import Game, play_a_guess
 
 from minesweep_engine.game.rules import Board, Convention, Deal
 from minesweep_engine.solvers.value import GLANCE_LAYER, MAXIMA, POOLED_FEATURES
