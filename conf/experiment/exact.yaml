@@ -23,7 +23,8 @@ parts:
       - {board: 6x6, mines: "range(1, 6)"}
   solvers:
     kind: games
-    board: [4x4/4, 5x4/6, 5x5/4, 5x5/5, 6x6/4]
-    solver: [safest, fast, best]
+    cases:
+      - {board: [4x4/4, 5x5/4], solver: [safest, fast, best]}
+      - {board: [5x4/6, 5x5/5, 6x6/4], solver: [safest, fast]}
     trials: all
     keep_rows: false

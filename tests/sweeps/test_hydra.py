@@ -143,3 +143,18 @@ def test_a_colon_in_the_folder_is_no_address(cli):
         status, _, err = cli(*command.split())
         assert status == 0, err
     assert len(minesweep.load("run:1", "game_results")) == len(minesweep.load("data:1", "game_results")) == 20
+
+    positions = "run experiment=positions board=beginner trials=20 workers=0 out=run:1"
+    Path("run:1/manifest.json").unlink()
+    for command in (
+        positions,
+        "status run:1",
+        "report run:1",
+        "publish run:1 --to data:1 --extend",
+        "publish run:1 --to data:2",
+        "report data:2 --to page:1",
+        "merge run:1 data:2 --to both:1",
+        "verify both:1",
+    ):
+        status, out, err = cli(*command.split())
+        assert status == 0, out + err

@@ -68,7 +68,7 @@ def export(folder: RunFolder, target: Path, licence: str, repo: str | None) -> I
 def _for_models(target: Path, facts: card.Facts) -> tuple[str, dict[str, str]]:
     if not (test := facts.tables.get("positions", {}).get("test")):
         return "", {}
-    files = (pq.ParquetFile(target / path) for path in test.files)
+    files = (pq.ParquetFile(target.absolute() / path) for path in test.files)
     groups = (file.read_row_group(at, COLUMNS) for file in files for at in range(file.num_row_groups))
     return for_dataset((group.to_pandas() for group in groups), facts.location)
 

@@ -32,6 +32,7 @@ _LOST_COMMAND = f"# a command that was lost with {MANIFEST}"
 
 def recover(root: Path) -> list[str]:
     """Rebuilds the manifest if need be, sets stray files aside, and says what it did. Hold the lock."""
+    root = root.absolute()  # or Arrow takes run:1 for a URI
     lost = has_lost_manifest(root)
     manifest = Manifest() if lost else Manifest.read(root)
     strays, notes = manifest.strays(root), []
