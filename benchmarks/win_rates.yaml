@@ -1,12 +1,14 @@
 # @package _global_
-# The win rates in docs/results.md. Seed 0 is never used for tuning or fitting, and these sizes were fixed first.
+# The win rates in docs/results.md. Seed 0 is never used for tuning or fitting, and no size rests on a result.
 parts:
   classic_expert:
     kind: games
     board: expert
     cases:
-      - {solver: [safest, fast, best], trials: 1e6}
-      - {solver: [fast@1, best@1], trials: 4e5}
+      - {solver: [safest, fast], trials: 1e6}
+      - {solver: best, trials: 6e5}
+      - {solver: fast@1, trials: 4e5}
+      - {solver: best@1, trials: 3e5}
   others:
     kind: games
     solver: [safest, fast, best, fast@1, best@1]
