@@ -1,14 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install
 
-.PHONY: papers test lint install
+.PHONY: papers test test-as-built test-with-bounds lint install
 
 papers: .venv/installed  ## reproduce the three sources
 	$(BIN)/minesweep run
 
+# Side by side, since each leaves a core idle while it compiles its build of the engine.
 test: .venv/installed-dev
+	@$(MAKE) --no-print-directory --jobs=2 test-as-built test-with-bounds
+
+test-as-built: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest --numprocesses auto tests/engine
+
+test-with-bounds: .venv/installed-dev
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest --quiet tests/engine
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -34,10 +41,10 @@ endef
 
 .venv/installed: pyproject.toml | .venv/bin/pip
 	@echo "Installing into .venv (once)"
-	$(BIN)/pip install --quiet --editable .
+	$(INSTALL) --quiet --editable .
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | .venv/bin/pip
 	@echo "Installing into .venv, with the development tools (once)"
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(INSTALL) --quiet --editable '.[dev]'
 	@touch $@ .venv/installed
