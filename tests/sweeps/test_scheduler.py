@@ -2,6 +2,8 @@
 
 import heapq
 import random
+import subprocess
+import sys
 from collections import Counter
 from itertools import count
 
@@ -148,3 +150,21 @@ def test_a_shard_that_keeps_killing_workers_fails_only_its_point():
         (deadly.point, "segfault")
     ]
     assert finished.trials == 100
+
+
+def test_a_worker_that_is_ready_imports_no_package_in_its_first_trial():
+    program = """
+import sys
+from minesweep.runs.execute.readiness import prove
+prove(["safest@1", "luck"])
+from minesweep.model.point import Point
+from minesweep.players.player import find_player
+from minesweep.runs.execute.tasks import Offer, Task, compute
+from minesweep_engine.game.rules import Board, Convention, Deal, Logic
+deal = Deal(Board(9, 9, 10), Convention.SAFE, (0, 0))
+point = Point.dealt("games", deal, find_player("safest", Logic.EXACT, {}, 10, 1))
+before = set(sys.modules)
+assert compute(Task("games", [Offer(point, 0, 1, True, 1)], 1)).progress[0].shard
+assert not {name.partition(".")[0] for name in sys.modules} - before - sys.stdlib_module_names
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -4,7 +4,7 @@ import os
 import platform
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import metadata
+from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ def prove(parts: Sequence[str]) -> dict[str, Any]:
     """Describes the machine if it passes, without its name or address: this may be published."""
     from minesweep_engine.signature import EXPECTED, signature
 
+    import_module("pandas")  # Arrow would do this in the first trial, whose time then misleads the scheduler
     for part in parts:
         if (found := signature(part)) != EXPECTED[part]:
             raise MinesweepError(
