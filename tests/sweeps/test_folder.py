@@ -152,7 +152,7 @@ def test_files_stay_few_and_end_in_order(run, small_shards, monkeypatch):
 
 
 def test_a_full_file_is_never_rewritten(run, monkeypatch):
-    monkeypatch.setattr(compaction, "FULL_BYTES", 1)
+    monkeypatch.setattr(compaction, "SMALL_BYTES", 1)
     before = contents(run(*SWEEP) / "trials")
     assert before.items() < contents(run(*SWEEP, "trials=200") / "trials").items()
 

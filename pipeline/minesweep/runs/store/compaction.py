@@ -1,7 +1,7 @@
 """Which small packs to merge.
 
-During a run, small packs of like size are merged sixteen at a time, and large ones wait until together
-they fill a file. So a row is rewritten only a few times, and the number of files that are not full is
+During a run, tiny packs of like size are merged sixteen at a time, and the other small ones wait until
+together they fill a file. So a row is rewritten only a few times, and the number of small files is
 bounded. At the end, all those become one.
 """
 
@@ -10,7 +10,8 @@ from collections.abc import Iterable
 
 from minesweep.runs.store.manifest import Pack
 
-FULL_BYTES = 32 << 20  # some four million games. It bounds a merge's memory, and what a bad file costs.
+FULL_BYTES = 32 << 20  # millions of games. It bounds a merge's memory, and what a bad file costs.
+SMALL_BYTES = FULL_BYTES // 8  # larger packs stay as they are, which spares a large pool's driver
 FAN_IN = 16
 _MOST_MERGED = 128
 
@@ -19,7 +20,7 @@ def next_merge(packs: Iterable[Pack], final: bool) -> list[Pack]:
     """Packs that are worth merging into one; none if there are no such."""
     tiers: defaultdict[tuple[str, int | None], list[Pack]] = defaultdict(list)
     for pack in packs:
-        if pack.size < FULL_BYTES:
+        if pack.size < SMALL_BYTES:
             waits = final or pack.size * _MOST_MERGED >= FULL_BYTES
             tiers[pack.kind, None if waits else pack.size.bit_length() // 4].append(pack)
     for (_, magnitude), tier in tiers.items():
