@@ -19,6 +19,7 @@ from tempfile import TemporaryDirectory
 ROOT = Path(__file__).parents[1]
 LIMIT_MB = 1000
 REAL_TRIALS = 200
+AS_LINE_ENDS = str.maketrans("01", "\r\n")
 SPEED_UP = 20  # about how much faster positions are repeated than played; shards keep their real size
 
 
@@ -45,7 +46,9 @@ def repeat_real_trials(kind):
             ids = [f"{point.id[:8]}{trial:08x}" for trial in trials[wanted]]
             columns["layout_id"] = pa.array(ids, pa.string())
         if "view" in columns:
-            columns["view"] = pc.binary_join_element_wise(columns["view"], columns["layout_id"], "")
+            # The trial's number in line ends: they make the view distinct, and are no cells.
+            ends = pa.array([f"{trial:b}".translate(AS_LINE_ENDS) for trial in trials[wanted]], pa.string())
+            columns["view"] = pc.binary_join_element_wise(columns["view"], ends, "")
             columns["split"] = [split_of(board) for board in ids]
         rows = pa.table(columns, schema=sample.schema)
         won = np.packbits(rows["won"].to_numpy(), bitorder="little").tobytes() if "won" in columns else None
