@@ -26,6 +26,8 @@ from minesweep_engine.solvers.registry import BUILT_IN
 
 _HYDRA, _GROUPS, _NAMESPACES = "_hydra", "_groups", "_namespaces"
 _CHOSEN = "_chosen"
+# Hydra's own settings go unused here, and loading them would take most of the time.
+_UNUSED = ("output", "launcher", "sweeper", "help", "hydra_help", "hydra_logging", "job_logging", "env")
 
 
 class Composed(NamedTuple):
@@ -70,6 +72,7 @@ def _merge(files: ConfigFiles, copy: Path, chosen: str, choices: Mapping[str, st
     declared: list[str] = []
     while True:
         root["defaults"] = ["_self_", *({group: None} for group in declared), chosen]
+        root["defaults"] += [{f"override hydra/{group}": None} for group in _UNUSED]
         (copy / "_root.yaml").write_text(yaml.safe_dump(root, sort_keys=False), encoding="utf-8")
         try:
             with initialize_config_dir(str(copy), version_base=None):
