@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from minesweep.model.tally import Shard
-from minesweep.runs.execute.tasks import Outcome, Progress, Task, room_for_rows
+from minesweep.runs.execute.tasks import Progress, Task, TaskResult, room_for_rows
 from minesweep.runs.store.manifest import Content
 from minesweep.runs.store.packs import Packed
 
@@ -29,14 +29,14 @@ class OneSecond(NamedTuple):
         return min(seconds, room_for_rows(seconds) / max(self.row_bytes_in_memory, 1))
 
 
-def hand_in(real: OneSecond, pace: float, task: Task) -> Outcome:
+def hand_in(real: OneSecond, pace: float, task: Task) -> TaskResult:
     """Claims to have played the offer, and takes `pace` times as long as that would."""
     [offer], rate = task.offers, real.shard.stop
     games = min(offer.stop - offer.start, int(real.length_of_task(task.seconds) * rate))
     seconds = games / rate
     time.sleep(seconds * pace)
     packed = _packed(task.kind, seconds * real.shard_bytes, seconds * real.row_bytes)
-    return Outcome(
+    return TaskResult(
         packed, [Progress(replace(real.shard, start=offer.start, stop=offer.start + games), seconds)]
     )
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 _CLUES = ((0, 1), 1), ((1, 2), 1)
 
 
-class Odds(NamedTuple):
+class FiftyFiftyOdds(NamedTuple):
     middle: Fraction
     end: Fraction
     rest: Fraction | None  # None if there is no other cell
@@ -27,7 +27,7 @@ class Tally(NamedTuple):
     rest: int
 
 
-def odds(unknown: int, mines: int) -> Odds:
+def odds(unknown: int, mines: int) -> FiftyFiftyOdds:
     """The chance of a mine, by formula.
 
     >>> odds(unknown=6, mines=2).middle
@@ -36,7 +36,7 @@ def odds(unknown: int, mines: int) -> Odds:
     _check(unknown, mines)
     middle = Fraction(unknown - mines + 2, unknown + 1)  # C(U, M-1) / (C(U, M-1) + C(U, M-2))
     elsewhere = middle * (mines - 1) + (1 - middle) * (mines - 2)
-    return Odds(middle, 1 - middle, elsewhere / unknown if unknown else None)
+    return FiftyFiftyOdds(middle, 1 - middle, elsewhere / unknown if unknown else None)
 
 
 def placements(unknown: int, mines: int) -> int:

@@ -14,7 +14,7 @@ from minesweep_engine.inference.frontier import Frontier, add_component
 from minesweep_engine.inference.position import Position, clues_around, unknown_around, window_cell
 from minesweep_engine.inference.sweep import (
     SMALLEST_WEIGHT,
-    Sweep,
+    FrontierSweep,
     mines_used,
     rewind,
     risk_of,
@@ -33,7 +33,7 @@ _TERMS_PER_CELL = 64  # room for the polynomials; only thousands of loose compon
 class Count(Struct):
     position: Position
     frontier: Frontier
-    sweep: Sweep
+    sweep: FrontierSweep
     factorials: Floats
     first_visit: int  # clues visited since then are in a component
     components: int
@@ -57,7 +57,7 @@ class Count(Struct):
     def __init__(self, position: Position, budget: int) -> None:
         super().__init__()
         size = position.size
-        self.position, self.frontier, self.sweep = position, Frontier(size), Sweep(size, budget)
+        self.position, self.frontier, self.sweep = position, Frontier(size), FrontierSweep(size, budget)
         self.factorials = wide.factorials(position.rows * position.cols)
         self.first_group, self.root, self.end, self.fewest, self.first_term = np.zeros((5, size), np.int32)
         self.term_room = _TERMS_PER_CELL * size

@@ -26,7 +26,7 @@ _RANK_AT = 20  # in a clue's key, above its place among the open clues
 _PLACES = (1 << _RANK_AT) - 1
 
 
-class Order(IntEnum):
+class GroupOrder(IntEnum):
     NEAREST_DONE = 0
     BY_ROWS = 1
     BY_COLUMNS = 2
@@ -111,19 +111,19 @@ def _add_group(frontier: Frontier, position: Position, cell: int, room: int) -> 
 
 
 @inline
-def _precedence(position: Position, clue: int, order: Order) -> int:
-    return clue if order == Order.BY_ROWS else clue % position.stride * position.size + clue
+def _precedence(position: Position, clue: int, order: GroupOrder) -> int:
+    return clue if order == GroupOrder.BY_ROWS else clue % position.stride * position.size + clue
 
 
 @inline
-def _next_clue(frontier: Frontier, position: Position, order: Order) -> int:
+def _next_clue(frontier: Frontier, position: Position, order: GroupOrder) -> int:
     """Drop the clues that are done, and pick among the others. Returns 0 when there are none."""
     kept, lowest = 0, UNSWEEPABLE
     for place in range(frontier.open_count):
         clue = frontier.open_clues[place]
         pending = frontier.pending[clue]
         frontier.open_clues[kept] = clue
-        rank = popcount(pending) if order == Order.NEAREST_DONE else _precedence(position, clue, order)
+        rank = popcount(pending) if order == GroupOrder.NEAREST_DONE else _precedence(position, clue, order)
         # Choosing by the least key takes no branch. Of equal ranks, the latest place wins.
         lowest = min(lowest, (pending == 0) * UNSWEEPABLE | rank << _RANK_AT | _PLACES - kept)
         kept += pending != 0
@@ -132,7 +132,7 @@ def _next_clue(frontier: Frontier, position: Position, order: Order) -> int:
 
 
 @kernel
-def _add_in_order(frontier: Frontier, position: Position, clue: int, order: Order) -> int:
+def _add_in_order(frontier: Frontier, position: Position, clue: int, order: GroupOrder) -> int:
     """Add the groups of a clue's component. Returns a rough cost of sweeping them."""
     frontier.visit += 1
     frontier.open_count = frontier.cells = 0
@@ -150,7 +150,7 @@ def _add_in_order(frontier: Frontier, position: Position, clue: int, order: Orde
 
 
 @kernel
-def _first_clue(frontier: Frontier, position: Position, first_group: int, order: Order) -> int:
+def _first_clue(frontier: Frontier, position: Position, first_group: int, order: GroupOrder) -> int:
     first = 0
     for group in range(first_group, frontier.groups):
         cell = frontier.first_cell[group]
@@ -164,11 +164,11 @@ def _first_clue(frontier: Frontier, position: Position, first_group: int, order:
 def add_component(frontier: Frontier, position: Position, clue: int) -> bool:
     """Add the groups of a clue's component in the best order found. Returns whether a state can hold it."""
     first_group = frontier.groups
-    lowest = _add_in_order(frontier, position, clue, Order.NEAREST_DONE)
+    lowest = _add_in_order(frontier, position, clue, GroupOrder.NEAREST_DONE)
     if lowest < _WIDE:
         return True
-    best = Order.NEAREST_DONE
-    for order in (Order.BY_ROWS, Order.BY_COLUMNS):
+    best = GroupOrder.NEAREST_DONE
+    for order in (GroupOrder.BY_ROWS, GroupOrder.BY_COLUMNS):
         start = _first_clue(frontier, position, first_group, order)
         frontier.groups = first_group
         cost = _add_in_order(frontier, position, start, order)

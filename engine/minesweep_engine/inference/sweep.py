@@ -26,7 +26,7 @@ SMALLEST_WEIGHT = 1e-300
 _ALMOST_ONE = 1 - 2.0**-53
 
 
-class Sweep(Struct):
+class FrontierSweep(Struct):
     budget: int
     nodes: int
     state: Int64s
@@ -54,7 +54,7 @@ class Sweep(Struct):
 
 
 @inline
-def mines_used(sweep: Sweep, node: int) -> int:
+def mines_used(sweep: FrontierSweep, node: int) -> int:
     return int(sweep.state[node] >> USED_AT)
 
 
@@ -72,7 +72,9 @@ def risk_of(mined: float, clear: float) -> float:
 
 
 @inline
-def _try_edge(sweep: Sweep, edge: int, node: int, mines: int, state: int, ways: float, limits: int) -> bool:
+def _try_edge(
+    sweep: FrontierSweep, edge: int, node: int, mines: int, state: int, ways: float, limits: int
+) -> bool:
     """Write an edge, and a new node for it. Returns whether they fit, and so are to be kept."""
     new = sweep.nodes + edge - sweep.edges
     sweep.source[edge], sweep.target[edge], sweep.mines[edge] = node, new, mines
@@ -82,7 +84,7 @@ def _try_edge(sweep: Sweep, edge: int, node: int, mines: int, state: int, ways: 
 
 
 @inline
-def _branch(sweep: Sweep, frontier: Frontier, group: int, layer: int, mines_left: int) -> int:
+def _branch(sweep: FrontierSweep, frontier: Frontier, group: int, layer: int, mines_left: int) -> int:
     """Add an edge for each number of mines that each node of the layer can give the group."""
     size, edge = popcount(frontier.members[group]), sweep.edges
     newly_owed, per_mine = frontier.newly_owed[group], frontier.per_mine[group]
@@ -108,7 +110,7 @@ def _branch(sweep: Sweep, frontier: Frontier, group: int, layer: int, mines_left
 
 
 @inline
-def _merge(sweep: Sweep, last_edge: int) -> int:
+def _merge(sweep: FrontierSweep, last_edge: int) -> int:
     """Leave one new node for each distinct state. Returns where they end."""
     first, layer, epoch = sweep.edges, sweep.nodes, sweep.epoch
     hash_bits = max(10, bit_length(last_edge - first) + 1)
@@ -131,14 +133,14 @@ def _merge(sweep: Sweep, last_edge: int) -> int:
 
 
 @inline
-def rewind(sweep: Sweep, nodes: int, edges: int) -> None:
+def rewind(sweep: FrontierSweep, nodes: int, edges: int) -> None:
     sweep.epoch += sweep.nodes
     sweep.nodes, sweep.edges = nodes, edges
 
 
 @kernel
 def sweep_forward(
-    sweep: Sweep, frontier: Frontier, first_group: int, last_group: int, mines_left: int
+    sweep: FrontierSweep, frontier: Frontier, first_group: int, last_group: int, mines_left: int
 ) -> int:
     """Sweep a component after all that are swept. Returns its first end node, or -1 if it is over the budget.
 
@@ -168,7 +170,7 @@ def sweep_forward(
 
 @kernel
 def sweep_back(
-    sweep: Sweep, frontier: Frontier, first_group: int, last_group: int, root: int, end: int
+    sweep: FrontierSweep, frontier: Frontier, first_group: int, last_group: int, root: int, end: int
 ) -> None:
     """From the weights of a component's end nodes, find those of the others and each group's risk."""
     for node in range(root, end):

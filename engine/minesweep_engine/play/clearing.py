@@ -18,7 +18,7 @@ from minesweep_engine.runtime.struct import Int8s, Struct
 _STEPS_PER_OPENED, STEPS_PER_NODE = 12, 8
 
 
-class Clearing(Struct):
+class Clearer(Struct):
     count: Count
     mined: Int8s  # per cell of the position
     click: int
@@ -37,7 +37,7 @@ class Clearing(Struct):
 
 
 @kernel
-def begin(clearing: Clearing) -> None:
+def begin(clearing: Clearer) -> None:
     position = clearing.count.position
     close_board(position)
     settle(position, clearing.click, False)
@@ -46,7 +46,7 @@ def begin(clearing: Clearing) -> None:
 
 
 @inline
-def _prove_more(clearing: Clearing) -> bool:
+def _prove_more(clearing: Clearer) -> bool:
     count, position = clearing.count, clearing.count.position
     if clearing.level == Level.EXACT:
         found = deduce(count, clearing.level)
@@ -61,7 +61,7 @@ def _prove_more(clearing: Clearing) -> bool:
 
 
 @kernel
-def play_on(clearing: Clearing) -> bool:
+def play_on(clearing: Clearer) -> bool:
     """Until the board is cleared, or the strongest logic sticks. Returns whether it is cleared."""
     position, mined = clearing.count.position, clearing.mined
     while not clearing.unsound:

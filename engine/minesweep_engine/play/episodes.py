@@ -42,7 +42,7 @@ class Seats(Struct):
         self.won, self.lost = np.zeros((2, games), np.int8)
 
 
-class Table(Struct):
+class EpisodeBatch(Struct):
     number: int
     batch: Batch
     dealer: Dealer
@@ -59,7 +59,7 @@ def _stream(seats: Seats, game: int) -> int:
 
 
 @inline
-def _has_turn(table: Table, seats: Seats, game: int) -> bool:
+def _has_turn(table: EpisodeBatch, seats: Seats, game: int) -> bool:
     return bool((seats.table_numbers[game] == table.number) & (seats.actions[game] != PASS))
 
 
@@ -82,7 +82,7 @@ def draw_trials(seats: Seats) -> None:
 
 
 @entry
-def take_actions(table: Table, seats: Seats) -> None:
+def take_actions(table: EpisodeBatch, seats: Seats) -> None:
     """Deal or click in this table's games. A click beyond its board does nothing."""
     batch, dealer, field = table.batch, table.dealer, table.batch.field
     for game in range(seats.games):
@@ -99,7 +99,7 @@ def take_actions(table: Table, seats: Seats) -> None:
 
 
 @entry
-def open_proven(assistant: Assistant, table: Table, seats: Seats) -> bool:
+def open_proven(assistant: Assistant, table: EpisodeBatch, seats: Seats) -> bool:
     """After `take_actions`, open all that is provable in the same games. Returns whether every proof held."""
     for game in range(seats.games):
         if _has_turn(table, seats, game) and not is_over(table.batch, game):

@@ -19,7 +19,7 @@ from minesweep_engine.solvers.planner import planner_for
 from minesweep_engine.solvers.registry import Solver
 
 
-class Games(NamedTuple):
+class GameResults(NamedTuple):
     """One entry per trial."""
 
     won: NDArray[np.bool_]
@@ -38,10 +38,10 @@ class Move(NamedTuple):
     probability: float  # of a mine, as it stood before the click
 
 
-def play_games(deal: Deal, solver: Solver, start: int, stop: int, clue_by_clue: bool = False) -> Games:
+def play_games(deal: Deal, solver: Solver, start: int, stop: int, clue_by_clue: bool = False) -> GameResults:
     """`clue_by_clue` gives the same games without bitboards, and more slowly."""
     referee = _play(deal, solver, start, stop, clue_by_clue)
-    return Games(
+    return GameResults(
         won=referee.won.view(np.bool_),
         guesses=referee.guesses,
         first_opened=referee.first_opened,

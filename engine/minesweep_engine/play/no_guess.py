@@ -16,7 +16,7 @@ from minesweep_engine.game.rules import Deal, Logic, UnsoundError
 from minesweep_engine.inference.deduction import Level
 from minesweep_engine.inference.position import cell_at
 from minesweep_engine.play.bitboard import Bitboard, lay_out, make_known, sticks
-from minesweep_engine.play.clearing import STEPS_PER_NODE, Clearing, begin, play_on
+from minesweep_engine.play.clearing import STEPS_PER_NODE, Clearer, begin, play_on
 from minesweep_engine.play.luck import count_fifty_fifties
 from minesweep_engine.play.repair import Repair, repair_pass
 from minesweep_engine.runtime.jit import entry, kernel
@@ -27,7 +27,7 @@ _MOST_PASSES = 400  # of repair, before it starts again from a new layout
 _STEPS_PER_WORD, _STEPS_ON_BITS = 10, 1000  # for dealing a layout, and for playing one apart from its counts
 
 
-class Boards(NamedTuple):
+class NoGuessBoards(NamedTuple):
     """One entry per trial."""
 
     layouts: NDArray[np.bool_]
@@ -35,7 +35,7 @@ class Boards(NamedTuple):
     level: NDArray[np.int8]  # the least logic that clears it, as its place in `Logic`
 
 
-class Search(Struct):
+class BoardSearch(Struct):
     dealer: Dealer
     repair: Repair
     bits: Bitboard
@@ -47,11 +47,13 @@ class Search(Struct):
     level: Int8s
 
 
-def find_boards(deal: Deal, logic: Logic, repairs: bool, start: int, stop: int, most_steps: int) -> Boards:
+def find_boards(
+    deal: Deal, logic: Logic, repairs: bool, start: int, stop: int, most_steps: int
+) -> NoGuessBoards:
     """Stops short once all the trials together have taken `most_steps`. The click must be protected."""
-    board, count, search = deal.board, stop - start, Search()
+    board, count, search = deal.board, stop - start, BoardSearch()
     search.dealer, search.repair = dealer_for(deal, start, stop), Repair()
-    search.repair.clearing = clearing = Clearing(board, deal.click, logic)
+    search.repair.clearing = clearing = Clearer(board, deal.click, logic)
     search.bits = Bitboard(board.rows, board.cols)
     search.repairs, search.most_steps = repairs, most_steps
     search.layouts, search.level = np.zeros(count * board.cells, np.int8), np.zeros(count, np.int8)
@@ -60,11 +62,13 @@ def find_boards(deal: Deal, logic: Logic, repairs: bool, start: int, stop: int, 
     if clearing.unsound:
         raise UnsoundError(f"a false proof was made in trial {start + search.found} of {deal}")
     layouts = search.layouts.view(np.bool_).reshape(count, board.rows, board.cols)
-    return Boards(layouts[: search.found], search.three_bv[: search.found], search.level[: search.found])
+    return NoGuessBoards(
+        layouts[: search.found], search.three_bv[: search.found], search.level[: search.found]
+    )
 
 
 @kernel
-def _clears_on_bits(search: Search, level: Level) -> bool:
+def _clears_on_bits(search: BoardSearch, level: Level) -> bool:
     clearing, bits = search.repair.clearing, search.bits
     lay_out(bits, search.dealer.field, clearing.count.position)
     make_known(bits, clearing.count.position, clearing.click)
@@ -75,7 +79,7 @@ def _clears_on_bits(search: Search, level: Level) -> bool:
 
 
 @kernel
-def _try_next_layout(search: Search) -> bool:
+def _try_next_layout(search: BoardSearch) -> bool:
     clearing, field = search.repair.clearing, search.dealer.field
     deal_next(search.dealer)
     if not search.repairs and count_fifty_fifties(search.dealer):  # no logic can tell such a pair apart
@@ -106,7 +110,7 @@ def _try_next_layout(search: Search) -> bool:
 
 
 @kernel
-def _keep(search: Search) -> None:
+def _keep(search: BoardSearch) -> None:
     clearing, field = search.repair.clearing, search.dealer.field
     for word in range(field.first, field.last):
         field.mines[word] = 0
@@ -120,7 +124,7 @@ def _keep(search: Search) -> None:
 
 
 @entry
-def search_trials(search: Search, start: int, stop: int) -> None:
+def search_trials(search: BoardSearch, start: int, stop: int) -> None:
     dealer, repair = search.dealer, search.repair
     key = ~dealer.key  # so that the streams share nothing with the layouts of games
     for trial in range(start, stop):

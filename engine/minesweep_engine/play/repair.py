@@ -13,7 +13,7 @@ from minesweep_engine.inference.position import (
     neighbour,
     unknown_around,
 )
-from minesweep_engine.play.clearing import Clearing, begin, play_on
+from minesweep_engine.play.clearing import Clearer, begin, play_on
 from minesweep_engine.runtime.bits import shift_down
 from minesweep_engine.runtime.jit import inline, kernel
 from minesweep_engine.runtime.stream import random_word
@@ -25,7 +25,7 @@ _DRAWS_PER_CELL = 4  # finds the only cell that will do, 49 times in 50
 
 
 class Repair(Struct):
-    clearing: Clearing
+    clearing: Clearer
     seed: int
     draws: int
 

@@ -48,12 +48,12 @@ def execute(args: argparse.Namespace) -> int:
     from minesweep.present.sheet import Sheet
     from minesweep.runs.choice import chosen
     from minesweep.runs.plan.overrides import Overrides
-    from minesweep.runs.review import Settings, order_for, requests_for
+    from minesweep.runs.review import ReviewSettings, order_for, requests_for
     from minesweep.runs.runner import carry_out
 
     games, rollouts = whole(1)("--games", args.games), whole(2, MOST_ROLLOUTS)("--rollouts", args.rollouts)
     settings, overrides = (
-        Settings(games, reference_named(args.against), rollouts),
+        ReviewSettings(games, reference_named(args.against), rollouts),
         Overrides.parse(args.overrides),
     )
     store, notes = open_store(args.run), list[str]()

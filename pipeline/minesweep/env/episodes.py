@@ -17,7 +17,15 @@ from minesweep_engine.game.rules import HIDDEN, NODE_BUDGET, Deal, UnsoundError
 from minesweep_engine.inference.deduction import Level
 from minesweep_engine.inference.survey import Survey, survey_view
 from minesweep_engine.play.assist import Assistant
-from minesweep_engine.play.episodes import DEAL, PASS, Seats, Table, draw_trials, open_proven, take_actions
+from minesweep_engine.play.episodes import (
+    DEAL,
+    PASS,
+    EpisodeBatch,
+    Seats,
+    draw_trials,
+    open_proven,
+    take_actions,
+)
 
 Flags = NDArray[np.bool_]
 
@@ -31,7 +39,7 @@ class Episodes:
         self.games, self.settings, self.shape = games, settings, settings.shape
         boards = [deal.board for deal in settings.deals]
         self._seats = Seats(games, len(boards), self.shape[1])
-        self._tables = [Table(number, deal, games) for number, deal in enumerate(settings.deals)]
+        self._tables = [EpisodeBatch(number, deal, games) for number, deal in enumerate(settings.deals)]
         self._labels = np.array([board_label(board) for board in boards], object)
         self._mines, self._cells = np.array([(board.mines, board.cells) for board in boards]).T
         self._steps, self._idle_steps = np.zeros((2, games), np.int64)
@@ -152,7 +160,7 @@ class Episodes:
     def _per_game(self, per_table: NDArray[Any]) -> Any:
         return per_table[self._seats.table_numbers] if len(self._tables) > 1 else per_table[0]
 
-    def _occupied_tables(self) -> Iterator[tuple[Table, Flags]]:
+    def _occupied_tables(self) -> Iterator[tuple[EpisodeBatch, Flags]]:
         numbers = self._seats.table_numbers
         return ((self._tables[number], numbers == number) for number in np.flatnonzero(np.bincount(numbers)))
 

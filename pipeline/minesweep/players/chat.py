@@ -13,7 +13,7 @@ from minesweep.boards.questions import PROMPT_VERSION, answered_cell, question
 from minesweep.boards.text import view_rows
 from minesweep.players.own.code import Code, Launch, plain
 from minesweep.players.own.identity import HOST, OwnSolver, tried_out
-from minesweep.players.own.protocol import Answer
+from minesweep.players.own.protocol import SolverAnswer
 from minesweep_engine.game.rules import HIDDEN
 
 NAME = "chat"
@@ -60,7 +60,7 @@ class Chat:
         self._unusable: list[dict[str, str]] = []  # the first reply to this view, and what was said to it
         self._tokens = 0, 0
 
-    def choose(self, position: Any) -> Answer:
+    def choose(self, position: Any) -> SolverAnswer:
         asked = {"role": "user", "content": question(view_rows(position.view), position.mines)}
         while True:
             reply = self._reply([asked, *self._unusable])
@@ -68,7 +68,7 @@ class Chat:
             error, complaint = _objection(cell, position.view)
             if not error or self._unusable:
                 tokens, self._tokens, self._unusable = self._tokens, (0, 0), []
-                return Answer(0, [cell] if cell and not error else [], error, tokens=tokens)
+                return SolverAnswer(0, [cell] if cell and not error else [], error, tokens=tokens)
             self._unusable = [
                 {"role": "assistant", "content": reply},
                 {"role": "user", "content": _AGAIN.format(complaint)},

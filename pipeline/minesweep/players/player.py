@@ -15,7 +15,7 @@ from minesweep_engine.game.rules import Deal, Logic
 from minesweep_engine.solvers.registry import BUILT_IN, Solver, takes_logic
 
 if TYPE_CHECKING:
-    from minesweep_engine.play.games import Games, Move
+    from minesweep_engine.play.games import GameResults, Move
 
 
 class Player(Protocol):
@@ -33,7 +33,7 @@ class Player(Protocol):
     def batch(self) -> int:
         """How many games it plays at once. Fewer are no quicker."""
 
-    def play(self, deal: Deal, start: int, stop: int) -> "tuple[Games, Mapping[str, list[Any]]]":
+    def play(self, deal: Deal, start: int, stop: int) -> "tuple[GameResults, Mapping[str, list[Any]]]":
         """The games of trials `start` to `stop`, and the columns that only a user's solver has."""
 
     def trace(self, deal: Deal, trial: int) -> "tuple[list[Move], str | None]":
@@ -53,7 +53,7 @@ class BuiltIn:
     def engine_parts(self) -> tuple[str, ...]:
         return (self.solver.label,)
 
-    def play(self, deal: Deal, start: int, stop: int) -> "tuple[Games, Mapping[str, list[Any]]]":
+    def play(self, deal: Deal, start: int, stop: int) -> "tuple[GameResults, Mapping[str, list[Any]]]":
         from minesweep_engine.play.games import play_games
 
         return play_games(deal, self.solver, start, stop), {}
@@ -81,7 +81,7 @@ class Own:
     def batch(self) -> int:
         return self.solver.batch
 
-    def play(self, deal: Deal, start: int, stop: int) -> "tuple[Games, Mapping[str, list[Any]]]":
+    def play(self, deal: Deal, start: int, stop: int) -> "tuple[GameResults, Mapping[str, list[Any]]]":
         from minesweep.players.own.referee import play_games
 
         log = self.log or Log()

@@ -18,7 +18,7 @@ MOST_MARKERS = 16
 
 
 @dataclass(frozen=True)
-class Sweep:
+class CurveSet:
     stem: str
     column: str
     name: str
@@ -27,17 +27,19 @@ class Sweep:
     points: pd.DataFrame
 
 
-def sweeps(points: pd.DataFrame) -> Iterator[Sweep]:
+def sweeps(points: pd.DataFrame) -> Iterator[CurveSet]:
     """Every way in which `points` form curves."""
     player = ["_player"] if "_player" in points else []
     rules = ["convention", "click", *player, "_seed"]
 
-    def along(stem: str, column: str, name: str, panels: list[str], among: pd.DataFrame) -> Iterator[Sweep]:
+    def along(
+        stem: str, column: str, name: str, panels: list[str], among: pd.DataFrame
+    ) -> Iterator[CurveSet]:
         series = [column for column in rules if column not in panels]
         steps = among.groupby([*panels, *series])[column].transform("nunique")
         fewest = FEWEST_PARAMETER_STEPS if column.startswith(captions.PARAMETER) else FEWEST_STEPS
         if (steps >= fewest).any():
-            yield Sweep(stem, column, name, panels, series, among[steps >= fewest])
+            yield CurveSet(stem, column, name, panels, series, among[steps >= fewest])
 
     yield from along("density", "density", "Mine density", ["_size"], points)
     # Mines are whole, so one density comes out a little different on each size.
@@ -52,7 +54,7 @@ def sweeps(points: pd.DataFrame) -> Iterator[Sweep]:
         yield from along(stem, column, key, ["board", "convention", "click"], others)
 
 
-def plot(sweep: Sweep, quantity: Quantity) -> Plot:
+def plot(sweep: CurveSet, quantity: Quantity) -> Plot:
     by_panel, by_line = _arrange(sweep)
     points = sweep.points.assign(
         _panel=captions.names(sweep.points, by_panel), _line=captions.names(sweep.points, by_line)
@@ -92,7 +94,7 @@ def plot(sweep: Sweep, quantity: Quantity) -> Plot:
     )
 
 
-def _arrange(sweep: Sweep) -> tuple[list[str], list[str]]:
+def _arrange(sweep: CurveSet) -> tuple[list[str], list[str]]:
     """Move columns from the legend to the panels until the lines can be told apart."""
     by_panel, by_line = list(sweep.panels), captions.varying(sweep.points, sweep.series)
     while len(by_line) > 1 and sweep.points.groupby(by_line).ngroups > style.MOST_SERIES:

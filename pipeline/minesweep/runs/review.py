@@ -19,7 +19,7 @@ from minesweep.runs.store import Store
 from minesweep_engine.solvers.registry import Solver
 
 
-class Settings(NamedTuple):
+class ReviewSettings(NamedTuple):
     games: int
     against: Solver
     rollouts: int
@@ -29,7 +29,7 @@ class Settings(NamedTuple):
         return [f"--games={self.games}", f"--against={self.against.name}", f"--rollouts={self.rollouts}"]
 
 
-def order_for(store: Store, overrides: Overrides, settings: Settings) -> Order:
+def order_for(store: Store, overrides: Overrides, settings: ReviewSettings) -> Order:
     stored, typed = (shlex.split(overrides.command(private))[2:] for private in (False, True))
     command = shlex.join(["minesweep", "review", "RUN", *stored, *settings.words])
     again = shlex.join(["minesweep", "review", store.name, *typed, *settings.words])
@@ -37,7 +37,7 @@ def order_for(store: Store, overrides: Overrides, settings: Settings) -> Order:
 
 
 def requests_for(
-    store: Store, points: Sequence[Point], settings: Settings, notes: list[str]
+    store: Store, points: Sequence[Point], settings: ReviewSettings, notes: list[str]
 ) -> Iterator[Request]:
     """`notes` gains a line for each point with games that cannot be reviewed."""
     for point in points:

@@ -19,7 +19,7 @@ from minesweep.base.errors import InputError, MinesweepError
 from minesweep.boards.errors import BoardError
 from minesweep.web import positions, reviews, sources
 from minesweep.web.bodies import Body, refusal
-from minesweep.web.games import Clicks, Games, NewGame
+from minesweep.web.games import Clicks, NewGame, OpenGames
 from minesweep.web.guards import error_response, guarded
 from minesweep.web.workers import Workers
 
@@ -28,7 +28,7 @@ Handler = Callable[[Any], Awaitable[object]]
 
 def create_app(source: str | None) -> ASGIApp:
     workers = Workers()
-    games, of_source = Games(workers), partial(workers.call, sources.ask, source)
+    games, of_source = OpenGames(workers), partial(workers.call, sources.ask, source)
 
     async def status(_: Body) -> dict[str, bool]:
         return {"ready": workers.ready.is_set(), "has_source": source is not None}
@@ -42,18 +42,18 @@ def create_app(source: str | None) -> ASGIApp:
     routes = [
         _route("status", Body, status),
         _route("analyze", positions.BoardText, partial(workers.call, positions.analyze)),
-        _route("explain", positions.Position, partial(workers.call, positions.explain)),
-        _route("picture", positions.Position, partial(workers.call, positions.picture)),
+        _route("explain", positions.PositionBody, partial(workers.call, positions.explain)),
+        _route("picture", positions.PositionBody, partial(workers.call, positions.picture)),
         _route("read", positions.BoardFile, partial(workers.call, positions.read)),
         _route("game/begin", NewGame, games.begin),
         _route("game/click", Clicks, games.click),
-        _route("review/moves", reviews.Played, partial(workers.call, reviews.moves)),
-        _route("review/start", reviews.Played, partial(workers.call, reviews.start_chance)),
+        _route("review/moves", reviews.PlayedBody, partial(workers.call, reviews.moves)),
+        _route("review/start", reviews.PlayedBody, partial(workers.call, reviews.start_chance)),
         _route("review/price", reviews.OneGuess, partial(workers.call, reviews.priced)),
         _route("source/overview", Body, partial(of_source, sources.overview)),
-        _route("source/lost", sources.Choice, partial(of_source, sources.lost_games)),
-        _route("source/costliest", sources.Choice, partial(of_source, sources.costliest_guesses)),
-        _route("source/game", sources.Choice, partial(of_source, sources.stored_game)),
+        _route("source/lost", sources.TrialBody, partial(of_source, sources.lost_games)),
+        _route("source/costliest", sources.TrialBody, partial(of_source, sources.costliest_guesses)),
+        _route("source/game", sources.TrialBody, partial(of_source, sources.stored_game)),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True, follow_symlink=True)),
     ]
     return guarded(Starlette(routes=routes, lifespan=lifespan, exception_handlers={500: _on_fault}))

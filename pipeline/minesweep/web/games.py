@@ -41,7 +41,7 @@ class _Sitting:
     ending: dict[str, Any] | None = None
 
 
-class Games:
+class OpenGames:
     def __init__(self, workers: Workers) -> None:
         self._workers = workers
         self._sittings: dict[str, _Sitting] = {}  # the least recently played first

@@ -19,7 +19,7 @@ class BoardText(Body):
     mines: int | Literal["unknown"] | None = None
 
 
-class Position(Body):
+class PositionBody(Body):
     """As the page holds it, so that nothing about it has to be guessed."""
 
     rows: ViewRows
@@ -46,7 +46,7 @@ def analyze(text: BoardText) -> dict[str, Any]:
     return analyzer.analyze(text.board, text.mines).to_dict()
 
 
-def explain(position: Position) -> dict[str, Any]:
+def explain(position: PositionBody) -> dict[str, Any]:
     """The analysis, with its sentences."""
     analysis = position.analysis()
     answer = analysis.to_dict()
@@ -56,7 +56,7 @@ def explain(position: Position) -> dict[str, Any]:
     return answer | words | {"advice": list(narration.advice(analysis))}
 
 
-def picture(position: Position) -> bytes:
+def picture(position: PositionBody) -> bytes:
     return position.analysis()._repr_png_()
 
 

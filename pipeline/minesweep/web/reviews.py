@@ -17,7 +17,7 @@ _FEWEST_ROLLOUTS = 16
 _ROLLOUT_CELLS = 500_000  # a larger board gets fewer rollouts, so that a price takes about as long
 
 
-class Played(Body):
+class PlayedBody(Body):
     layout: LayoutRows
     clicks: list[Cell] = Field(min_length=1)
     relocated: bool = False
@@ -34,7 +34,7 @@ class Played(Body):
         return int(np.clip(_ROLLOUT_CELLS // self.record.layout.size, _FEWEST_ROLLOUTS, ROLLOUTS))
 
 
-class OneGuess(Played):
+class OneGuess(PlayedBody):
     move: int
 
 
@@ -42,7 +42,7 @@ def as_played(record: Record) -> dict[str, Any]:
     return record._asdict() | {"layout": layout_rows(record.layout)}
 
 
-def moves(played: Played) -> dict[str, Any]:
+def moves(played: PlayedBody) -> dict[str, Any]:
     """`opened_by` has the move that opened each cell, which gives the view before any move."""
     record, reference = played.record, reference_named(played.against)
     game = Game(record.layout, record.clicks[0])
@@ -60,7 +60,7 @@ def moves(played: Played) -> dict[str, Any]:
     }
 
 
-def start_chance(played: Played) -> float | None:
+def start_chance(played: PlayedBody) -> float | None:
     return chance_at_the_start(played.record, reference_named(played.against), played.rollouts)
 
 

@@ -34,7 +34,7 @@ _MOST_ROWS = 200  # of a table
 _OF_A_GAME = ("guesses", "opened", "last_risk", "error")
 
 
-class Choice(Body):
+class TrialBody(Body):
     """A point of `games`, and one of its trials."""
 
     point: str
@@ -88,7 +88,7 @@ def overview(store: Store, _: Body) -> dict[str, Any]:
     }
 
 
-def lost_games(store: Store, choice: Choice) -> dict[str, Any]:
+def lost_games(store: Store, choice: TrialBody) -> dict[str, Any]:
     """A page of them, from `choice.trial` on."""
     point = _point(store, choice)
     trials = list(islice(_lost_trials(store, point, choice.trial), PAGE + 1))
@@ -107,7 +107,7 @@ def lost_games(store: Store, choice: Choice) -> dict[str, Any]:
     }
 
 
-def costliest_guesses(store: Store, choice: Choice) -> dict[str, Any]:
+def costliest_guesses(store: Store, choice: TrialBody) -> dict[str, Any]:
     point = _point(store, choice)
     reviews = [at.id for at, _ in store.results(Review.name) if reviewed_point(at, store) == point]
     rows = store.summary(COSTLIEST.name).to_pylist() if COSTLIEST.name in store.summary_names else []
@@ -115,14 +115,14 @@ def costliest_guesses(store: Store, choice: Choice) -> dict[str, Any]:
     return {"title": _title(point), "reviewed": bool(reviews), "guesses": guesses}
 
 
-def stored_game(store: Store, choice: Choice) -> dict[str, Any]:
+def stored_game(store: Store, choice: TrialBody) -> dict[str, Any]:
     point = _point(store, choice)
     stored_outcome(store, point, choice.trial)  # which refuses a trial that is not stored
     record = played_record(player_of(store, point, choice.trial), point.deal, choice.trial)
     return {"title": f"Trial {choice.trial} of {_title(point)}", "played": as_played(record)}
 
 
-def _point(store: Store, choice: Choice) -> Point:
+def _point(store: Store, choice: TrialBody) -> Point:
     point = next((point for point, _ in store.results(Games.name) if point.id == choice.point), None)
     if point is None:
         raise InputError(f"{store.name} has no games of that point.")

@@ -18,7 +18,7 @@ from minesweep_engine.game.rules import MAX_SIDE, Cell
 Mask = NDArray[np.bool_]
 
 
-class Count(NamedTuple):
+class MineCount(NamedTuple):
     mines: int
     place: str
     left: bool = False  # the game's counter: the total less the flags
@@ -28,7 +28,7 @@ class Header(NamedTuple):
     dialect: Literal["mine", "board", "hyperskill", "layout"] | None = None  # fixes what some symbols mean
     size: tuple[int, int] | None = None  # rows and columns
     size_place: str = "the header"
-    counts: tuple[Count, ...] = ()
+    counts: tuple[MineCount, ...] = ()
     click: Cell | None = None
 
 

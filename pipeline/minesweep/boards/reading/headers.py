@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from minesweep.boards.reading.grid import Count, Header
+from minesweep.boards.reading.grid import Header, MineCount
 
 _NUMBER = r"(?<![\d.])(?<!\d,)(-?\d{1,3}(?:,\d{3})+|-?\d{1,9})(?!\d|\.\d*[1-9])"
 _MINES = r"(?:mines|bombs|(?:mine|bomb)[ _-]?count)"
@@ -38,7 +38,7 @@ def is_size_line(line: str) -> bool:
 def read_header(lines: Iterable[tuple[str, str]]) -> Header:
     """The facts in (place, text) lines that are no rows of the board."""
     header = Header()
-    counts: list[Count] = []
+    counts: list[MineCount] = []
     sides: dict[bool, int] = {}
     for place, text in lines:
         line = text.strip(_PADDING)[:_LONGEST_SENTENCE]
@@ -47,7 +47,7 @@ def read_header(lines: Iterable[tuple[str, str]]) -> Header:
                 header = header._replace(size=(int(match[2]), int(match[1])), size_place=place)
             if match[3]:
                 header = header._replace(dialect="mine")
-                counts.append(Count(int(match[3]), place))
+                counts.append(MineCount(int(match[3]), place))
         elif match := _SIDE.fullmatch(line):
             sides[match[1].lower() in ("rows", "height")] = int(match[2])
         elif not header.dialect:  # a .mine's footer is free text, and its header has said all
@@ -56,8 +56,8 @@ def read_header(lines: Iterable[tuple[str, str]]) -> Header:
     return header._replace(size=size, counts=tuple(counts))
 
 
-def _counts_in(line: str, place: str) -> list[Count]:
-    counts = [Count(int(mines), place) for mines in _SIZE_IN_A_TITLE.findall(line)]
+def _counts_in(line: str, place: str) -> list[MineCount]:
+    counts = [MineCount(int(mines), place) for mines in _SIZE_IN_A_TITLE.findall(line)]
     # In "11 mines, 2 flags" the number before the word is the count, and the one after it is not.
     matches = [(match, match[2]) for match in _COUNT_FIRST.finditer(line)]
     labelled = [(match, match[3]) for match in _COUNT_LAST.finditer(line)]
@@ -67,5 +67,5 @@ def _counts_in(line: str, place: str) -> list[Count]:
         words = [word.strip() for word in match.groupdict().values() if word]
         if not any(_NOT_A_TOTAL.fullmatch(word) for word in words):
             left = any(re.fullmatch(f"{_LEFT}|more", word, re.I) for word in words)
-            counts.append(Count(int(number.replace(",", "")), place, left))
+            counts.append(MineCount(int(number.replace(",", "")), place, left))
     return counts

@@ -8,14 +8,14 @@ from minesweep.base.errors import InputError
 from minesweep_engine.game.rules import Convention, Deal, Logic
 
 if TYPE_CHECKING:
-    from minesweep_engine.play.no_guess import Boards
+    from minesweep_engine.play.no_guess import NoGuessBoards
 
 # A pilot search must find a few boards in this many of the engine's steps: 5 to 20 s.
 PILOT_BOARDS, PILOT_STEPS = 3, 6 * 10**9
 _PATIENCE = 30  # pilots' worth of steps for each board. Past a pilot, none takes that long in practice.
 
 
-def find(deal: Deal, logic: Logic, repairs: bool, start: int, stop: int) -> "Boards":
+def find(deal: Deal, logic: Logic, repairs: bool, start: int, stop: int) -> "NoGuessBoards":
     from minesweep_engine.play.no_guess import find_boards
 
     if deal.convention == Convention.UNPROTECTED:  # a board that can be cleared has no mine under the click

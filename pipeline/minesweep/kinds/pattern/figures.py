@@ -12,7 +12,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
-from minesweep.kinds.pattern.odds import Odds, Pattern
+from minesweep.kinds.pattern.odds import Pattern, PatternOdds
 from minesweep.kinds.pattern.reading import pattern_of
 from minesweep.present import style
 from minesweep.present.results import Plot
@@ -28,7 +28,7 @@ _UNLETTERED = "#bdbdbd"
 
 class _Sample(NamedTuple):
     density: float
-    odds: Odds
+    odds: PatternOdds
     was_asked: bool
 
 
@@ -84,7 +84,7 @@ def _curves(pattern: Pattern, cases: pd.DataFrame) -> Iterator[tuple[str, list[_
         yield f"{'M' if along_unknown else 'U'} = {value}", sorted(steps, key=lambda step: step.density)
 
 
-def _letters(pattern: Pattern, all_odds: list[Odds]) -> dict[Cell, str]:
+def _letters(pattern: Pattern, all_odds: list[PatternOdds]) -> dict[Cell, str]:
     """Cells whose odds are always the same share a letter. If there are too many, the safest get them."""
     alike: defaultdict[tuple[Fraction, ...], list[Cell]] = defaultdict(list)
     for cell in pattern.clued:

@@ -20,7 +20,7 @@ _Owed = frozenset[tuple[int, int]]  # clues by number, each with the mines that 
 _Link = tuple[_Owed, int, _Owed]  # a state, the mines put in the next group, and the state after that
 
 
-class Odds(NamedTuple):
+class PatternOdds(NamedTuple):
     cells: dict[Cell, Fraction]
     rest: Fraction | None  # of a cell that touches no clue; None if there is none
 
@@ -38,7 +38,7 @@ class Pattern:
         self._links = list(self._link(budget))
         self._digit = len(self.clued) + 4  # bits: a count of arrangements, times the mines in a group
 
-    def odds(self, unknown: int, mines: int) -> Odds | None:
+    def odds(self, unknown: int, mines: int) -> PatternOdds | None:
         """None if no placement fits."""
         cells, clued = len(self.hidden) + unknown, len(self.clued)
         if mines > cells:
@@ -54,7 +54,7 @@ class Pattern:
         for group, counts in zip(self._groups.values(), by_group, strict=True):
             mined = sum(count * weights[used] for used, count in counts.items())
             chances |= dict.fromkeys(group, Fraction(mined, total * len(group)))
-        return Odds(chances, rest)
+        return PatternOdds(chances, rest)
 
     @property
     def mine_counts(self) -> list[int]:

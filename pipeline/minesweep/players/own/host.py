@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minesweep.players.own.hosting import Hosted, Pipes, connect
-from minesweep.players.own.protocol import Answer, Fault, Greeting, Position
+from minesweep.players.own.protocol import Fault, Greeting, SentPosition, SolverAnswer
 
 _PAUSE = 0.01  # seconds between replies. Each one gives the next move its own time limit
 
@@ -48,7 +48,9 @@ class Seat:
 class Turn:
     """What `choose` is given."""
 
-    def __init__(self, view: NDArray[np.int8], mines: int, asked: Position, seat: Seat, place: int) -> None:
+    def __init__(
+        self, view: NDArray[np.int8], mines: int, asked: SentPosition, seat: Seat, place: int
+    ) -> None:
         self.view, self.mines = view, mines
         self._asked, self._seat, self._place, self._odds = asked, seat, place, asked.odds
         self._referee: Pipes | None = None
@@ -71,12 +73,12 @@ class Turn:
         random.seed(seed)
         np.random.seed(seed)
 
-    def _failure(self, fault: Fault) -> Answer:
+    def _failure(self, fault: Fault) -> SolverAnswer:
         self._seat.rewind_rng()
-        return Answer(self._place, fault=fault)
+        return SolverAnswer(self._place, fault=fault)
 
-    def _answer(self, choice: Any) -> Answer:
-        if isinstance(choice, Answer):  # as our own solvers give, to add what it cost
+    def _answer(self, choice: Any) -> SolverAnswer:
+        if isinstance(choice, SolverAnswer):  # as our own solvers give, to add what it cost
             return choice._replace(place=self._place)
         try:
             several = isinstance(choice, np.ndarray) or not np.iterable(choice)
@@ -85,8 +87,8 @@ class Turn:
             cells = np.empty(0)
         if cells.dtype.kind not in "iu" or cells.ndim not in (1, 2) or cells.shape[-1] != 2 or not cells.size:
             wanted = "choose must return (row, col) or several, in whole numbers"
-            return Answer(self._place, error=f"illegal move: {wanted}, not {choice!r:.60}")
-        return Answer(self._place, cells.reshape(-1, 2).tolist(), rng=self._seat.keep_rng())
+            return SolverAnswer(self._place, error=f"illegal move: {wanted}, not {choice!r:.60}")
+        return SolverAnswer(self._place, cells.reshape(-1, 2).tolist(), rng=self._seat.keep_rng())
 
 
 def rounds(referee: Pipes) -> Iterator[list[Turn]]:
@@ -94,7 +96,7 @@ def rounds(referee: Pipes) -> Iterator[list[Turn]]:
     seats: dict[int, Seat] = {}
     for rows, cols, mines, positions in referee.requests():
         turns = []
-        for place, asked in enumerate(map(Position._make, positions)):
+        for place, asked in enumerate(map(SentPosition._make, positions)):
             if asked.is_new:
                 seats[asked.game] = Seat(asked.seed, asked.rng)
             view = np.frombuffer(asked.view, np.int8).reshape(rows, cols)
@@ -105,7 +107,7 @@ def rounds(referee: Pipes) -> Iterator[list[Turn]]:
             turn._referee = None
 
 
-def choose(code: Hosted, turn: Turn) -> Answer:
+def choose(code: Hosted, turn: Turn) -> SolverAnswer:
     """Each game has its own instance, so a result cannot depend on which shard it is in."""
     seat = turn._seat
     try:

@@ -17,7 +17,7 @@ from minesweep_engine.game.rules import HIDDEN, Board, Cell, Deal, Logic, Unsoun
 from minesweep_engine.inference.assessment import Assessment, assess
 from minesweep_engine.play.assist import Assistant
 from minesweep_engine.play.batch import Batch, click
-from minesweep_engine.play.games import Games, Move
+from minesweep_engine.play.games import GameResults, Move
 from minesweep_engine.play.luck import fifty_fifties, guess_luck, total_luck
 
 # The judge's attributes that become columns. `guess_luck` is a part of `luck`.
@@ -188,8 +188,8 @@ class ScoreSheet:
         for name, column in columns.items():
             column[trial - self._start] = getattr(judge, name)
 
-    def games(self) -> Games:
+    def games(self) -> GameResults:
         deal, scores = self._deal, dict(self._scores)
         pairs = fifty_fifties(deal, self._start, self._stop)
         luck = total_luck(deal, self._start, scores.pop("guess_luck"), scores["first_opened"], pairs)
-        return Games(**scores, luck=luck)
+        return GameResults(**scores, luck=luck)

@@ -35,7 +35,7 @@ class Fault(NamedTuple):
     trace: str = ""
 
 
-class Position(NamedTuple):
+class SentPosition(NamedTuple):
     game: int  # a key that no other game in play has
     seed: int
     answers: int  # that the game has had so far
@@ -45,7 +45,7 @@ class Position(NamedTuple):
     rng: Any = None  # for a game that is new but under way: the state of its generator
 
 
-class Answer(NamedTuple):
+class SolverAnswer(NamedTuple):
     place: int  # in the request
     cells: Sequence[Sequence[int]] = ()
     error: str | None = None  # an answer that is no move. It ends the game
@@ -68,8 +68,8 @@ def greeting(process: Process, order: object, seconds: float) -> Greeting:
 
 
 def ask(
-    process: Process, board: Board, positions: Sequence[Position], odds: "Odds", seconds: float
-) -> Iterator[Answer]:
+    process: Process, board: Board, positions: Sequence[SentPosition], odds: "Odds", seconds: float
+) -> Iterator[SolverAnswer]:
     """The answers as they come, each within `seconds` of the last. Raises if the process fails."""
     request, left = (
         pickle.dumps((board.rows, board.cols, board.mines, list(map(tuple, positions)))),
@@ -84,4 +84,4 @@ def ask(
                 deadline += time.monotonic() - asked  # our counting is not on the solver's clock
                 process.send(counted, deadline)
         request, left = b"", left - len(reply)
-        yield from map(Answer._make, reply)
+        yield from map(SolverAnswer._make, reply)

@@ -25,7 +25,7 @@ from minesweep.players.own.process import SolverError, StalledError
 from minesweep.players.own.seated import Seated, storable
 from minesweep_engine.game.dealing import layouts
 from minesweep_engine.game.rules import Board, Cell, Deal
-from minesweep_engine.play.games import Games, Move
+from minesweep_engine.play.games import GameResults, Move
 
 RETRIES = 3
 PATIENCE = (1.0, 3.0)  # seconds to wait before each new control, if a solver that has worked stops
@@ -38,7 +38,7 @@ _good_control: dict[tuple[str, Deal], int] = {}  # the last that went well, by s
 
 def play_games(
     deal: Deal, solver: OwnSolver, start: int, stop: int, log: Log
-) -> tuple[Games, dict[str, list[Any]]]:
+) -> tuple[GameResults, dict[str, list[Any]]]:
     """As the engine's `play_games`, with the columns that only a user's solver has. Raises `OutageError`."""
     assistant = assistant_for(deal.board, solver.guesses_only)
     games = (

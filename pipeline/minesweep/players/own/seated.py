@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from minesweep.players.own.judge import IllegalMoveError, Judge
 from minesweep.players.own.log import Entry
 from minesweep.players.own.process import Process
-from minesweep.players.own.protocol import Answer, Position
+from minesweep.players.own.protocol import SentPosition, SolverAnswer
 from minesweep_engine.game.rules import Cell
 from minesweep_engine.play.assist import Assistant
 from minesweep_engine.play.games import Move
@@ -54,16 +54,16 @@ class Seated(Judge):
     def is_recalling(self) -> bool:
         return self._earlier is not None
 
-    def position(self, process: Process, recalls: bool, with_odds: bool) -> Position:
+    def position(self, process: Process, recalls: bool, with_odds: bool) -> SentPosition:
         if is_new := self.known_to is not process:
             self.known_to = process
             self._earlier = self.from_the_start() if recalls and self._may_recall and self.entries else None
             self._shown = 0 if self._earlier else len(self.entries)
         rng = self.entries[-1].rng if is_new and self._shown else None
         odds = self.shown.odds().tobytes() if with_odds else b""
-        return Position(self.key, self.seed, self._shown, self.shown.view.tobytes(), odds, is_new, rng)
+        return SentPosition(self.key, self.seed, self._shown, self.shown.view.tobytes(), odds, is_new, rng)
 
-    def take(self, answer: Answer) -> Entry | None:
+    def take(self, answer: SolverAnswer) -> Entry | None:
         """Makes the answer's clicks. Returns None if it was to an earlier view."""
         game, error = self.shown, answer.error
         made = len(game.clicks)

@@ -10,7 +10,7 @@ import numpy as np
 
 from minesweep.boards.text import view_rows
 from minesweep.players.own.process import Process, SolverError, time_limit
-from minesweep.players.own.protocol import Answer, Fault, Greeting, Position
+from minesweep.players.own.protocol import Fault, Greeting, SentPosition, SolverAnswer
 from minesweep_engine.game.rules import Board
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ def greeting(process: Process, seconds: float) -> Greeting:
 
 
 def ask(
-    process: Process, board: Board, positions: Sequence[Position], odds: "Odds", seconds: float
-) -> Iterator[Answer]:
+    process: Process, board: Board, positions: Sequence[SentPosition], odds: "Odds", seconds: float
+) -> Iterator[SolverAnswer]:
     (position,) = positions
     if position.is_new:
         end_game(process, False, seconds)
@@ -50,10 +50,10 @@ def ask(
             process.send(written_odds(), deadline)
     word, _, text = line.partition(" ")
     if word == "error":
-        yield Answer(0, fault=Fault(f"gave up: {text}"))
+        yield SolverAnswer(0, fault=Fault(f"gave up: {text}"))
     elif _CELLS.fullmatch(line):
         numbers = [int(word) for word in line.split()[1:]]
-        yield Answer(0, list(zip(numbers[::2], numbers[1::2], strict=True)))
+        yield SolverAnswer(0, list(zip(numbers[::2], numbers[1::2], strict=True)))
     else:
         raise _garbled(line, "open ROW COL")
 

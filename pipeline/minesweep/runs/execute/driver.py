@@ -10,7 +10,7 @@ from minesweep.runs.execute.begun import clear_begun, keep_begun
 from minesweep.runs.execute.heartbeat import Heartbeat
 from minesweep.runs.execute.interrupts import Interrupts
 from minesweep.runs.execute.pool import Done, InProcess, Pool
-from minesweep.runs.execute.progress import Display
+from minesweep.runs.execute.progress import ProgressBars
 from minesweep.runs.execute.scheduler import Scheduler
 from minesweep.runs.execute.tasks import Offer, Task, compute
 from minesweep.runs.store.compaction import next_merge
@@ -26,7 +26,7 @@ def execute(
     scheduler: Scheduler, writer: Writer, address: str, workers: int | None, stop: Interrupts
 ) -> None:
     """Returns when every point is done or has failed, or on an interrupt or a fatal failure."""
-    display = Display(scheduler.meters)
+    display = ProgressBars(scheduler.meters)
     stop.say = display.say
     heartbeat = Heartbeat(writer.root, scheduler, display)
     try:
@@ -42,7 +42,7 @@ def execute(
 
 @contextmanager
 def _pool(
-    scheduler: Scheduler, address: str, workers: int | None, display: Display, stop: Interrupts
+    scheduler: Scheduler, address: str, workers: int | None, display: ProgressBars, stop: Interrupts
 ) -> Iterator[Pool]:
     parts = sorted({part for point in scheduler.points for part in KINDS[point.kind].engine_parts(point)})
     if workers == 0 or not parts:
@@ -66,7 +66,7 @@ def _pool(
 
 class Driver:
     def __init__(
-        self, scheduler: Scheduler, writer: Writer, pool: Pool, display: Display, heartbeat: Heartbeat
+        self, scheduler: Scheduler, writer: Writer, pool: Pool, display: ProgressBars, heartbeat: Heartbeat
     ) -> None:
         self._heartbeat = heartbeat
         self._scheduler, self._writer, self._pool, self._display = scheduler, writer, pool, display

@@ -4,7 +4,7 @@ import time
 from collections import deque
 from pathlib import Path
 
-from minesweep.runs.execute.progress import Display
+from minesweep.runs.execute.progress import ProgressBars
 from minesweep.runs.execute.scheduler import Scheduler
 from minesweep.runs.store.activity import Activity
 
@@ -13,7 +13,7 @@ _BEATS_IN_A_RATE = 30
 
 
 class Heartbeat:
-    def __init__(self, root: Path, scheduler: Scheduler, display: Display) -> None:
+    def __init__(self, root: Path, scheduler: Scheduler, display: ProgressBars) -> None:
         self._root, self._scheduler, self._display = root, scheduler, display
         self._done: deque[tuple[float, int]] = deque(maxlen=_BEATS_IN_A_RATE)  # when, and how many trials
         self._next = 0.0

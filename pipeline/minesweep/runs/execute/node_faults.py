@@ -21,7 +21,7 @@ from minesweep.players.own.log import Log
 from minesweep.players.player import Own
 from minesweep.runs.execute.pool import Done
 from minesweep.runs.execute.readiness import prove
-from minesweep.runs.execute.tasks import Offer, Outcome, Progress, Task, compute
+from minesweep.runs.execute.tasks import Offer, Progress, Task, TaskResult, compute
 from minesweep.runs.execute.worker import IDLE_SECONDS, Worker
 
 MOST_OPINIONS = 2  # other nodes that are asked
@@ -55,7 +55,7 @@ class CrossCheck:
     def holds(self, node: str, done: Done) -> bool:
         """Whether this result has to wait for a ruling."""
         others = sorted(set(self.nodes) - {node}, key=lambda each: each != self._drivers_node)
-        if held := bool(others and isinstance(done.result, Outcome) and _faults(done.result)):
+        if held := bool(others and isinstance(done.result, TaskResult) and _faults(done.result)):
             self._ask(_Case(node, done, _faults(done.result), others[:MOST_OPINIONS]))
         return held
 
@@ -101,7 +101,7 @@ class CrossCheck:
         return min(checkers, key=lambda checker: cases[id(checker)])
 
 
-def go_on(parts: Sequence[str], task: Task) -> Outcome:
+def go_on(parts: Sequence[str], task: Task) -> TaskResult:
     _prove_once(tuple(parts))
     return compute(task)
 
@@ -120,11 +120,11 @@ def _resumed(offer: Offer, progress: Progress) -> Offer:
     return offer._replace(point=point, stop=stop)
 
 
-def _faults(outcome: Outcome) -> list[str]:
+def _faults(outcome: TaskResult) -> list[str]:
     raised = (each.raised for each in outcome.progress if each.raised)
     stops = [each.cause for each in raised if not (each.fatal or each.refused)]
     return stops + [fault for each in outcome.progress if each.log for fault in each.log.faults.values()]
 
 
-def _has_raised(outcome: Outcome) -> bool:
+def _has_raised(outcome: TaskResult) -> bool:
     return any(each.raised for each in outcome.progress)

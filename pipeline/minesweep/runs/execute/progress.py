@@ -14,7 +14,7 @@ _BAR_SECONDS = 0.25
 _LOG_SECONDS = 10.0
 
 
-class Display:
+class ProgressBars:
     def __init__(self, meters: Mapping[str, Meter]) -> None:
         self.warnings: list[str] = []
         self._said: set[str] = set()

@@ -21,7 +21,7 @@ from minesweep.base.compiling import CompileProgress
 from minesweep.base.errors import MinesweepError
 from minesweep.runs.execute.node_faults import CrossCheck
 from minesweep.runs.execute.pool import Done
-from minesweep.runs.execute.progress import Display
+from minesweep.runs.execute.progress import ProgressBars
 from minesweep.runs.execute.readiness import compile_for_a_while, prove
 from minesweep.runs.execute.worker import IDLE_SECONDS, Worker, node_id
 
@@ -46,7 +46,11 @@ class _Member:
 
 class RayPool:
     def __init__(
-        self, parts: Sequence[str], most: int | None, workers_for: Callable[[float], float], display: Display
+        self,
+        parts: Sequence[str],
+        most: int | None,
+        workers_for: Callable[[float], float],
+        display: ProgressBars,
     ) -> None:
         """`workers_for(seconds)` is how many workers the waiting work would keep busy for that long."""
         self.machines: list[dict[str, Any]] = []

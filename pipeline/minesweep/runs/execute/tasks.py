@@ -69,7 +69,7 @@ class Raised(NamedTuple):
         return self.trace.strip().rpartition("\n")[2]
 
 
-class Outcome(NamedTuple):
+class TaskResult(NamedTuple):
     packed: Packed | None
     progress: list[Progress]  # one for each offer that was begun
 
@@ -79,7 +79,7 @@ def room_for_rows(seconds: float) -> int:
     return int(min(_MOST_ROW_BYTES, _ROW_BYTES_A_SECOND * max(1.0, seconds)))
 
 
-def compute(task: Task) -> Outcome:
+def compute(task: Task) -> TaskResult:
     deadline = time.monotonic() + task.seconds
     progress: list[Progress] = []
     items: list[ShardWithRows] = []
@@ -100,7 +100,7 @@ def compute(task: Task) -> Outcome:
             room -= item[1].nbytes if item[1] else 0
     if not any(each.raised or (each.log and each.log.faults) for each in progress):
         progress = [each._replace(log=None) for each in progress]
-    return Outcome(pack(task.kind, sorted(items, key=in_order)) if items else None, progress)
+    return TaskResult(pack(task.kind, sorted(items, key=in_order)) if items else None, progress)
 
 
 def _log_of(offer: Offer) -> Log | None:

@@ -13,7 +13,7 @@ from minesweep.boards.reading.free.blanks import with_and_without_gaps, with_and
 from minesweep.boards.reading.free.lines import Line, is_compact
 from minesweep.boards.reading.free.margins import counts_up, cuts
 from minesweep.boards.reading.free.page import split_page
-from minesweep.boards.reading.grid import Count, Grid, Header, Row, usual_width
+from minesweep.boards.reading.grid import Grid, Header, MineCount, Row, usual_width
 from minesweep.boards.reading.headers import read_header
 
 _MARGIN = re.compile(r"^$|^[ \t,;]|[ \t,;]$|^\| +\||\| +\|$")
@@ -35,7 +35,7 @@ def text_grids(text: str, labels: bool | None) -> list[Grid]:
     rows, cols, *mines = map(int, numbers)
     if not mines and len(filled[1].cells) == 2:
         return plain
-    counts = (*header.counts, *(Count(count, filled[0].place) for count in mines))
+    counts = (*header.counts, *(MineCount(count, filled[0].place) for count in mines))
     header = header._replace(size=(rows, cols), size_place=filled[0].place, counts=counts)
     body = lines[lines.index(filled[0]) + 1 :]
     headed = [

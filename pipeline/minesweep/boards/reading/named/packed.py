@@ -9,7 +9,7 @@ import numpy as np
 
 from minesweep.base.errors import InputError
 from minesweep.boards.names import STANDARD_BOARDS, cell_name
-from minesweep.boards.reading.grid import Count, Grid, Header, Mask, around, check_sides, grid_of
+from minesweep.boards.reading.grid import Grid, Header, Mask, MineCount, around, check_sides, grid_of
 from minesweep.boards.reading.layouts import layout_grid
 
 HEX = re.compile(r"\s*+(?:(?:0x)?[0-9a-f]{2}[ ,]*+){4,}+(?:(?:0x)?[0-9a-f]{2}|[\s,])*+", re.I)
@@ -73,7 +73,7 @@ def tatham_grid(text: str) -> Grid:
     layout = _unpack(digits, 4, int(rows), int(cols))
     if masked == "m":
         _unmask(layout.reshape(-1))
-    counts = (Count(int(mines), "the game id"),) if mines else ()
+    counts = (MineCount(int(mines), "the game id"),) if mines else ()
     return layout_grid(layout, Header(counts=counts, click=(int(row), int(col)) if row else None))
 
 
@@ -120,7 +120,7 @@ def jsminesweeper_grid(text: str) -> Grid:
         raise InputError("the link holds a clue above 8. Copy all of it again.")
     cells[is_clue] = clues
     cells[cells == "I"], cells[cells == "O"] = "H", "F"
-    return grid_of(cells, Header("mine", counts=(Count(mines, "the link"),)))
+    return grid_of(cells, Header("mine", counts=(MineCount(mines, "the link"),)))
 
 
 def _number(digits: list[int], base: int, most: int = 62**4) -> int:

@@ -13,7 +13,17 @@ import numpy as np
 from minesweep.base.errors import InputError
 from minesweep.boards.reading.free.grids import line_grids
 from minesweep.boards.reading.free.lines import Line
-from minesweep.boards.reading.grid import Count, Grid, Header, Mask, Row, around, check_sides, grid_of, sound
+from minesweep.boards.reading.grid import (
+    Grid,
+    Header,
+    Mask,
+    MineCount,
+    Row,
+    around,
+    check_sides,
+    grid_of,
+    sound,
+)
 from minesweep.boards.reading.layouts import layout_grid, layout_of, mine_symbol
 from minesweep.boards.reading.named.exercises import exercism_grid, is_exercism
 from minesweep.boards.reading.symbols import ALWAYS_HIDDEN, CLUES, canonical, tidy
@@ -91,7 +101,7 @@ def _record(record: dict[str, Any], wants_layout: bool) -> list[Grid]:
     if key is None:
         raise InputError("the record holds no board. Give it a 'view' or a 'layout'.")
     header = Header(
-        counts=tuple(Count(_whole(record, k), f"the field {k!r}") for k in _named(numbers, _COUNT))
+        counts=tuple(MineCount(_whole(record, k), f"the field {k!r}") for k in _named(numbers, _COUNT))
     )
     if key in layouts:
         click = _pair(numbers, "clickrow", "clickcol")
@@ -131,7 +141,7 @@ def _masked(grid: Grid, fields: dict[str, list[Any]]) -> list[Grid]:
     if layout is not None and (is_layout or ((layout & ~shown).any() and (~layout & ~shown).any())):
         if (layout & shown).any():
             raise InputError(f"{grid.locate(layout & shown)} is a mine, but {key!r} reveals it. Hide it.")
-        cells, counts = around(layout).astype(str), (*counts, Count(int(layout.sum()), "the layout"))
+        cells, counts = around(layout).astype(str), (*counts, MineCount(int(layout.sum()), "the layout"))
     cells = np.where(shown, cells, "H")
     for flags in _named(fields, _FLAGGED):
         cells[_mask(fields, flags, grid.shape) & ~shown] = "F"
