@@ -9,7 +9,7 @@ from minesweep_engine.game.rules import MAX_SIDE
 
 
 class Body(BaseModel):
-    """Strict, so that a board is always text: `analyze` would also take a path."""
+    """The JSON body of a request. Types are strict, so a board is always text and never a path to open."""
 
     model_config = ConfigDict(strict=True, extra="forbid", val_json_bytes="base64")
 

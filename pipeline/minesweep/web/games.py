@@ -1,4 +1,4 @@
-"""Games in play. They stay here, since the page must not have the mines before the end."""
+"""Games in play. They stay on the server, since the page must not see the mines before the end."""
 
 import secrets
 import time
@@ -85,7 +85,7 @@ def _no_guess_layout(dealt: Deal) -> NDArray[np.bool_]:
 
 
 def _open(sitting: _Sitting, cells: list[Cell]) -> _Sitting:
-    """Cells that are open by their turn are passed over, as happens in a chord."""
+    """Open the cells in order, skipping any that an earlier one has opened already."""
     game = sitting.game
     for cell in cells:
         if not (game.won or game.lost) and game.view[click_cell(cell, *game.view.shape)] == HIDDEN:

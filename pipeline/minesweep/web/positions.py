@@ -1,4 +1,4 @@
-"""The analyser's requests. Each runs in a worker."""
+"""The requests of the Analyse screen. Each one runs in a worker process."""
 
 from typing import Any, Literal
 
@@ -20,7 +20,7 @@ class BoardText(Body):
 
 
 class PositionBody(Body):
-    """As the page holds it, so that nothing about it has to be guessed."""
+    """A position in the pages' own notation: a digit is an open cell, H a hidden one and F a flag."""
 
     rows: ViewRows
     mines: NonNegativeInt | None
@@ -34,7 +34,7 @@ class PositionBody(Body):
 
 
 class BoardFile(Body):
-    """Anything that `analyze` reads, with the options that settle a doubt."""
+    """A file in any format that `analyze` reads, with the options that settle an ambiguous one."""
 
     content: bytes
     click: str | None = None
@@ -47,7 +47,7 @@ def analyze(text: BoardText) -> dict[str, Any]:
 
 
 def explain(position: PositionBody) -> dict[str, Any]:
-    """The analysis, with its sentences."""
+    """Analyse a position, and add the sentences that the page shows to the JSON of `analyze`."""
     analysis = position.analysis()
     answer = analysis.to_dict()
     for proof, explanation in zip(answer["proofs"], explain_proofs(analysis), strict=True):
@@ -61,7 +61,7 @@ def picture(position: PositionBody) -> bytes:
 
 
 def read(file: BoardFile) -> dict[str, Any]:
-    """The position in a file, even if its clues contradict each other: the page is where to mend them."""
+    """Read the position in a file. Clues that contradict each other are kept, for the player to correct."""
     puzzle = read_puzzle(file.content, **file.model_dump(exclude={"content"}))
     cells = np.where(puzzle.flags, "F", [list(row) for row in view_rows(puzzle.view)])
     notes = [note for note in puzzle.notes if "--mines" not in note]  # the page has a field for that

@@ -16,7 +16,7 @@ _USUAL_PORT = 8099  # fixed, so that bookmarks outlive the server
 
 
 def serve(source: str | None, port: int | None, open_browser: bool) -> None:
-    """Returns when the user presses Ctrl-C."""
+    """Serve the pages until the user presses Ctrl-C."""
     if source is not None:
         open_store(source)  # so that a bad one is refused at once
     with _listen(port) as listener:

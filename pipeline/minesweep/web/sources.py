@@ -54,7 +54,7 @@ def ask(source: str | None, question: Callable[[Store, Any], Result], body: Body
 
 @lru_cache(maxsize=1)
 def _opened(source: str, changed: int) -> Store:
-    """Opening hashes every file, so a worker keeps the store until its manifest changes."""
+    """Open the store, and keep it until `changed` differs, because opening hashes every file."""
     store = open_store(source)
     if not store.seal and is_running(store.path):
         store.faults = {}  # its files change faster than they could be hashed
@@ -89,7 +89,7 @@ def overview(store: Store, _: Body) -> dict[str, Any]:
 
 
 def lost_games(store: Store, choice: TrialBody) -> dict[str, Any]:
-    """A page of them, from `choice.trial` on."""
+    """List one page of a point's lost games, starting at `choice.trial`."""
     point = _point(store, choice)
     trials = list(islice(_lost_trials(store, point, choice.trial), PAGE + 1))
     rows = {trial: {"trial": trial} | dict.fromkeys(_OF_A_GAME) for trial in trials[:PAGE]}
@@ -136,7 +136,7 @@ def _title(point: Point) -> str:
 
 
 def _lost_trials(store: Store, point: Point, first: int) -> Iterator[int]:
-    """From the shards' records, which have a bit for each game, so that no row is read."""
+    """Yield the lost trials from `first` on. The shards keep a bit for each game, so no row is read."""
     for shard in store.shards(Games.name, point.id):
         if shard.won is not None and shard.stop > first:
             trials = shard.start + np.flatnonzero(shard.wins == 0)

@@ -1,4 +1,4 @@
-"""Imported once, by the process that workers are forked from: it uses every kernel that a request can."""
+"""Loads every kernel that a request can use. The process that workers are forked from imports this once."""
 
 import gc
 import signal

@@ -32,7 +32,7 @@ class Workers:
         self._idle: list[_Worker] = []
 
     async def start(self) -> None:
-        """Load the engine, which on first use compiles it. Calls wait for this."""
+        """Start the first worker, which loads or compiles the engine. `call` waits until this is done."""
         os.environ["PYTHONSAFEPATH"] = "1"  # or the fork server would import a user's `random.py`
         _FORKS.set_forkserver_preload(["minesweep.web.warm_up"])
         with suppress(OSError, EOFError):  # Ctrl-C ends it; any other cause shows again in the first call
