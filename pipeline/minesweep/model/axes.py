@@ -16,14 +16,14 @@ _LARGEST = 2**63 - 1
 
 
 class Axis(NamedTuple):
-    """`read(key, text)` gives a hashable value or raises `InputError`. A default of None means unset."""
+    """A key that a sweep can vary. `read(key, text)` gives one hashable value, or raises `InputError`."""
 
     read: Callable[[str, str], Any]
-    default: str | None = None
+    default: str | None = None  # None leaves the key unset
 
 
 def number(text: str) -> Decimal | None:
-    """`12`, `1e6`, `1_000` or `20%`, exactly; None for anything else."""
+    """Read `12`, `1e6`, `1_000` or `20%` exactly. Return None for any other text."""
     digits = text.lower().removesuffix("%").strip()
     if not _NUMBER.fullmatch(digits):
         return None
@@ -31,7 +31,7 @@ def number(text: str) -> Decimal | None:
 
 
 def refuse_dotted_thousands(key: str, text: str) -> None:
-    """Much of the world writes ten thousand as 10.000, which would pass for ten."""
+    """Refuse a number such as 10.000, which much of the world writes for ten thousand."""
     if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", text):
         raise InputError(
             f"{key}={text}: a point starts the decimals. For thousands write {text.replace('.', '')}."
@@ -119,7 +119,7 @@ KEEP_ROWS_AXIS = {"keep_rows": Axis(boolean, "true")}
 
 
 def deals(values: Mapping[str, Any]) -> Iterator[Deal]:
-    """The deals of one combination of `DEAL_AXES`: one, or one per cell under `click=all`."""
+    """Yield the deal of one combination of `DEAL_AXES`, or a deal for each cell under `click=all`."""
     board, convention = _board(values), values["convention"]
     seed = None if values["trials"] == ALL else values["seed"]
     for click in _clicks(board, values["click"]):
@@ -170,7 +170,7 @@ def _board(values: Mapping[str, Any]) -> Board:
 
 
 def _mines_setting(values: Mapping[str, Any]) -> str:
-    """The setting that decided the mine count."""
+    """Spell the `KEY=VALUE` that decided the mine count, for a message."""
     rows, cols, mines = values["board"]
     given = (f"{key}={values[key]}" for key in ("mines", "density") if values[key] is not None)
     return next(given, f"board={cols}x{rows}/{mines}")

@@ -1,7 +1,8 @@
 """Solvers that play the same boards until each pair of them has a verdict.
 
 A pair's verdict is the first that `base.sequential` gives on their trials in order, so it follows from their
-results alone. A solver plays up to the furthest look that any of its pairs needs, and no further.
+results alone. Pairs are judged at fixed trial counts, called looks. A solver plays up to the furthest look
+that any of its pairs needs, and no further.
 """
 
 from dataclasses import dataclass, field
@@ -43,7 +44,7 @@ class Contest:
         return [self._decision(frozenset((member, rival))) for rival in self.members if rival != member]
 
     def _decision(self, pair: frozenset[str]) -> Decision:
-        """It is worked out again only once both have reached the look that it waits for."""
+        """Judge a pair, reusing the last decision until both solvers have played the trials it asked for."""
         a, b = (self.scores[member] for member in sorted(pair))
         last = self._decisions.get(pair)
         if not last or not (last.verdict or a.trials.gaps(last.trials) or b.trials.gaps(last.trials)):

@@ -35,7 +35,7 @@ class Findings:
 
     @contextmanager
     def reading(self, place: str) -> Iterator[None]:
-        """Changed data can break a check in any way. That is a finding too, and the other checks go on."""
+        """Record an exception in the block as a problem at `place`: changed data can break any check."""
         try:
             yield
         except DamageError as error:
@@ -46,7 +46,7 @@ class Findings:
             self.fail(f"{place} cannot be checked: {type(error).__name__}: {error}")
 
     def compare(self, place: str, stored: Mapping[str, Any], recomputed: Mapping[str, Any]) -> bool:
-        """Whether they agree. A column that only one has belongs to another release, and is passed over."""
+        """Check that two rows agree. A column that only one has is from another release, and is skipped."""
         wrong = [
             name for name in stored if name in recomputed and not same_value(stored[name], recomputed[name])
         ]
@@ -56,7 +56,7 @@ class Findings:
         return not wrong
 
     def compare_tables(self, path: str, table: Table, stored: pa.Table, recomputed: pa.Table) -> set[str]:
-        """Row by row, matched by their keys. Returns the ids of the points whose rows differ."""
+        """Compare two tables' rows, matched by their keys. Return the ids of the points that differ."""
         self.checked["summary rows recomputed"] += len(stored)
         if stored.equals(recomputed.select([at for at in stored.column_names if at in table.schema.names])):
             return set()
@@ -76,7 +76,7 @@ class Findings:
 
 
 def _keyed(rows: Iterable[dict[str, Any]], keys: Sequence[str]) -> Iterator[tuple[object, dict[str, Any]]]:
-    """Two seeds of one setting give the reproduction table one claim twice, so repeats are numbered."""
+    """Pair each row with its key. Repeats are numbered, as two seeds can reproduce one claim twice."""
     seen: Counter[object] = Counter()
     for row in rows:
         key = tuple(row[name] for name in keys)

@@ -32,82 +32,82 @@ class Kind(Topic):
     point_columns: tuple[Column, ...] = DEALT  # `point_id`, then those of `Point.columns`
     point_fields: tuple[Field, ...] = DEAL  # how a table names a point
     trial_table: Table | None = None  # the per-trial rows, if the kind keeps any
-    derived_columns: tuple[str, ...] = ()  # of those rows: `derive` gives them where old rows have none
+    derived_columns: tuple[str, ...] = ()  # of `trial_table`; `derive` fills them in for old rows
     recounts_per_row: int = 1  # trials without rows that `verify` recounts for each row of its sample
     replays_per_row: float = 1  # of `verify`'s sample; less where a row is slow to compute
     gives_up: bool = False  # on a user's solver whose first trials all end in errors
     keeps_its_solver: bool = False  # when a `solver` is set for all parts, and another kind takes it
 
     def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:
-        """The points of one combination of the axes, each with its trials. May raise `InputError`."""
+        """Yield the points of one combination of the axes, each with its trials, or raise `InputError`."""
         for deal in deals(values):
             yield Point.dealt(self.name, deal, values.get("solver")), trials_of(deal, values)
 
     @abstractmethod
     def engine_parts(self, point: Point) -> tuple[str, ...]:
-        """The parts of the engine that a node compiles and proves before it computes this point."""
+        """Name the parts of the engine that a node must compile and check before it computes the point."""
 
     def runnable(self, point: Point, stored: Stored) -> Point | None:
-        """A stored point, ready to compute; None if that takes a user's code or another solver version."""
+        """Make a stored point ready to compute. Return None if its solver or measure is not at hand."""
         return point.runnable()
 
     def for_trials(self, point: Point, start: int, stop: int, run: Path) -> Point:
-        """The point, with what a worker needs from the run folder to compute these trials."""
+        """Attach to the point what a worker needs from the run folder to compute these trials."""
         return point
 
     @abstractmethod
     def compute(self, point: Point, start: int, stop: int) -> Computed:
-        """Trials `start` to `stop`. Pure: it runs on any worker, and may run twice."""
+        """Compute trials `start` to `stop`, with no side effect: any worker may do so, even twice."""
 
     @abstractmethod
     def summarize(self, point: Point, totals: Totals) -> Mapping[str, list[Row]]:
-        """The point's rows in each of `summaries`, without the point's own columns."""
+        """Build the point's rows for each table of `summaries`, without the point's own columns."""
 
     def missing(self, point: Point, goal: int, totals: Totals) -> Ranges:
-        """The trials to compute, so that the point has the results of its first `goal`."""
+        """List the trials still to compute before the point has the results of its first `goal` trials."""
         return totals.stored.gaps(goal)
 
     def unit_of(self, point: Point) -> str:
         return self.unit
 
     def is_cut_short(self, point: Point, totals: Totals) -> bool:
-        """Whether an exhaustive count is unfinished. Layouts come in order, so part of one is no sample."""
+        """Tell whether an exhaustive count is unfinished. Its layouts come in order, and are no sample."""
         return point.is_dealt and point.exhaustive and 0 < totals.trials < point.deal.layouts
 
     def tally_rows(self, point: Point, rows: pa.Table) -> Tally:
-        """The tally of some rows of one point. Only a kind with a `trial_table` has this."""
+        """Add up per-trial rows of one point. A kind with a `trial_table` must implement this."""
         raise TypeError(f"{self.name} keeps no per-trial rows")
 
     def from_rows(self, point: Point, rows: pa.Table) -> Computed:
-        """What `compute` gave for the run of trials with these rows. Merging cuts shards with it."""
+        """Rebuild the result of `compute` from the rows of consecutive trials, so merging can cut shards."""
         return Computed(self.tally_rows(point, rows), rows)
 
     def half_width(self, point: Point, totals: Totals) -> float:
-        """What `precision` is compared with. Only a kind with that axis has this."""
+        """Measure the 95% half-width that `precision` limits. A kind with that axis must implement this."""
         raise TypeError(f"{self.name} has no precision")
 
     def excess(self, totals: Totals) -> str | None:
-        """Why the point must stop, if its results so far have passed a limit."""
+        """Say why the point must stop, if its results so far have passed a limit."""
         return None
 
     def has_played(self, totals: Totals) -> bool:
-        """Whether a user's solver has shown that it can make a move."""
+        """Tell whether a user's solver has shown that it can make a move."""
         return True
 
     def derive(self, column: str, rows: pa.Table) -> pa.Array:
-        """One of `derived_columns`, from the other columns of `trial_table`."""
+        """Compute one of `derived_columns` from the other columns of `trial_table`."""
         raise TypeError(f"{self.name} derives no {column}")
 
     def row_bytes(self, point: Point) -> int:
-        """A per-trial row's size in memory, on the high side."""
+        """Estimate the bytes that a per-trial row takes in memory, erring on the high side."""
         return 300
 
     def published_rows(self, stored: Stored) -> Iterator[tuple[Point, pa.Table]]:
-        """The per-trial rows that a dataset holds, by point and trial."""
+        """Yield the per-trial rows that go into a dataset, in the order of points and trials."""
         return ((shard.point, rows) for shard, rows in stored.shards_with_rows(self.name) if rows)
 
     def withheld_rows(self, stored: Stored) -> Iterator[tuple[Point, pa.Table]]:
-        """Those that `published_rows` leaves out. A dataset keeps them apart, so that it can be merged."""
+        """Yield the rows that `published_rows` leaves out, which a dataset keeps apart for merging."""
         return iter(())
 
     def summary_rows(self, table: Table, stored: Stored) -> Iterator[Row]:
@@ -119,7 +119,7 @@ class Kind(Topic):
             yield from (own | row for row in rows)
 
     def contradictions(self, point: Point, totals: Totals) -> Iterator[str]:
-        """For `verify`: where the totals differ from what is known by another method."""
+        """Describe, for `verify`, each way in which the totals differ from what another method gives."""
         return iter(())
 
     @cached_property
@@ -129,12 +129,12 @@ class Kind(Topic):
         return pa.schema([(c.name, c.type) for c in columns if c not in self.point_columns])
 
     def point_of(self, row: Mapping[str, Any]) -> Point:
-        """The point of a stored row, given as Python values (as from Arrow's `to_pylist`)."""
+        """Rebuild the point of a stored row, given as Python values (as from Arrow's `to_pylist`)."""
         return Point(self.name, {column.name: row[column.name] for column in self.point_columns[1:]})
 
 
 def _counts_only(row: Row) -> Row:
-    """A summary row without its rates and means."""
+    """Drop the rates and means from a summary row."""
     return {
         name: value for name, value in row.items() if name == "cpu_seconds" or not isinstance(value, float)
     }

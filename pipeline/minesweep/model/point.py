@@ -21,7 +21,7 @@ _UNSAID = ("sampling", *_DERIVED)
 
 @dataclass(frozen=True)
 class Point:
-    """`columns` are the point's columns in every table, `point_id` aside: plain JSON values."""
+    """A kind, with the `columns` that name the point in every table. Their values are plain JSON."""
 
     kind: str
     columns: Mapping[str, Any]
@@ -84,22 +84,22 @@ class Point:
 
     @property
     def has_own_code(self) -> bool:
-        """Whether computing it runs a user's solver or measure."""
+        """Whether computing the point runs a user's solver or measure."""
         return self.has_own_solver or "measure" in self.columns
 
     @property
     def own_code(self) -> Code | None:
-        """That code, unless the point was read from storage."""
+        """The user's solver or measure. None for a point that has neither, or was read from storage."""
         return self.player.solver if isinstance(self.player, Own) else self.measure
 
     @property
     def params(self) -> str:
-        """Those of its solver or measure, as JSON."""
+        """The parameters of the point's solver or measure, as JSON."""
         return str(self.columns.get("solver_params") or self.columns.get("measure_params", "{}"))
 
     @property
     def order(self) -> tuple[Any, ...]:
-        """Sorts points as a reader expects, whatever order they were asked for or computed in."""
+        """A key that sorts points as a reader expects, whatever order they were asked for or computed in."""
         at = self.columns
         if not self.is_dealt:
             return (self.kind, *at.values())
@@ -113,7 +113,7 @@ class Point:
         return self.kind, deal, solver, naturally(self.params), self.id
 
     def runnable(self) -> "Point | None":
-        """This point, ready to compute; None if that takes a user's code or another solver version."""
+        """Make this point ready to compute. Return None if its solver or measure is not at hand."""
         if "measure" in self.columns:
             return self if self.measure else None
         if self.player or "solver" not in self.columns:
@@ -142,6 +142,6 @@ def _rank(name: str, names: Iterable[str]) -> int:
 
 
 def naturally(text: str) -> list[str | float]:
-    """Sorts the numbers within a text by value, so that 400 comes before 2000."""
+    """Make a sort key that orders the numbers within a text by value, so that 400 comes before 2000."""
     pieces = re.split(r"(\d+(?:\.\d+)?)", text)
     return [float(piece) if index % 2 else piece for index, piece in enumerate(pieces)]

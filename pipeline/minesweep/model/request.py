@@ -30,7 +30,7 @@ class Request:
     density: float | None = None  # as it was asked for. The point has that of its whole mines
 
     def goal(self, totals: Totals) -> int:
-        """The count to fill the point up to. Once that is stored, ask again: the same answer means done."""
+        """Decide how many trials the point should have now. It is done when storing them changes nothing."""
         if self.has_given_up(totals):
             return totals.trials
         goal = self._goal(totals)
@@ -57,14 +57,14 @@ class Request:
         return not self.missing(totals)
 
     def most_left(self, totals: Totals) -> int:
-        """The trials still to compute, if the point does not stop early."""
+        """Count the trials still to compute, if the point does not stop early."""
         return self.kind.missing(self.point, max(self.trials, self.floor), totals).count
 
     def is_precise(self, totals: Totals) -> bool:
         return self.precision is not None and self.kind.half_width(self.point, totals) < self.precision
 
     def has_given_up(self, totals: Totals) -> bool:
-        """Whether a user's solver has played its first games, and none shows that it can make a move."""
+        """Tell whether a user's solver has played its first games without showing that it can move."""
         enough = totals.stored.stop == totals.trials >= min(GIVE_UP_AFTER, max(self.trials, self.floor))
         if not (self.kind.gives_up and totals.errors and enough):
             return False
@@ -73,7 +73,7 @@ class Request:
         )
 
     def expected(self, totals: Totals) -> int:
-        """A forecast of the final count, for progress only: an interval narrows as the root of the trials."""
+        """Forecast the final count of trials, for showing progress. An interval narrows as their root."""
         cap = max(self.trials, self.floor)
         if self.contest:
             return max(self.goal(totals), min(cap, self.contest.forecast(self.point.id)))

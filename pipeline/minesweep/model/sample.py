@@ -22,7 +22,7 @@ def fraction_columns(*names: str) -> list[Column]:
 
 
 class Sample(NamedTuple):
-    """An exhaustive count has no error once it is whole. Part of one is no random sample: it gets none."""
+    """A point's trials. Errors are estimated for a random sample, 0 for a whole count, and else null."""
 
     trials: int
     random: bool

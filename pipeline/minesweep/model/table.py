@@ -19,7 +19,7 @@ class Column:
     name: str
     type: pa.DataType
     meaning: str
-    added_later: bool = False  # than its table, so rows that an earlier release stored are null there
+    added_later: bool = False  # if so, the column is null in rows that an earlier release stored
 
 
 @dataclass(frozen=True)
@@ -36,20 +36,20 @@ class Table:
 
 
 def conform(rows: pa.Table, schema: pa.Schema) -> pa.Table:
-    """Rows as any release stored them, with exactly these columns. One that they lack is null."""
+    """Give stored rows exactly the schema's columns. A column that the rows lack is null."""
     held = rows.column_names
     columns = [rows[at.name] if at.name in held else pa.nulls(len(rows), at.type) for at in schema]
     return pa.table(columns, schema=schema)
 
 
 def named_points(rows: pa.Table) -> Iterator[list[str]]:
-    """For each row of a summary table, the ids of the points that it is about."""
+    """Yield, for each row of a summary table, the ids of the points that the row is about."""
     columns = (rows[name].to_pylist() for name in rows.column_names if name.startswith("point_"))
     return (" ".join(row).split() for row in zip(*columns, strict=True))
 
 
 def fraction_text(value: Fraction | None) -> str | None:
-    """An exact value as `n/d`, whole numbers included."""
+    """Spell an exact value as `n/d`, even a whole number."""
     return None if value is None else f"{value.numerator}/{value.denominator}"
 
 

@@ -19,9 +19,10 @@ Tally = dict[str, Any]
 
 
 def add_tallies(one: Tally, other: Tally) -> Tally:
-    """A count that either lacks is unknown, since a sum over some trials must not pass for that of all.
+    """Add two tallies. A count that either one lacks is unknown in the sum.
 
-    So a kind reads a count that it did not keep from the start with `get`, and makes null of None.
+    A sum over some trials must not pass for that of all. So a kind reads a count that it did not keep from
+    the start with `get`, and makes null of None.
     """
     if not one:
         return other
@@ -39,7 +40,7 @@ def _add(one: Any, other: Any, key: str = "") -> Any:
 
 
 def subtract_tallies(whole: Tally, part: Tally) -> Tally:
-    """What to add to `part` to get `whole`. So a `min` or `max` is still that of the whole."""
+    """Find the tally that, added to `part`, gives `whole`. A `min` or `max` stays that of the whole."""
     return {name: _subtract(count, part.get(name)) for name, count in whole.items()} if part else whole
 
 
@@ -55,7 +56,7 @@ def _subtract(whole: Any, part: Any, key: str = "") -> Any:
 
 
 def column_sums(name: str, column: pa.ChunkedArray) -> Tally:
-    """`name` and `name_squared`, from which `Sample.mean` works. Unknown if a row is null."""
+    """Sum a column and its squares, as `name` and `name_squared`. Both are unknown if a row is null."""
     if column.null_count:
         return {name: None, f"{name}_squared": None}
     values = column.to_numpy().astype("int64")
@@ -85,14 +86,14 @@ class Shard:
 
     @property
     def wins(self) -> NDArray[np.uint8]:
-        """`won`, with an entry for each game. Empty if that is not known."""
+        """The bits of `won`, unpacked to an entry for each game. Empty if they were not stored."""
         return np.unpackbits(np.frombuffer(self.won or b"", np.uint8), bitorder="little")[
             : self.stop - self.start
         ]
 
     @property
     def known(self) -> int:
-        """How many counts it holds. A later release stores more of the same trials."""
+        """How many counts the shard holds. A later release stores more of the same trials."""
         return sum(value is not None for value in (*self.tally.values(), self.won, self.scores))
 
 

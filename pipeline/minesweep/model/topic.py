@@ -23,12 +23,12 @@ class Stored(Protocol):
     def totals(self) -> Mapping[str, Totals]: ...
 
     def results(self, kind: str) -> Iterator[tuple[Point, Totals]]:
-        """The points that have any, in the order of the summary tables."""
+        """Yield the kind's points that have stored trials, in the order of the summary tables."""
 
     def asked_density(self, point: Point) -> float | None: ...
 
     def contest_of(self, a: str, b: str) -> Contest | None:
-        """The last contest in which the points with these ids met, if either is still asked to be in it."""
+        """Find the last contest in which the points with these ids met, if either still belongs to it."""
 
     def shards(self, kind: str) -> Iterator[Shard]: ...
 
@@ -50,9 +50,9 @@ class Topic(ABC):
     def summary_rows(self, table: Table, stored: Stored) -> Iterable[Row]: ...
 
     def figures(self, results: Results) -> Iterable[Plot]:
-        """Matplotlib and pandas are slow to import: import the code that draws in here."""
+        """List the topic's figures. Import the drawing code in here, as Matplotlib is slow to import."""
         return ()
 
     def card_text(self, results: Results, rows: Mapping[str, int]) -> CardText:
-        """`rows` counts those of each table in the dataset."""
+        """Write the topic's share of a dataset's card. `rows` has the number of rows in each table."""
         return CardText()

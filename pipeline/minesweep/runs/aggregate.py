@@ -10,7 +10,7 @@ from minesweep.runs.store.summary import summaries, write_tables
 
 @contextmanager
 def summarizing(store: Store) -> Iterator[None]:
-    """Writes summary/, and commits it once the block has made the report. Hold the folder's lock."""
+    """Write summary/, and commit it once the block has made the report. The caller holds the lock."""
     store.committed_summary = files = write_tables(summaries(store), store.path)
     yield
     if not store.damage:  # the tables leave out the trials of damaged files

@@ -25,7 +25,7 @@ _MOST_LISTED = 12
 
 
 def chosen(store: Store, overrides: Overrides) -> list[Point]:
-    """At least one."""
+    """Find the stored points of `games` that the keys mean, or raise `InputError` if there is none."""
     points = [point for point, _ in store.results("games")]
     if not points:
         raise InputError(f"{store.name} holds no games. Run one that does, such as experiment=games.")
@@ -41,7 +41,7 @@ def chosen(store: Store, overrides: Overrides) -> list[Point]:
 
 
 def _is_named(point: Point, typed: str) -> bool:
-    """A program's name is not in its command, so a command may mean any solver that is not a class."""
+    """Match a point to a typed solver. A command does not hold its program's name, so it matches any."""
     name = point.columns["solver"].lower()
     if typed.lower().startswith(EXEC):
         return point.has_own_solver and ":" not in name
@@ -50,7 +50,7 @@ def _is_named(point: Point, typed: str) -> bool:
 
 
 def _narrowed(points: list[Point], key: str, text: str) -> list[Point]:
-    """The points that have any of the key's values. A run's own overrides can be pasted whole."""
+    """Keep the points that have any of the key's values. Any key of `minesweep run` is accepted."""
     if key == "point_id":
         return [point for point in points if point.id.startswith(text.lower())]
     if key == "solver":
@@ -93,7 +93,7 @@ def _has(point: Point, key: str, value: Any) -> bool:
 
 
 def listing(points: list[Point]) -> str:
-    """Each point by the columns in which they differ."""
+    """List the points, a line each, by the keys in which they differ."""
     keys = [key for key in _SHOWN if len({point.columns[key] for point in points}) > 1] or _SHOWN[:5]
     lines = []
     for point, name in zip(

@@ -25,7 +25,7 @@ _NOT_FOR_ONE_POINT = ("experiment", "out", "cluster", "workers", "decide")
 def evaluate(
     solver: object, board: str = "expert", trials: int | str = 10_000, **keys: object
 ) -> "pd.Series":
-    """The row of `games` for one solver on one board: an objective for Optuna, CMA-ES and the like.
+    """Play one solver on one board, and return the row of `games`: an objective for Optuna and the like.
 
     `solver` is what `minesweep.run` takes, and `{solver: {"param": value}}` gives it parameters. `keys` are
     those of a run, such as `seed` or `convention`. Any other keyword is a parameter of the solver.

@@ -32,7 +32,7 @@ _COMPARED = ("clicks", "won", "guesses", "opened")
 
 
 def rechecked(asked: Sequence[Request], store: Store, say: Callable[[str], None]) -> Sequence[Request]:
-    """The requests, with a new version for each solver that does not play as it is stored."""
+    """Give a new version to each requested solver that no longer plays its stored games as it did."""
     players = {
         _key(at.point.player.columns): at.point.player for at in asked if isinstance(at.point.player, Own)
     }
@@ -116,7 +116,7 @@ def _stored_games(shard: Shard, rows: pa.Table | None) -> Iterator[Row]:
 
 
 def _agree(again: Row, stored: Row) -> bool:
-    """A game that ran out of time says nothing of the solver's play."""
+    """Compare a replayed game with the stored one. A game that ran out of time agrees with any other."""
     if any(str(row.get("error")).startswith("TimeoutError") for row in (again, stored)):
         return True
     return all(stored.get(name) in (None, again[name]) for name in _COMPARED)

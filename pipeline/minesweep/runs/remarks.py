@@ -14,7 +14,7 @@ _MOST_LISTED = 5
 
 
 def remarks(folder: Store, asked: Sequence[Request]) -> Iterator[str]:
-    """Things worth knowing that do not fail the run."""
+    """Yield what the user should know about a run, although it does not fail the run."""
     if folder.caveat:
         yield folder.caveat
     held = _held(folder, asked)
@@ -47,7 +47,7 @@ def remarks(folder: Store, asked: Sequence[Request]) -> Iterator[str]:
 def problems(
     folder: Store, asked: Sequence[Request], failures: Sequence[Failure], order: Order
 ) -> Iterator[str]:
-    """Things that fail the run."""
+    """Yield a message for each thing that fails the run."""
     for point, raised in failures[:_MOST_LISTED]:
         if raised.refused:
             yield f"{point}: {raised.trace}"

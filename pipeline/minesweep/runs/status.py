@@ -43,7 +43,7 @@ class Status:
         return {"kind": point.kind, **point.row, **progress}
 
     def _waits_for_rivals(self, request: Request) -> bool:
-        """A contestant that has reached a look may have to play on, once its rivals have reached it too."""
+        """Tell whether a solver in a contest may have to play on, once its rivals have caught up."""
         contest, totals = request.contest, self.folder.totals[request.point.id]
         if not contest or contest.is_decided(request.point.id) or request.has_given_up(totals):
             return False
@@ -51,7 +51,7 @@ class Status:
 
 
 def _counted(folder: Store) -> Store:
-    """A run merges its small files away within seconds, so those are read first, and without checksums."""
+    """Add up a live run's totals, small files first and unchecked, as the run soon merges them away."""
     folder.faults = {}
     folder.manifest.packs.sort(key=lambda pack: pack.size)
     folder.totals  # noqa: B018

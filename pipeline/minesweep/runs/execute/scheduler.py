@@ -91,7 +91,7 @@ class Scheduler:
 
     @property
     def points(self) -> list[Point]:
-        """Those that are neither done nor failed."""
+        """The points that are neither done nor failed."""
         return [job.request.point for job in self._jobs.values()]
 
     @property
@@ -99,7 +99,7 @@ class Scheduler:
         return not self._jobs
 
     def workers_for(self, seconds: float) -> float:
-        """How many workers the trials that are ready to offer would keep busy for so long."""
+        """Estimate how many workers the trials that are ready to offer would keep busy for `seconds`."""
         workers = float(len(self._retries))
         for kind, queue in self._queues.items():
             meter = self.meters[kind]
@@ -109,7 +109,7 @@ class Scheduler:
         return workers
 
     def next_task(self, idle: int, workers: int = 1) -> Task | None:
-        """A task for one of `idle` workers, or None if all that is left is already on offer."""
+        """Make a task for one of `idle` workers. Return None if all remaining trials are already on offer."""
         self._seconds = task_seconds(workers)
         while self._retries:
             offer = self._retries.popleft()
@@ -151,7 +151,7 @@ class Scheduler:
         self._batch = min(_MOST_OFFERS, max(1, 2 * finished))
 
     def record_loss(self, task: Task, cause: str) -> None:
-        """The worker died. Any of the task's offers may have killed it."""
+        """Retry each offer of a task whose worker died, since any of them may have killed the worker."""
         for offer in task.offers:
             job = self._jobs[offer.point.id]
             job.offers -= 1
@@ -215,7 +215,7 @@ class Scheduler:
         return Task(kind, offers, TASK_SECONDS / 4 if hurried else self._seconds * _SLACK) if offers else None
 
     def _share(self, queue: deque[_Job], idle: int) -> float:
-        """A whole task's time; but near the end, an equal share of what is left for each idle worker."""
+        """Choose a task's seconds: the usual length, or near the end an idle worker's share of the rest."""
         seconds = 0.0
         for job in queue:
             seconds += TASK_SECONDS if job.cost is None else job.todo.count * job.cost
@@ -234,12 +234,13 @@ class Scheduler:
             self._enqueue(job)
 
     def _update_rivals(self, job: _Job) -> None:
-        """It may have been the last to reach a look. Those that wait at one count towards the time left."""
+        """Restart this job's rivals, in case they were waiting for it to catch up in their contest."""
         if job.offers or not job.request.contest:
             return
         rivals = [self._contestants[at] for at in job.request.contest.members if at in self._contestants]
         for rival in rivals:
             self._begin(rival)
+        # Rivals that still wait will play on, so they count towards the time left.
         waiting = [rival for rival in rivals if rival.request.point.id not in self._jobs]
         contest_goes_on = len(waiting) < len(rivals)
         for rival in waiting:
