@@ -16,7 +16,7 @@ from minesweep_engine.signature import ENTRIES, is_compiled
 
 
 def compile_parts(parts: Sequence[str], helpers: int = 0) -> Iterator[float]:
-    """Yields the share of the work that is done, up to 1. `helpers` more processes take some of the steps."""
+    """Compile the named parts with `helpers` extra processes, yielding the share done so far, up to 1."""
     missing = [part for part in parts if not is_compiled(part)]
     if not missing:
         return

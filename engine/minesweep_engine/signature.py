@@ -60,7 +60,7 @@ _DEALS = [
 
 
 def signature(part: str) -> str:
-    """Run a part's workload, compiling it if need be."""
+    """Run a part's workload, compiling it if need be, and return the hash of its results."""
     results = (np.asarray(result, "<i8").tobytes() for result in _WORKLOADS[part]())
     return hashlib.sha256(b"".join(results)).hexdigest()[:16]
 

@@ -28,7 +28,7 @@ class Tally(NamedTuple):
 
 
 def odds(unknown: int, mines: int) -> FiftyFiftyOdds:
-    """The chance of a mine, by formula.
+    """Compute by formula the chance of a mine in the middle, at an end, and in any other cell.
 
     >>> odds(unknown=6, mines=2).middle
     Fraction(6, 7)

@@ -45,7 +45,7 @@ class _Placements(Struct):
 def count_fitting(
     clues: Sequence[Clue], watched: int, cells: int, mines: int, start: int, stop: int
 ) -> tuple[int, list[int]]:
-    """Of the placements of ranks `start` up to `stop`: those that fit, and those that mine each watched cell.
+    """Count the placements of ranks `start` up to `stop` that fit, in all and by watched cell mined.
 
     The watched cells are the first ones, and must include all that are under a clue.
     """
@@ -80,7 +80,7 @@ def _list_tails(cells: int, size: int) -> Int64s:
 
 @lru_cache(maxsize=4)
 def _pack(clues: tuple[Clue, ...], watched: int, cells: int, size: int) -> tuple[Int64s, Int64s, Int64s]:
-    """The clues' numbers as words, and what each cell and each tail adds to them."""
+    """Pack into words the clues' numbers, what each cell adds to them, and what each tail adds."""
     words = len(clues) // _CLUES_A_WORD + 1
     shown, adds = np.zeros(words, np.int64), np.zeros((watched + 1, words), np.int64)
     for index, (under, number) in enumerate(clues):
@@ -92,7 +92,7 @@ def _pack(clues: tuple[Clue, ...], watched: int, cells: int, size: int) -> tuple
 
 @inline
 def _owed(count: _Placements, word: int) -> int:
-    """What a tail must add to a word of the clues, after the head."""
+    """Find what a tail must add to one word of the clues, given the current head."""
     owed = count.shown[word]
     for mine in range(min(count.head_size, count.watched)):
         owed -= count.adds[min(count.head[mine], count.watched) * count.words + word]
@@ -101,7 +101,7 @@ def _owed(count: _Placements, word: int) -> int:
 
 @entry
 def visit_placements(count: _Placements, placements: int) -> None:
-    """Visit so many, in lexicographic order."""
+    """Test the next `placements` placements against the clues, in lexicographic order."""
     while placements:
         stop, fitted = min(count.tail_count, count.tail + placements), 0
         for word in range(1, count.words):

@@ -6,14 +6,14 @@ from minesweep_engine.game.rules import Board, Cell, Convention, Deal
 
 
 def mirror_images(board: Board, cell: Cell) -> list[Cell]:
-    """Where each symmetry takes the cell, starting with the identity: four places, or eight on a square."""
+    """List where each symmetry takes a cell, the identity first: four places, or eight on a square."""
     row, col = cell
     images = [(r, c) for r in (row, board.rows - 1 - row) for c in (col, board.cols - 1 - col)]
     return images + [(c, r) for r, c in images] if board.rows == board.cols else images
 
 
 def first_mirror(deal: Deal) -> Deal:
-    """The same game, clicked at the first of the cells that mirror the click. `relocate` has no symmetry."""
+    """Move a deal's click to the first of its mirror images. `relocate` has no symmetry, so it stays."""
     if deal.convention == Convention.RELOCATE:
         return deal
     return replace(deal, click=min(mirror_images(deal.board, deal.click)))

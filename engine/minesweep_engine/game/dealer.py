@@ -48,7 +48,7 @@ class Dealer(Struct):
 
 @inline
 def _scatter(dealer: Dealer, seed: int) -> int:
-    """Mine each allowed cell with the dealer's chance. Returns how many were mined."""
+    """Put a mine on each allowed cell with the dealer's chance, and return how many were placed."""
     field = dealer.field
     placed = 0
     for word in range(field.first, field.last):
@@ -91,7 +91,7 @@ def _deal_at_random(dealer: Dealer) -> None:
 
 @kernel
 def next_combination(chosen: Int32s, size: int, pool: int) -> None:
-    """Step rising indices below `pool` on in lexicographic order. The last stays as it is."""
+    """Advance `size` rising indices below `pool` to the next combination in lexicographic order, if any."""
     place = size - 1
     while place >= 0 and chosen[place] == pool - size + place:
         place -= 1

@@ -23,7 +23,7 @@ def layouts(deal: Deal, start: int, stop: int) -> Iterator[NDArray[np.bool_]]:
 
 
 def dealer_for(deal: Deal, start: int, stop: int) -> Dealer:
-    """A dealer that is ready to deal the trials from `start` up to `stop`."""
+    """Make a dealer for the trials from `start` up to `stop`."""
     board = deal.board
     allowed = np.ones((board.rows, board.cols), bool)
     for cell in deal.protected:

@@ -69,7 +69,7 @@ def _widen(word: int) -> int:
 
 @inline
 def _runs_holding(seeds: int, zeros: int) -> int:
-    """The runs of set bits in `zeros` that hold a seed, by doubling the reach in both directions."""
+    """Select the runs of set bits in `zeros` that hold a seed, by doubling the reach in both directions."""
     up = down = seeds & zeros
     open_up = open_down = zeros
     for doubling in range(6):
@@ -94,7 +94,7 @@ def close_all(field: Minefield) -> None:
 
 @inline
 def _open_column(field: Minefield, word: int, bits: int, top: int) -> int:
-    """Open `bits` in a word and in those above and below it, and stack the zeros among them."""
+    """Open `bits` in a word and in the words above and below, stack any zeros, and return the new top."""
     for step in range(-1, 2):
         there = word + step * field.width
         field.opened[there] |= bits
@@ -130,7 +130,7 @@ def _count_opened(field: Minefield) -> int:
 
 @entry
 def open_cell(field: Minefield, row: int, col: int) -> int:
-    """Open a safe cell, and all around it if it shows a zero. Returns how many cells are then open."""
+    """Open a safe cell, flooding from it if it shows a zero, and return how many cells are then open."""
     word = word_of(field, row, col)
     field.opened[word] |= bit_of(col)
     if field.zeros[word] & bit_of(col):
@@ -140,7 +140,7 @@ def open_cell(field: Minefield, row: int, col: int) -> int:
 
 @kernel
 def first_click(field: Minefield, row: int, col: int) -> tuple[int, bool]:
-    """How many cells a click on the closed board opens (0 for a mine), and whether it shows a zero."""
+    """Click the closed board. Return how many cells open (0 for a mine), and whether the cell is a zero."""
     if has_mine(field, row, col):
         return 0, False
     close_all(field)
@@ -150,7 +150,7 @@ def first_click(field: Minefield, row: int, col: int) -> tuple[int, bool]:
 
 @entry
 def three_bv(field: Minefield) -> int:
-    """The fewest clicks that clear the board: one per opening, and one per safe cell outside them all."""
+    """Count the fewest clicks that clear the board: one per opening, and one per safe cell outside them."""
     close_all(field)
     clicks = 0
     for word in range(field.first, field.last):

@@ -41,7 +41,7 @@ class Playfield:
         return cell in self._board and not self._words.item(word) >> col % 64 & 1
 
     def open(self, cell: Cell) -> int:
-        """Click a hidden cell. Returns how many cells open: 0 for a mine, which ends the game."""
+        """Click a hidden cell, and return how many cells open: 0 for a mine, which ends the game."""
         if not self.is_hidden(cell):
             raise ValueError(f"r{cell[0]}c{cell[1]} is not a hidden cell of this board")
         if self._mines[cell]:

@@ -58,21 +58,21 @@ class Board:
         return 0 <= cell[0] < self.rows and 0 <= cell[1] < self.cols
 
     def neighbours(self, cell: Cell) -> list[Cell]:
-        """The cells that touch `cell`, in reading order."""
+        """List the cells that touch `cell`, in reading order."""
         row, col = cell
         block = [(r, c) for r in range(row - 1, row + 2) for c in range(col - 1, col + 2)]
         return [other for other in block if other != cell and other in self]
 
 
 def protected_cells(board: Board, convention: Convention, click: Cell) -> list[Cell]:
-    """The cells that the deal leaves out. `relocate` deals over all of them and moves a mine afterwards."""
+    """List the cells that are dealt no mine. `relocate` has none: it moves a mine after the deal."""
     if convention == Convention.OPENING:
         return [click, *board.neighbours(click)]
     return [click] if convention == Convention.SAFE else []
 
 
 def most_mines(board: Board, convention: Convention, click: Cell) -> int:
-    """The largest mine count that leaves room for the convention's promise."""
+    """Find the largest mine count that leaves room for the cells that the convention keeps clear."""
     if convention == Convention.RELOCATE:
         return board.cells - 1
     return board.cells - len(protected_cells(board, convention, click))
@@ -144,5 +144,5 @@ def check_range(start: int, stop: int, total: int = 2**63 - 1) -> None:
 
 
 def _chance(cells: int, mines: int, empty: int, mined: int = 0) -> Fraction:
-    """The chance that a uniform deal leaves `empty` named cells clear and mines `mined` others."""
+    """Compute the chance that a uniform deal leaves `empty` given cells clear, with mines on `mined` more."""
     return Fraction(perm(cells - mines, empty) * perm(mines, mined), perm(cells, empty + mined))

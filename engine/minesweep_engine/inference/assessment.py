@@ -19,7 +19,10 @@ _last_used = threading.local()
 
 
 class Assessment(NamedTuple):
-    """Where `exact` is false the probabilities are estimates, and some proofs may be missing."""
+    """Each cell's chance of a mine, and the cells that are proven safe or mined.
+
+    Where `exact` is false the probabilities are estimates, and some proofs may be missing.
+    """
 
     probability: NDArray[np.float64]  # NaN where revealed
     safe: NDArray[np.bool_]
@@ -39,20 +42,20 @@ def assess(view: View, mines: int, node_budget: int = NODE_BUDGET) -> Assessment
 
 
 def deduce(view: View, mines: int, logic: Logic, node_budget: int = NODE_BUDGET) -> Deductions:
-    """All that a logic proves without opening a cell."""
+    """Find the safe cells and the mines that a logic proves without opening a cell."""
     position = survey_of(view, mines, logic, node_budget).count.position
     words = position.grid(position.words)
     return Deductions(words & SAFE != 0, words & MINE != 0)
 
 
 def count_layouts(view: View, mines: int, node_budget: int = NODE_BUDGET) -> int | None:
-    """How many layouts fit, or None past the budget."""
+    """Count the layouts that fit a view, or return None if that takes more than the budget."""
     count = survey_of(view, mines, Logic.EXACT, node_budget).count
     return whole_layouts(count) if count.exact else None
 
 
 def survey_of(view: View, mines: int, logic: Logic, node_budget: int) -> Survey:
-    """The view, deduced and counted. It lasts until this thread surveys another."""
+    """Deduce and count a view. The result is overwritten when this thread surveys another view."""
     key = (*view.shape, node_budget)
     if getattr(_last_used, "key", None) != key:  # making the workspace costs far more than using it
         rows, cols = view.shape

@@ -71,14 +71,14 @@ def layouts(count: Count) -> wide.Wide:
 
 @inline
 def risk_at(count: Count, cell: int) -> float:
-    """The chance of a mine in an unknown cell."""
+    """Look up the chance of a mine in an unknown cell, in a finished count."""
     on_frontier = clues_around(count.position.words[cell]) != 0
     return float(count.sweep.risk[count.frontier.group_of[cell]]) if on_frontier else count.interior_risk
 
 
 @inline
 def is_loose(count: Count, component: int) -> bool:
-    """Whether a component was swept and can hold more than one number of mines."""
+    """Tell whether a component was swept and can hold more than one number of mines."""
     return bool(count.end[component] != SKIPPED and count.root[component + 1] - count.end[component] > 1)
 
 
@@ -99,7 +99,7 @@ def _weigh_back(count: Count, component: int) -> None:
 
 @kernel
 def weigh_alone(count: Count, component: int) -> None:
-    """Find a component's risks as if any number of mines would do. Those of 0 and 1 hold regardless."""
+    """Find a component's risks, ignoring the total of mines. Risks of 0 and 1 hold for any total."""
     for node in range(count.end[component], count.root[component + 1]):
         count.sweep.weight[node] = 1.0
     _weigh_back(count, component)
@@ -141,7 +141,7 @@ def include_all(count: Count) -> None:
 
 @kernel
 def raise_clue(count: Count, clue: int) -> bool:
-    """Sweep an exact count again, for one more mine around a clue. Returns False if that is over the budget.
+    """Redo an exact count's sweep with a clue's number raised by one. Return False if over the budget.
 
     The groups and their order stay as they are, and so do the components before the clue's.
     """
@@ -168,7 +168,11 @@ def raise_clue(count: Count, clue: int) -> bool:
 
 @kernel
 def _multiply(count: Count) -> tuple[int, wide.Wide]:
-    """Fill `before`. Returns the fewest mines on the frontier, and the layouts of the fixed components."""
+    """Multiply the components' polynomials into `before`.
+
+    Return the fewest mines that the frontier can hold, or -1 if `before` is too small, and the number of
+    layouts of the components whose number of mines is fixed.
+    """
     sweep, before = count.sweep, count.before
     start, stop, fewest_in_all, fixed = 0, 1, 0, wide.ONE
     wide.store(before, 0, wide.ONE)
@@ -204,7 +208,7 @@ def _multiply(count: Count) -> tuple[int, wide.Wide]:
 
 @kernel
 def _weigh_interior(count: Count, most_mines: int) -> wide.Wide:
-    """Start `after` with the ways to fill the interior, and find its risk. Returns the weight of it all."""
+    """Start `after` with the ways to fill the interior, set its risk, and return the total weight."""
     start, stop = count.first_term[count.components], count.first_term[count.components + 1]
     cells, factorials = count.interior_cells, count.factorials
     total = wide.ZERO
@@ -257,7 +261,7 @@ def _skip_loose(count: Count) -> None:
 
 @kernel
 def finish_count(count: Count) -> bool:
-    """With every component included, find all risks. Returns whether any layout fits."""
+    """Find all risks, once every component is included, and return whether any layout fits."""
     fewest, fixed = _multiply(count)
     if fewest < 0:
         _skip_loose(count)
@@ -277,7 +281,7 @@ def finish_count(count: Count) -> bool:
 
 @kernel
 def count_afresh(count: Count) -> bool:
-    """Returns whether some layout fits and the count is exact."""
+    """Count the whole position from scratch, and return whether some layout fits and the count is exact."""
     begin_count(count)
     include_all(count)
     return finish_count(count) and count.exact

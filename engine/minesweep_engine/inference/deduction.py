@@ -63,7 +63,7 @@ def apply_mine_count(count: Count) -> bool:
 
 @kernel
 def deduce(count: Count, level: Level) -> bool:
-    """Prove more cells safe, if the logic can. If not, `count` is left with the risks of the position."""
+    """Try to prove more cells safe, and return whether any was. If none was, `count` holds the risks."""
     position = count.position
     safe_count = position.safe_count
     while True:

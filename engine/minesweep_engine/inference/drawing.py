@@ -38,13 +38,13 @@ def uniform(drawing: Drawing) -> float:
 
 @inline
 def _displaces(drawing: Drawing, weight: wide.Wide, total: wide.Wide) -> bool:
-    """Whether an option becomes the choice so far. `total` is its weight and that of all before it."""
+    """Draw whether an option replaces the choice so far. `total` weighs this option and all earlier ones."""
     return weight[0] > 0 and uniform(drawing) < wide.to_float(wide.over(weight, total), 0.0)
 
 
 @entry
 def begin_drawing(drawing: Drawing) -> None:
-    """Call this whenever the count has changed."""
+    """List the position's known mines and interior cells. Call this whenever the count has changed."""
     position, listed = drawing.count.position, 0
     for cell in range(position.size):
         drawing.known_mines[cell], drawing.interior[listed] = position.words[cell] & MINE != 0, cell

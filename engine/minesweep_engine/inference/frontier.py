@@ -60,13 +60,13 @@ class Frontier(Struct):
 
 @inline
 def slots_in_use(room: int) -> int:
-    """The guard bit of each slot that is not 0."""
+    """Select the guard bit of each slot that is not 0."""
     return (room | (room & ~GUARDS) + GUARDS - (GUARDS >> 3)) & GUARDS
 
 
 @inline
 def _find_members(frontier: Frontier, position: Position, cell: int, shared: int) -> int:
-    """The group of a cell: those of `shared`, which touch all of its clues, that touch no other."""
+    """Find the cells in a cell's group: those of `shared`, which touch all its clues, that touch no other."""
     clue_count, members = popcount(clues_around(position.words[cell])), 0
     while shared:
         other = window_cell(position, cell, 2, shared)
@@ -78,7 +78,7 @@ def _find_members(frontier: Frontier, position: Position, cell: int, shared: int
 
 @inline
 def _add_group(frontier: Frontier, position: Position, cell: int, room: int) -> int:
-    """Add the group that starts at a cell. Returns the open clues' room, or -1 if the slots ran out."""
+    """Add the group that starts at a cell, and return the open clues' room, or -1 if the slots ran out."""
     clues, free = clues_around(position.words[cell]), (GUARDS ^ slots_in_use(room)) >> 3
     shared, newly_owed, per_mine = -1, 0, 0
     while clues:
@@ -117,7 +117,7 @@ def _precedence(position: Position, clue: int, order: GroupOrder) -> int:
 
 @inline
 def _next_clue(frontier: Frontier, position: Position, order: GroupOrder) -> int:
-    """Drop the clues that are done, and pick among the others. Returns 0 when there are none."""
+    """Drop the open clues that are done, and pick the next among the others, or 0 if there are none."""
     kept, lowest = 0, UNSWEEPABLE
     for place in range(frontier.open_count):
         clue = frontier.open_clues[place]
@@ -133,7 +133,7 @@ def _next_clue(frontier: Frontier, position: Position, order: GroupOrder) -> int
 
 @kernel
 def _add_in_order(frontier: Frontier, position: Position, clue: int, order: GroupOrder) -> int:
-    """Add the groups of a clue's component. Returns a rough cost of sweeping them."""
+    """Add the groups of a clue's component in the given order, and return a rough cost of sweeping them."""
     frontier.visit += 1
     frontier.open_count = frontier.cells = 0
     frontier.pending[clue] = unknown_around(position.words[clue])
@@ -162,7 +162,7 @@ def _first_clue(frontier: Frontier, position: Position, first_group: int, order:
 
 @kernel
 def add_component(frontier: Frontier, position: Position, clue: int) -> bool:
-    """Add the groups of a clue's component in the best order found. Returns whether a state can hold it."""
+    """Add the groups of a clue's component in the best order found. Return whether a state can hold it."""
     first_group = frontier.groups
     lowest = _add_in_order(frontier, position, clue, GroupOrder.NEAREST_DONE)
     if lowest < _WIDE:

@@ -36,14 +36,14 @@ class Listing(Struct):
 
 @inline
 def _next_subset(subset: int) -> int:
-    """The next larger word with as many bits set (Gosper). The empty set is followed by a word too large."""
+    """Find the next larger word with as many bits set (Gosper's hack). After 0 comes a word too large."""
     carried = subset + (subset & -subset)
     return carried | shift_down(subset ^ carried, lowest_bit(subset) + 2 & 63) if subset else 1 << MOST_CELLS
 
 
 @kernel
 def _extend(listing: Listing, count: Count, group: int, partials: int) -> int:
-    """Give a group its bits, and carry the partial layouts over its edges. Returns their new number."""
+    """Give a group's cells their bits, extend the partial layouts over its edges, and return their number."""
     sweep, members = count.sweep, count.frontier.members[group]
     base, size, grown = listing.cell_count, popcount(members), 0
     while members:
@@ -95,7 +95,7 @@ def list_component(listing: Listing, count: Count, component: int) -> None:
 
 @kernel
 def list_position(listing: Listing, count: Count) -> bool:
-    """List an exact count that has few enough layouts. Returns False if it has too many cells."""
+    """List the layouts of an exact count that has few enough. Return False if there are too many cells."""
     position = count.position
     listing.cell_count, listing.size, listing.layouts[0] = 0, 1, 0
     for cell in range(position.size):  # safe cells that are not open yet may still have something to show

@@ -37,7 +37,7 @@ def apply_single_clues(position: Position) -> None:
 
 @inline
 def clues_touching(position: Position, cell: int, around: int) -> int:
-    """The other clues that touch some of a cell's neighbours, as a 5x5 window."""
+    """Find the other clues that touch any of a cell's neighbours in `around`, as a 5x5 window."""
     partners = 0
     while around:
         partners |= clues_around(position.words[window_cell(position, cell, 1, around)]) << lowest_bit(around)
@@ -68,7 +68,7 @@ def _apply_pairs_of(position: Position, clue: int, subsets_only: bool) -> bool:
 
 @kernel
 def apply_one_pair(position: Position, subsets_only: bool) -> bool:
-    """Make the next deduction that two clues allow. Single clues must have nothing left to say."""
+    """Make the next deduction that two clues allow, if any. Call `apply_single_clues` first."""
     while position.paired < position.stuck_count:
         clue = position.stuck[position.paired]
         around = unknown_around(position.words[clue])

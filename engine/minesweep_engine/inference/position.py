@@ -74,7 +74,7 @@ class Position(Struct):
         self.awake, self.stuck = np.zeros((2, 9 * self.size), np.int32)  # a clue wakes once per neighbour
 
     def grid(self, cells: Cells) -> Cells:
-        """One value per cell, without the margin."""
+        """View an array that has one value per cell as rows and columns, without the margin."""
         return cells.reshape(-1, self.stride)[MARGIN : MARGIN + self.rows, MARGIN:]
 
     def coordinates(self, cell: int) -> tuple[int, int]:
@@ -89,13 +89,13 @@ def cell_at(position: Position, row: int, col: int) -> int:
 
 @inline
 def window_cell(position: Position, centre: int, radius: int, window: int) -> int:
-    """The first cell of a window that reaches `radius` cells from its centre."""
+    """Find the first cell of a window that reaches `radius` cells from its centre."""
     return int(centre - radius * (position.stride + 1) + position.offset[lowest_bit(window)])
 
 
 @inline
 def neighbour(position: Position, cell: int, direction: int) -> int:
-    """One of the eight neighbours, numbered in reading order."""
+    """Find one of a cell's eight neighbours, which are numbered in reading order."""
     place = direction + (direction >= 4)
     return cell + (place // 3 - 1) * position.stride + place % 3 - 1
 
@@ -112,13 +112,16 @@ def clues_around(word: int) -> int:
 
 @inline
 def owed(word: int) -> int:
-    """The mines among a clue's unknown neighbours. For any other cell, minus its known mines."""
+    """Read the number of mines among a clue's unknown neighbours.
+
+    Other cells give minus their known mines.
+    """
     return (word >> _OWED_AT & 31) - _OWED_BIAS
 
 
 @inline
 def word_for(state: int, unknown: int, clues: int, mines_owed: int) -> int:
-    """A cell's word, from the 3x3 windows of the unknown cells and of the clues."""
+    """Build a cell's word, from the 3x3 windows of the unknown cells and of the clues around it."""
     return state | unknown & RING | (clues & RING) << _CLUES_AT | mines_owed + _OWED_BIAS << _OWED_AT
 
 
@@ -141,7 +144,7 @@ def close_board(position: Position) -> None:
 
 @inline
 def seen_from(direction: int) -> int:
-    """The bit that a cell takes in the window of its neighbour in that direction."""
+    """Find the bit that a cell takes in the window of its neighbour in the given direction."""
     return int(1 << _RING_BITS[7 - direction])
 
 
@@ -191,7 +194,7 @@ def reveal(position: Position, cell: int, number: int) -> None:
 
 @inline
 def adjust_clue(position: Position, cell: int, change: int) -> None:
-    """If the cell is a clue, change its number, and have it examined again."""
+    """Change a clue's number, and have it examined again. A cell that is no clue is left alone."""
     word = position.words[cell]
     if word & CLUE:
         position.words[cell] = (word + (change << _OWED_AT)) & ~ASLEEP
@@ -202,7 +205,7 @@ def adjust_clue(position: Position, cell: int, change: int) -> None:
 
 @kernel
 def suppose(position: Position, cell: int, number: int, sign: int) -> None:
-    """With sign 1, treat an unknown cell as a clue with this number. Sign -1 takes it back."""
+    """Treat an unknown cell as a clue with this number if `sign` is 1, or undo that if `sign` is -1."""
     position.words[cell] += sign * (CLUE - UNKNOWN + (number << _OWED_AT))
     for direction in range(8):
         bit = seen_from(direction)

@@ -44,7 +44,7 @@ class Survey(Struct):
 
 @inline
 def _slot(survey: Survey, bucket: int) -> int:
-    """Where the risk that falls in a bucket is kept, or else an empty slot."""
+    """Find the table's slot for the risk that falls in a bucket, or else an empty slot."""
     slot = shift_down(random_word(0, bucket), 32) * survey.slots >> 32
     while survey.distinct[slot] > 0 and _bucket(survey.distinct[slot]) != bucket:
         slot = slot + 1 if slot + 1 < survey.slots else 0
@@ -58,7 +58,7 @@ def _bucket(risk: float) -> int:
 
 @kernel
 def _shared(survey: Survey, risk: float) -> float:
-    """The first risk met that differs from this one only by rounding, so that equal chances compare equal."""
+    """Replace a risk by the first one met that differs only by rounding, so that ties compare equal."""
     for bucket in range(_bucket(risk) - 1, _bucket(risk) + 2):
         slot = _slot(survey, bucket)
         if survey.distinct[slot] > 0:
@@ -69,7 +69,7 @@ def _shared(survey: Survey, risk: float) -> float:
 
 @entry
 def survey_view(survey: Survey, mines: int, depth: int) -> bool:
-    """Returns whether any layout fits. A revealed cell's risk is NaN."""
+    """Fill `risks` for the view in `shown`, with NaN where revealed, and return whether any layout fits."""
     count, position = survey.count, survey.count.position
     position.mines = mines
     load_view(position, survey.shown)

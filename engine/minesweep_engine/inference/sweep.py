@@ -65,7 +65,7 @@ def ways_to_choose(size: int, mines: int) -> float:
 
 @inline
 def risk_of(mined: float, clear: float) -> float:
-    """The share of `mined`: exactly 0 or 1 only if one side has no weight at all."""
+    """Turn two weights into the chance of a mine, which is exactly 0 or 1 only if one weight is zero."""
     if mined == 0 or clear == 0:
         return 1.0 if mined else 0.0
     return min(max(mined / (mined + clear), SMALLEST_WEIGHT), _ALMOST_ONE)
@@ -75,7 +75,7 @@ def risk_of(mined: float, clear: float) -> float:
 def _try_edge(
     sweep: FrontierSweep, edge: int, node: int, mines: int, state: int, ways: float, limits: int
 ) -> bool:
-    """Write an edge, and a new node for it. Returns whether they fit, and so are to be kept."""
+    """Write an edge and a new node for it, and return whether the node is possible, and so is to be kept."""
     new = sweep.nodes + edge - sweep.edges
     sweep.source[edge], sweep.target[edge], sweep.mines[edge] = node, new, mines
     sweep.state[new], sweep.ways[new] = state, ways
@@ -111,7 +111,7 @@ def _branch(sweep: FrontierSweep, frontier: Frontier, group: int, layer: int, mi
 
 @inline
 def _merge(sweep: FrontierSweep, last_edge: int) -> int:
-    """Leave one new node for each distinct state. Returns where they end."""
+    """Merge the new nodes that have the same state, and return where the remaining nodes end."""
     first, layer, epoch = sweep.edges, sweep.nodes, sweep.epoch
     hash_bits = max(10, bit_length(last_edge - first) + 1)
     nodes = layer
@@ -142,9 +142,9 @@ def rewind(sweep: FrontierSweep, nodes: int, edges: int) -> None:
 def sweep_forward(
     sweep: FrontierSweep, frontier: Frontier, first_group: int, last_group: int, mines_left: int
 ) -> int:
-    """Sweep a component after all that are swept. Returns its first end node, or -1 if it is over the budget.
+    """Sweep one more component, and return its first end node, or -1 if it is over the budget.
 
-    The end nodes run from there to `sweep.nodes`, one for each number of mines that it can hold.
+    The end nodes run from there to `sweep.nodes`, one for each number of mines that the component can hold.
     """
     layer = sweep.nodes
     sweep.state[layer], sweep.ways[layer] = 0, 1.0
@@ -172,7 +172,7 @@ def sweep_forward(
 def sweep_back(
     sweep: FrontierSweep, frontier: Frontier, first_group: int, last_group: int, root: int, end: int
 ) -> None:
-    """From the weights of a component's end nodes, find those of the others and each group's risk."""
+    """Find each node's weight and each group's risk, from the weights of a component's end nodes."""
     for node in range(root, end):
         sweep.weight[node] = 0.0
     for group in range(last_group - 1, first_group - 1, -1):

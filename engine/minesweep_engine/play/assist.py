@@ -12,7 +12,7 @@ from minesweep_engine.runtime.struct import Int8s, Int32s, Struct
 
 
 class Assistant(Struct):
-    """It keeps nothing between calls, so one serves any number of games."""
+    """A workspace for opening proven cells. It keeps nothing between calls, so one serves many games."""
 
     count: Count
     level: Level
@@ -57,7 +57,7 @@ def assist_game(assistant: Assistant, batch: Batch, game: int) -> bool:
 
 @entry
 def assist_all(assistant: Assistant, batch: Batch) -> bool:
-    """Returns whether every proof held."""
+    """Open all that the logic proves in each unfinished game, and return whether every proof held."""
     for game in range(batch.games):
         assistant.clicks_made = 0
         if not is_over(batch, game) and not assist_game(assistant, batch, game):

@@ -79,7 +79,7 @@ def _show_flood(batch: Batch, game: int) -> int:
 
 @kernel
 def open_taken(batch: Batch, game: int, row: int, col: int) -> int:
-    """Click a hidden cell of the game that was taken up. Returns how many cells open: 0 for a mine."""
+    """Click a hidden cell of the game given to `take_up`, and return how many cells open: 0 for a mine."""
     field, shown = batch.field, 1
     if has_mine(field, row, col):
         batch.lost[game] = True
@@ -97,7 +97,10 @@ def open_taken(batch: Batch, game: int, row: int, col: int) -> int:
 
 @entry
 def click(batch: Batch, game: int, cell: int) -> int:
-    """Returns how many cells open. On an open cell, or in a finished game, nothing happens."""
+    """Click a cell, and return how many cells open.
+
+    On an open cell or in a finished game, nothing happens.
+    """
     if is_over(batch, game) or batch.views[game * batch.cells + cell] != HIDDEN:
         return 0
     take_up(batch, game)

@@ -64,7 +64,7 @@ def lay_out(bits: Bitboard, field: Minefield, position: Position) -> None:
 
 @inline
 def make_known(bits: Bitboard, position: Position, cell: int) -> bool:
-    """Open a safe cell, or mark a mine as found. Returns whether it is a mine."""
+    """Open a safe cell or mark a mine as found, and return whether the cell is a mine."""
     row, bit = cell // position.stride - MARGIN, 1 << cell % position.stride - MARGIN
     bits.planes[_UNKNOWN + row] &= ~bit
     return bool(bits.planes[_MINES + row] & bit)
@@ -72,7 +72,7 @@ def make_known(bits: Bitboard, position: Position, cell: int) -> bool:
 
 @kernel
 def measure_start(bits: Bitboard) -> tuple[int, int]:
-    """Just after the first click: how many cells it opens, and the layout's 3BV."""
+    """Count the cells that the first click opens, and the layout's 3BV. Call this just after that click."""
     inside, layout = load(bits.planes, _INSIDE), load(bits.planes, _MINES)
     zeros = inside & ~around(layout)
     opened = inside & flood(inside ^ load(bits.planes, _UNKNOWN), zeros)
@@ -81,7 +81,11 @@ def measure_start(bits: Bitboard) -> tuple[int, int]:
 
 @inline
 def _by_neighbours(clues: Plane, one: Plane, other: Plane) -> Plane:
-    """What two clues side by side settle, if the first's own cells lack `one`, and the second's `other`."""
+    """Find the cells that pairs of adjacent clues settle.
+
+    A pair counts if the cells that only its first clue touches hold none of `one`, and the cells that only
+    its second touches hold none of `other`.
+    """
     across = clues & clues >> 1 & ~(tall(one) << 1 | tall(other) >> 2)
     downward = clues & up(clues) & ~(down(wide(one)) | up(up(wide(other))))
     return tall(across >> 1 | across << 2) | wide(up(downward) | down(down(downward)))
@@ -89,7 +93,7 @@ def _by_neighbours(clues: Plane, one: Plane, other: Plane) -> Plane:
 
 @inline
 def _by_next_but_one(clues: Plane, one: Plane, other: Plane) -> Plane:
-    """The same for two clues with a cell between them. Pairs further apart seldom spare a count."""
+    """Do as `_by_neighbours` for clues with a cell between them. Pairs further apart seldom spare a count."""
     across = clues & clues >> 2 & ~(tall(one | one << 1) | tall(other | other >> 1) >> 2)
     downward = clues & up(up(clues)) & ~(wide(one | down(one)) | up(up(wide(other | up(other)))))
     second = down(down(downward))
@@ -100,7 +104,7 @@ def _by_next_but_one(clues: Plane, one: Plane, other: Plane) -> Plane:
 
 @kernel
 def _spread(bits: Bitboard, with_pairs: bool) -> bool:
-    """Returns whether a safe cell is left."""
+    """Settle all that single clues prove, and nearby pairs if asked. Return whether a safe cell is left."""
     layout, unknown = load(bits.planes, _MINES), load(bits.planes, _UNKNOWN)
     free = load(bits.planes, _INSIDE) & ~layout
     while True:
@@ -126,14 +130,14 @@ def _two_rows(bits: Bitboard, at: int) -> int:
 
 @inline
 def _window(bits: Bitboard, at: int, col: int) -> int:
-    """The 3x3 window around a cell, whose row starts at `at`."""
+    """Cut out the 3x3 window around a cell whose row is at index `at` of the planes."""
     above, here, below = bits.planes[at - 1] << 1, bits.planes[at] << 1, bits.planes[at + 1] << 1
     return int(above >> col & 7 | (here >> col & 7) << 8 | (below >> col & 7) << 16)
 
 
 @kernel
 def _show(bits: Bitboard, position: Position) -> None:
-    """Bring the position up to the view. Only the cells beside one that has changed are written."""
+    """Update the position to the bitboard's view. Only the cells beside one that has changed are written."""
     planes, words = bits.planes, position.words
     inside, unknown = load(planes, _INSIDE), load(planes, _UNKNOWN)
     clues, near = inside & ~unknown & ~load(planes, _MINES), around(unknown)
@@ -185,9 +189,9 @@ def _show(bits: Bitboard, position: Position) -> None:
 
 @kernel
 def sticks(bits: Bitboard, count: Count, level: Level) -> bool:
-    """Open all that the logic proves. Returns whether a safe cell is left.
+    """Open all that the logic proves, and return whether a safe cell is still hidden.
 
-    If so, and the logic is exact, `count` has the risks, unless the position was `too_wide`.
+    If one is, and the logic is exact, `count` has the risks, unless the position was `too_wide`.
     """
     position = count.position
     while _spread(bits, level == Level.EXACT):

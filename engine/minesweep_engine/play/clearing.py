@@ -62,7 +62,7 @@ def _prove_more(clearing: Clearer) -> bool:
 
 @kernel
 def play_on(clearing: Clearer) -> bool:
-    """Until the board is cleared, or the strongest logic sticks. Returns whether it is cleared."""
+    """Play until the board is cleared or the strongest logic is stuck, and return whether it is cleared."""
     position, mined = clearing.count.position, clearing.mined
     while not clearing.unsound:
         for place in range(clearing.opened, position.safe_count):

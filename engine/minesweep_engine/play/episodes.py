@@ -100,7 +100,7 @@ def take_actions(table: EpisodeBatch, seats: Seats) -> None:
 
 @entry
 def open_proven(assistant: Assistant, table: EpisodeBatch, seats: Seats) -> bool:
-    """After `take_actions`, open all that is provable in the same games. Returns whether every proof held."""
+    """Open all that is provable in the games that `take_actions` moved. Return whether every proof held."""
     for game in range(seats.games):
         if _has_turn(table, seats, game) and not is_over(table.batch, game):
             assistant.clicks_made = 0

@@ -39,7 +39,7 @@ class Move(NamedTuple):
 
 
 def play_games(deal: Deal, solver: Solver, start: int, stop: int, clue_by_clue: bool = False) -> GameResults:
-    """`clue_by_clue` gives the same games without bitboards, and more slowly."""
+    """Play the trials from `start` up to `stop`. `clue_by_clue` gives the same games without bitboards."""
     referee = _play(deal, solver, start, stop, clue_by_clue)
     return GameResults(
         won=referee.won.view(np.bool_),
@@ -54,7 +54,7 @@ def play_games(deal: Deal, solver: Solver, start: int, stop: int, clue_by_clue: 
 
 
 def trace_game(deal: Deal, solver: Solver, trial: int) -> list[Move]:
-    """Every click of one game, in order. Cells that open by themselves around a zero are not clicks."""
+    """List every click of one game, in order. Cells that open by themselves around a zero are not clicks."""
     referee = _play(deal, solver, trial, trial + 1, clue_by_clue=True)
     position, made = referee.count.position, referee.guesses[0]
     risks = dict(zip(referee.guessed[:made].tolist(), referee.guess_risks[:made].tolist(), strict=True))

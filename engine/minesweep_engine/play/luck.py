@@ -35,7 +35,7 @@ _PAIR_COLUMNS = 62  # of a word's 64: a pair further right has neighbours in the
 
 @entry
 def win_chance(risk: float, unknown_cells: int, mines_left: int) -> float:
-    """A rough chance of winning once a guess is survived. Its log-odds are a fitted quadratic."""
+    """Estimate the chance of winning once a guess is survived. Its log-odds are a fitted quadratic."""
     terms = (1.0, risk, wide.log2((1.0 * unknown_cells, 0.0)), mines_left / unknown_cells)
     log_odds, place = 0.0, 0
     for one in range(4):
@@ -50,7 +50,7 @@ def win_chance(risk: float, unknown_cells: int, mines_left: int) -> float:
 
 @entry
 def guess_luck(risk: float, hit: bool, unknown_cells: int, mines_left: int) -> float:
-    """The term of a guess with an exact risk. The counts leave out the cells that were proven before it."""
+    """Compute the luck of a guess whose risk is exact. The counts leave out cells proven before the guess."""
     return win_chance(risk, unknown_cells, mines_left) * (risk - hit) if 0 < risk < 1 else 0.0
 
 
@@ -61,9 +61,9 @@ def _safe(field: Minefield, word: int) -> int:
 
 @entry
 def count_fifty_fifties(dealer: Dealer) -> int:
-    """Pairs of a mine and a safe cell, side by side, whose other neighbours cannot tell them apart.
+    """Count the pairs of a mine and a safe cell, side by side, that no other cell's number can tell apart.
 
-    Those that touch only one of the two are all mines. A pair at the seam between two words is left out.
+    The cells that touch only one of the two are all mines. A pair at the seam between two words is left out.
     """
     field, allowed, width, pairs = dealer.field, dealer.allowed, dealer.field.width, 0
     for word in range(field.first, field.last):
@@ -78,7 +78,7 @@ def count_fifty_fifties(dealer: Dealer) -> int:
 
 
 def fifty_fifties(deal: Deal, start: int, stop: int) -> Int32s:
-    """`count_fifty_fifties` of each trial."""
+    """Deal each trial, and count its 50/50s with `count_fifty_fifties`."""
     dealer, counts = dealer_for(deal, start, stop), np.zeros(stop - start, np.int32)
     for game in range(stop - start):
         deal_next(dealer)
@@ -106,14 +106,14 @@ def expected_fifty_fifties(deal: Deal) -> float:
 
 
 def _at_both_ends(marked: np.typing.NDArray[np.bool_]) -> Int32s:
-    """For each pair of cells along a row, the marked cells in the columns of three to its left and right."""
+    """Count, for each pair of cells along a row, the marked cells among the three to its left and right."""
     padded = np.pad(marked.astype(np.int32), 1)
     threes = padded[:-2] + padded[1:-1] + padded[2:]
     return threes[:, :-3] + threes[:, 3:]
 
 
 def total_luck(deal: Deal, start: int, of_guesses: Floats, first_opened: Int32s, pairs: Int32s) -> Floats:
-    """The luck of the games from `start` on, given their sums of `guess_luck` and their 50/50s."""
+    """Add up the luck of each game from trial `start` on, given its sum of `guess_luck` and its 50/50s."""
     if deal.convention == Convention.RELOCATE:
         return np.zeros_like(of_guesses)
     board = deal.board

@@ -50,7 +50,10 @@ class BoardSearch(Struct):
 def find_boards(
     deal: Deal, logic: Logic, repairs: bool, start: int, stop: int, most_steps: int
 ) -> NoGuessBoards:
-    """Stops short once all the trials together have taken `most_steps`. The click must be protected."""
+    """Find a board that needs no guess for each trial. The first click must be protected.
+
+    Fewer boards are returned if all the trials together take more than `most_steps`.
+    """
     board, count, search = deal.board, stop - start, BoardSearch()
     search.dealer, search.repair = dealer_for(deal, start, stop), Repair()
     search.repair.clearing = clearing = Clearer(board, deal.click, logic)

@@ -29,7 +29,7 @@ class Playout(Struct):
 
 @entry
 def take_over(playout: Playout, batch: Batch, first_row: int, first_col: int) -> bool:
-    """Begin as a sweep does, then add what else the batch's game has open. Returns `needs_guess`."""
+    """Start the batch's game as a sweep does, open all that it has open, and return `needs_guess`."""
     referee = playout.referee
     dealer, position = referee.dealer, referee.count.position
     for word in range(batch.words):
@@ -47,14 +47,14 @@ def take_over(playout: Playout, batch: Batch, first_row: int, first_col: int) ->
 
 @entry
 def take_guess(playout: Playout, cell: int) -> bool:
-    """Returns `needs_guess`."""
+    """Make a guess, open all that then follows, and return whether the game needs another guess."""
     guess(playout.referee, cell, risk_at(playout.referee.count, cell))
     return needs_guess(playout.referee)
 
 
 @entry
 def hand_back(playout: Playout, batch: Batch) -> tuple[int, int]:
-    """Make the solver's clicks in the batch's game. Returns how many there are, and how many are guesses."""
+    """Make the solver's clicks in the batch's game, and return the numbers of clicks and of guesses."""
     referee = playout.referee
     position, guesses = referee.count.position, referee.guesses[0]
     take_up(batch, 0)

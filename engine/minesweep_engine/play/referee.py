@@ -116,7 +116,7 @@ def _play_from_the_start(referee: Referee, with_bits: bool) -> None:
 
 @entry
 def needs_guess(referee: Referee) -> bool:
-    """Open all that the logic proves safe. Returns whether the game is still on."""
+    """Open all that the logic proves safe, and return whether the game is still on."""
     count, position, game = referee.count, referee.count.position, referee.game
     if referee.uses_bits and not referee.lost:
         is_on = sticks(referee.bits, count, referee.level)

@@ -39,7 +39,7 @@ def _below(repair: Repair, limit: int) -> int:
 
 @kernel
 def _unknown_cell(repair: Repair, mined: int) -> int:
-    """A random one with or without a mine, or 0."""
+    """Draw an unknown cell that has a mine if `mined`, and none otherwise. Return 0 if none is found."""
     position = repair.clearing.count.position
     for _ in range(_DRAWS_PER_CELL * position.size):
         cell = _below(repair, position.size)
@@ -72,7 +72,7 @@ def _swap_at_a_clue(repair: Repair) -> bool:
 
 @kernel
 def _open_wall(repair: Repair) -> None:
-    """Moves a proven mine that borders on unknown cells in among them."""
+    """Move a proven mine that borders on unknown cells to one of the unknown cells."""
     position, mined = repair.clearing.count.position, repair.clearing.mined
     inside = _unknown_cell(repair, 0)
     for _ in range(_DRAWS_PER_CELL * position.size if inside else 0):
@@ -84,7 +84,7 @@ def _open_wall(repair: Repair) -> None:
 
 @kernel
 def repair_pass(repair: Repair) -> bool:
-    """Plays the layout once, and repairs it on the way. Returns whether it was cleared as it stood."""
+    """Play the layout once, repairing it on the way, and return whether it was cleared with no repair."""
     clearing = repair.clearing
     begin(clearing)
     if play_on(clearing):

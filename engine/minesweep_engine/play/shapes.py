@@ -21,7 +21,7 @@ def around(plane: Plane) -> Plane:
 
 @inline
 def flood(opened: Plane, zeros: Plane) -> Plane:
-    """All that is open once every open zero has opened its neighbours."""
+    """Open the neighbours of every open zero, until nothing more opens."""
     while True:
         more = around(opened & zeros) & ~opened
         if not filled_rows(more):
@@ -31,7 +31,10 @@ def flood(opened: Plane, zeros: Plane) -> Plane:
 
 @inline
 def count_shapes(plane: Plane) -> int:
-    """All shrink to their top left at once. None splits or joins, and each ends as one cell (Levialdi)."""
+    """Count the connected shapes, by Levialdi's method.
+
+    All shapes shrink towards their top left at once. None splits or joins, and each ends as one cell.
+    """
     shapes = 0
     while filled_rows(plane):
         right, below = plane >> 1, up(plane)

@@ -50,7 +50,7 @@ class Workspace:
         self._solvers: dict[object, tuple[Playout, Planner | None]] = {}
 
     def deal(self, deal: Deal, trial: int) -> State:
-        """A trial, after its first click. The caller has checked that the deal has such a trial."""
+        """Deal a trial and make its first click. The caller has checked that the deal has such a trial."""
         if deal is not self._deal or (deal.seed is None and self._dealer.trial != trial):
             self._deal, self._dealer = deal, dealer_for(deal, trial, trial + 1)
         self._dealer.trial = trial
@@ -68,7 +68,7 @@ class Workspace:
         return self._state(state.first_click)
 
     def play(self, state: State, solver: Solver) -> Played:
-        """To the end, from a game that is not over. Straight after the first click, it is a sweep's game."""
+        """Play an unfinished game to its end. Straight after the first click, this gives a sweep's game."""
         playout, planner = self._ready(solver)
         referee = playout.referee
         self._load(state)

@@ -11,7 +11,7 @@ _ZERO_IS_DEFINED = ir.IntType(1)(0)
 
 
 def signed(word: int) -> int:
-    """The int64 with the same bits as an unsigned word, for constants and for words made in Python."""
+    """Convert an unsigned 64-bit word to the int64 with the same bits."""
     return (word + 2**63) % 2**64 - 2**63
 
 

@@ -28,7 +28,7 @@ _IMPORT = re.compile(rb"^ *from (minesweep_engine\S*) import (\([^)]*\)|.*)", re
 
 @cache
 def sources(module: Path) -> dict[Path, bytes]:
-    """A module, and every module of the engine that it imports, directly or not."""
+    """Read a module and every engine module that it imports, directly or not."""
     found = {module: module.read_bytes()}
     for origin, names in _IMPORT.findall(found[module]):
         path = Path(__file__).parents[2].joinpath(*origin.decode().split("."))
@@ -45,7 +45,10 @@ def _digest(module: Path) -> str:
 
 @cache
 def folder() -> Path:
-    """This processor's folder in `$MINESWEEP_CACHE_DIR` or the user's cache, or else a temporary one."""
+    """Choose the cache folder for this processor, Python and Numba.
+
+    It is in `$MINESWEEP_CACHE_DIR` or the user's cache, or in a temporary folder if that cannot be written.
+    """
     _, processor, _ = target = registry.cpu_target.target_context.codegen().magic_tuple()
     build = repr((target, sys.implementation.cache_tag, numba.__version__, numba.config.BOUNDSCHECK))
     name = f"{processor}-{hashlib.sha256(build.encode()).hexdigest()[:16]}"
@@ -79,7 +82,7 @@ class Product:
         return self._content
 
     def make(self, waits: bool) -> None:
-        """If another process is making it, either wait for that one or do nothing."""
+        """Build and store the product. If another process is already building it, wait only if `waits`."""
         from filelock import FileLock, Timeout  # slow to import, and seldom needed
 
         with ExitStack() as held:

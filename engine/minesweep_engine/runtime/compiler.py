@@ -41,13 +41,13 @@ _PASSES = (
 
 
 def _symbol(function: Function, role: str = "") -> str:
-    """The name of a kernel, or of its Python wrapper or environment. It is the same in every process."""
+    """Name a kernel, or its Python wrapper or environment, in the same way in every process."""
     name = itanium_mangler.mangle(f"{function.__module__}.{function.__qualname__}", ())
     return str(itanium_mangler.prepend_namespace(name, role) if role else name)
 
 
 def callee_type(function: Function, signature: Signature) -> Any:
-    """The Numba type by which other kernels call this one, without its having been translated."""
+    """Make the Numba type through which other kernels call a kernel that may not be translated yet."""
 
     def emit_call(context: Any, builder: Any, _: Signature, args: Any) -> Any:
         convention, result = context.call_conv, signature.return_type
@@ -82,7 +82,7 @@ class _Translation:
 
 @_locked
 def translate(function: Function, signature: Signature, is_entry: bool, is_inline: bool) -> bytes:
-    """One kernel as bitcode. An entry also gets the wrapper through which Python calls it."""
+    """Translate one kernel to LLVM bitcode. An entry also gets the wrapper through which Python calls it."""
     flags = compiler.Flags()
     flags.error_model, flags.no_cpython_wrapper, flags.no_cfunc_wrapper = "numpy", True, True
     contexts = cpu_target.typing_context, cpu_target.target_context
@@ -109,14 +109,14 @@ def translate(function: Function, signature: Signature, is_entry: bool, is_inlin
 
 
 def _export_only(module: Any, symbols: Iterable[str]) -> None:
-    """LLVM may then inline, specialise or drop everything else."""
+    """Make everything but `symbols` internal, so that LLVM may inline, specialise or drop it."""
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name not in symbols:
             value.linkage = "internal"
 
 
 def _tidy(module: Any) -> None:
-    """Cheap passes that shrink the bitcode once, rather than in every entry that links it."""
+    """Shrink a kernel's bitcode with cheap passes, once rather than in every entry that links it."""
     passes = llvm.create_new_module_pass_manager()
     passes.add_sroa_pass()
     passes.add_simplify_cfg_pass()
@@ -128,7 +128,7 @@ def _tidy(module: Any) -> None:
 
 @_locked
 def link(entries: Sequence[Function], bitcodes: Iterable[bytes]) -> bytes:
-    """An object file, from the bitcode of some entries and of every kernel that they reach."""
+    """Link the bitcode of some entries, and of every kernel that they reach, into an object file."""
     codegen = cpu_target.target_context.codegen()
     module, *others = map(llvm.parse_bitcode, bitcodes)
     for other in others:
@@ -144,7 +144,7 @@ def link(entries: Sequence[Function], bitcodes: Iterable[bytes]) -> bytes:
 
 @_locked
 def load(entries: Sequence[Function], object_file: bytes) -> dict[Function, Function]:
-    """Each entry as a built-in function of Python."""
+    """Load an object file, and map each of its entries to a function that Python can call."""
     context = cpu_target.target_context
     if config.BOUNDSCHECK:
         rtsys.initialize(context)  # raising needs its symbols

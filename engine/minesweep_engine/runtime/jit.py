@@ -21,17 +21,17 @@ _LINK_COST = 0.5  # of linking a kernel into a library, as a share of translatin
 
 
 def entry(function: Function) -> Function:
-    """A kernel that Python may call."""
+    """Mark a function as a kernel that Python may call."""
     return cast(Function, Kernel(function, is_entry=True))
 
 
 def kernel(function: Function) -> Function:
-    """A kernel that only other kernels call."""
+    """Mark a function as a kernel that only other kernels call."""
     return cast(Function, Kernel(function))
 
 
 def inline(function: Function) -> Function:
-    """A small kernel that is always copied into its callers."""
+    """Mark a function as a small kernel that is always copied into its callers."""
     return cast(Function, Kernel(function, is_inline=True))
 
 
@@ -57,7 +57,7 @@ class Kernel:
 
     @cached_property
     def callees(self) -> list["Kernel"]:
-        """The kernels that its code names, as `name` or as `module.name`."""
+        """The kernels that this kernel's code refers to, as `name` or as `module.name`."""
         named = []
         for instruction, following in pairwise(dis.get_instructions(self.function)):
             if instruction.opname == "LOAD_GLOBAL":
@@ -113,9 +113,9 @@ def is_cached(entry: Callable[..., Any]) -> bool:
 
 
 def compile_entries(entries: Iterable[Callable[..., Any]]) -> Iterator[float]:
-    """Compile what the cache lacks, step by step. Yields the share of the work done before each, and then 1.
+    """Compile what the cache lacks, yielding the share of the work done before each step, and then 1.
 
-    Processes that do this at once divide the steps among them: each skips those that another has begun.
+    Processes that do this at once divide the steps among them: each skips the steps that another has begun.
     """
     libraries = [cast(Kernel, entry).library for entry in entries if not is_cached(entry)]
     costs: dict[Product, float] = {}

@@ -40,7 +40,7 @@ _SLOTS_PER_FIELD = 2  # a buffer keeps its address and its length
 
 
 def reserve(size: int, dtype: DTypeLike) -> NDArray[Any]:
-    """Zeros that cost nothing until they are touched, for buffers sized by the worst case."""
+    """Allocate zeros that take no memory until they are touched, for buffers sized by the worst case."""
     return np.frombuffer(
         mmap.mmap(-1, max(size, 1) * np.dtype(dtype).itemsize, access=mmap.ACCESS_COPY), dtype
     )
@@ -63,7 +63,7 @@ class _StructType(types.Type):  # type: ignore[misc]
 
 
 def compiled_type(annotation: Any) -> Any:
-    """The Numba type that a Python annotation stands for."""
+    """Find the Numba type that a Python annotation stands for."""
     plain = {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.none}
     if annotation in plain:
         return plain[annotation]
@@ -102,7 +102,7 @@ class Struct:
 
 
 class _Field:
-    """A field as Python sees it."""
+    """The descriptor through which Python reads and writes one field of a struct."""
 
     def __init__(self, name: str, annotation: Any, kind: Any, slot: int) -> None:
         self.name, self.annotation, self.kind, self.slot = name, annotation, kind, slot

@@ -52,7 +52,7 @@ def store(_: Any, buffer: Any, at: Any, vector: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def add_product(_: Any, total: Any, vector: Any, number: Any) -> Any:
-    """`total + vector * number`, rounded once."""
+    """Compute `total + vector * number` with a single rounding."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         lanes = total.lanes

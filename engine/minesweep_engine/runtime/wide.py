@@ -44,7 +44,7 @@ def store(table: Floats, index: int, number: Wide) -> None:
 
 @inline
 def scaled(mantissa: float, exponent: float) -> Wide:
-    """The normal form, of a mantissa that is at most one unit out of range."""
+    """Normalise a number whose mantissa is out of range by at most one factor of the unit."""
     if mantissa >= _UNIT:
         return mantissa / _UNIT, exponent + 1
     if mantissa >= 1:
@@ -72,7 +72,7 @@ def plus(left: Wide, right: Wide) -> Wide:
 
 @inline
 def to_float(number: Wide, least: float) -> float:
-    """The nearest float that is finite and, unless the number is zero, at least `least`."""
+    """Convert to the nearest float that is finite and, unless the number is zero, at least `least`."""
     mantissa, exponent = number
     if exponent >= 0:
         return mantissa if exponent == 0 else _UNIT
@@ -83,7 +83,7 @@ def to_float(number: Wide, least: float) -> float:
 
 @inline
 def log2(number: Wide) -> float:
-    """The logarithm to within 0.01. Unlike the library's, it is the same on every machine."""
+    """Approximate the logarithm to within 0.01. Unlike the C library's, it is the same on every machine."""
     bits = int(np.float64(number[0]).view(np.int64))
     fraction = (bits & (1 << 52) - 1) / (1 << 52)
     return (bits >> 52) - 1023 + fraction * (1.3466 - 0.3466 * fraction) + _UNIT_BITS * number[1]

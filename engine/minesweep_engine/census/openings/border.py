@@ -55,7 +55,10 @@ def _pack(cursor: Cursor, cells: int, index: int) -> int:
 
 @inline
 def _joined(near: int, one: int, two: int, three: int) -> tuple[int, int, int]:
-    """The pieces once the current cell is a zero, in falling order."""
+    """Join the pieces that touch the current cell, now that it is a zero.
+
+    Return all three in falling order.
+    """
     new = _HERE | (one if one & near else 0) | (two if two & near else 0) | (three if three & near else 0)
     one, two, three = one & ~new, two & ~new, three & ~new
     highest = max(one, two, three)
@@ -64,7 +67,7 @@ def _joined(near: int, one: int, two: int, three: int) -> tuple[int, int, int]:
 
 @inline
 def follow(cursor: Cursor, state: int, label: int) -> tuple[int, int]:
-    """The state once the current cell has this label, or `IMPOSSIBLE`; and how many cells that opens."""
+    """Label the current cell, and return the next state or `IMPOSSIBLE`, and how many cells open."""
     zeros, first, second, third = _unpack(state, 0), _unpack(state, 1), _unpack(state, 2), _unpack(state, 3)
     one, two, three = first & zeros, second & zeros, third & zeros
     mines, shut, bare = first & ~zeros, second & ~zeros, third & ~zeros

@@ -24,7 +24,7 @@ def point_of(index: int) -> int:
 
 
 def remainder(counts: Sequence[int], index: int) -> list[int]:
-    """What a pass gives for this distribution."""
+    """Compute what the pass numbered `index` gives for a known distribution."""
     point = point_of(index)
     return [
         sum(count * pow(point, power, PRIME) for power, count in enumerate(counts[term::TERMS])) % PRIME
@@ -33,7 +33,7 @@ def remainder(counts: Sequence[int], index: int) -> list[int]:
 
 
 def distribution(remainders: Sequence[int]) -> list[int]:
-    """The counts, from all the passes' results, end to end."""
+    """Recover the count of layouts for each opening size, from all the passes' results laid end to end."""
     counts = [0] * len(remainders)
     for term in range(TERMS):
         counts[term::TERMS] = _interpolate(list(remainders[term::TERMS]))
@@ -41,7 +41,7 @@ def distribution(remainders: Sequence[int]) -> list[int]:
 
 
 def _interpolate(values: list[int]) -> list[int]:
-    """The coefficients, by Newton's divided differences."""
+    """Find a polynomial's coefficients from its values, by Newton's divided differences."""
     for order in range(1, len(values)):
         inverse = pow(order, -1, PRIME)
         values[order:] = [(b - a) * inverse % PRIME for a, b in pairwise(values[order - 1 :])]

@@ -32,7 +32,7 @@ class _Layer(Struct):
         self.fewest, self.most = np.zeros((2, room), np.int32)
 
     def make_room(self, spare: Int64s) -> None:
-        """Zeroed counts, in the spare buffer if they fit: fresh memory is slow to touch."""
+        """Allocate zeroed counts, in the spare buffer if they fit, since fresh memory is slow to touch."""
         ends = np.cumsum((self.most - self.fewest + 1)[: self.size])
         self.origin, needed = (ends - self.most[: self.size] - 1) * TERMS, int(ends[-1]) * TERMS
         self.counts = spare if len(spare) >= needed else np.zeros(2 * needed, np.int64)
@@ -52,7 +52,7 @@ class _Links(Struct):
 
 
 def sweep(board: Board, click: Cell, point: int) -> list[int]:
-    """The layouts in which the click shows a zero, by cells opened, modulo x**TERMS - point and `PRIME`."""
+    """Count the layouts whose click shows a zero, by cells opened, modulo x**TERMS - point and `PRIME`."""
     rows, cols = board.rows, board.cols
     if cols > rows:
         rows, cols, click = cols, rows, (click[1], click[0])
@@ -78,7 +78,7 @@ def sweep(board: Board, click: Cell, point: int) -> list[int]:
 
 @inline
 def _find(links: _Links, new: _Layer, state: int) -> int:
-    """The state's number in the new layer, which gains it if need be."""
+    """Find a state's number in the new layer, adding the state if it is not there yet."""
     slot = shift_down(wrapping_mul(state, GOLDEN), 64 - links.table_bits)
     while links.table[slot] and new.states[links.table[slot] - 1] != state:
         slot = (slot + 1) & ((1 << links.table_bits) - 1)
@@ -110,7 +110,7 @@ def _plus(one: int, other: int) -> int:
 
 @inline
 def _times(count: int, point: int) -> int:
-    """A float finds the quotient to within one, and what is left of the product fits a word."""
+    """Multiply modulo `PRIME`. A float finds the quotient to within one, and the rest fits in a word."""
     rest = wrapping_add(wrapping_mul(count, point), wrapping_mul(int(count * (point / PRIME)), -PRIME))
     return rest + PRIME if rest < 0 else _plus(rest, 0)
 

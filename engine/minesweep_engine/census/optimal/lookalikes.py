@@ -34,7 +34,7 @@ class _Grouping(Struct):
 
 
 def group_lookalikes(layouts: Int64s, around: Int64s, click: int) -> Int32s:
-    """A group number for each of `layouts`: all those that fit the first click, in rising order."""
+    """Give each layout a group number. `layouts` must be all that fit the first click, in rising order."""
     grouping = _Grouping()
     grouping.board, grouping.around = int(np.bitwise_or.reduce(1 << np.arange(len(around)))), around
     moves = _moves(tuple(around), click, mines=int(np.bitwise_count(layouts.view(np.uint64)[0])))
@@ -47,7 +47,7 @@ def group_lookalikes(layouts: Int64s, around: Int64s, click: int) -> Int32s:
 
 @lru_cache(maxsize=1)
 def _moves(neighbours: tuple[int, ...], click: int, mines: int) -> Int64s:
-    """The moves of one or two mines that need the fewest other mines to hide them."""
+    """List the moves of one or two mines that need the fewest other mines to hide them."""
     others = np.delete(np.arange(len(neighbours)), click)
     cell, around = 1 << others, np.array(neighbours, np.int64)[others]
     one, two = np.triu_indices(len(others), 1)
@@ -66,7 +66,7 @@ def _moves(neighbours: tuple[int, ...], click: int, mines: int) -> Int64s:
 
 @inline
 def _possible_moves(grouping: _Grouping, layout: int, first: int) -> int:
-    """A bit for each of a block of moves. This loop is vectorized."""
+    """Test a block of moves on a layout, and set a bit for each possible one. The loop is vectorized."""
     possible = 0
     for move in range(_BLOCK):
         unmet = (grouping.needs_mined[first + move] & ~layout) | (grouping.needs_empty[first + move] & layout)

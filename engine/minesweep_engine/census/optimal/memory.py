@@ -38,7 +38,7 @@ class Memory(Struct):
     mask: int
 
     def __init__(self, mirrors: Int64s, groups: int) -> None:
-        """`mirrors[m, cell]` is where symmetry m takes the cell."""
+        """Size the table for `groups` groups. `mirrors[m, cell]` is where symmetry m takes the cell."""
         super().__init__()
         cells = mirrors.shape[1]
         words = np.random.PCG64(0).random_raw(cells * _STATES * 2).view(np.int64).reshape(cells, _STATES, 2)
@@ -49,7 +49,7 @@ class Memory(Struct):
 
 @inline
 def name(memory: Memory, parts: Parts, part: int) -> None:
-    """Give the part its key."""
+    """Compute a part's key, and the bucket of the table in which it belongs."""
     hidden = parts.parts[part + ANY_MINED] & ~parts.parts[part + ALL_MINED]
     mines = parts.groups[parts.lists[parts.parts[part + START]] + HEAVIEST] & hidden
     known = parts.parts[part + ALL_MINED] if parts.click else 0  # they decide the weights under `relocate`
@@ -73,7 +73,7 @@ def name(memory: Memory, parts: Parts, part: int) -> None:
 
 @inline
 def recall(memory: Memory, parts: Parts, part: int) -> None:
-    """Lower the part's bound to what is known of it."""
+    """Lower a part's bound to the one that is remembered for it, if any."""
     slot = parts.parts[part + SLOT]
     for entry in range(slot, slot + _BUCKET, 2):
         if memory.entries[entry] == parts.parts[part + KEY]:

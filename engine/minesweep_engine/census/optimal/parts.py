@@ -39,7 +39,7 @@ class Parts(Struct):
     looked_at: int  # groups, in all
 
     def __init__(self, layouts: Int64s, groups: Int32s, around: Int64s, relocating_click: int) -> None:
-        """The first list is of all the groups."""
+        """Store the layouts by group, and start with one list of all the groups."""
         super().__init__()
         self.board, self.around = int(np.bitwise_or.reduce(1 << np.arange(len(around)))), around
         self.click, self.room = relocating_click, _STACKED * len(layouts) + (1 << 16)
@@ -66,7 +66,7 @@ class Parts(Struct):
 
 @inline
 def worth(parts: Parts, group: int) -> int:
-    """The most deals that a group can win. Any of a layout's leading mines may be a relocated one."""
+    """Count the most deals that a group can win. Any of a layout's leading mines may be a relocated one."""
     if not parts.click:
         return 1
     layout = parts.groups[group + HEAVIEST]
@@ -76,7 +76,7 @@ def worth(parts: Parts, group: int) -> int:
 
 @inline
 def has_room(parts: Parts, top: int, size: int) -> bool:
-    """Whether the stacks can take a guess in a part of `size` groups."""
+    """Tell whether the stacks have room for a guess in a part of `size` groups."""
     members = min(255 * size, parts.room // _STACKED)
     used = max(top, parts.groups_top // _GROUP)  # parts need no check: each has two groups of `lists`
     return used + 2 * size < parts.room and parts.layouts_top + members < parts.room
@@ -84,7 +84,7 @@ def has_room(parts: Parts, top: int, size: int) -> bool:
 
 @inline
 def _without(parts: Parts, group: int, bit: int) -> int:
-    """A new group of the members that have no mine on `bit`."""
+    """Make a new group from the members of `group` that have no mine on `bit`."""
     members, first = parts.groups[group + _MEMBERS], parts.layouts_top
     some, every, top = 0, -1, first
     for member in range(members >> 8, (members >> 8) + (members & 255)):
@@ -103,7 +103,11 @@ def _without(parts: Parts, group: int, bit: int) -> int:
 
 @inline
 def survivors(parts: Parts, part: int, cell: int, top: int) -> tuple[int, int, int]:
-    """List from `top` on what survives a click: where that ends, its mined cells, and the numbers shown."""
+    """List, from `top` on, the groups that survive a click.
+
+    Return where the list ends, the cells that any survivor mines, and a bit for each number that the click
+    can show.
+    """
     bit, around, any_mined, numbers = 1 << cell, parts.around[cell], 0, 0
     for place in range(parts.parts[part + START], parts.parts[part + STOP]):
         group = parts.lists[place]
@@ -121,7 +125,7 @@ def survivors(parts: Parts, part: int, cell: int, top: int) -> tuple[int, int, i
 
 @inline
 def _telling_cell(parts: Parts, part: int) -> int:
-    """A safe cell that is not open yet and can show two numbers, or -1. Those passed over count as open."""
+    """Find a hidden safe cell that can show two different numbers, or -1. Cells passed over count as open."""
     start, stop = parts.parts[part + START], parts.parts[part + STOP]
     hidden = parts.parts[part + ANY_MINED] & ~parts.parts[part + ALL_MINED]
     safe = parts.board & ~(parts.parts[part + ANY_MINED] | parts.parts[part + _OPENED])
@@ -140,7 +144,7 @@ def _telling_cell(parts: Parts, part: int) -> int:
 
 @inline
 def _split(parts: Parts, start: int, stop: int, cell: int, opened: int) -> int:
-    """Sort a list by the number on a safe cell, and push a part for each. Returns the worth of them all."""
+    """Sort a list by the number that a safe cell shows, push a part for each, and return their worth."""
     size, around, numbers, total = stop - start, parts.around[cell], 0, 0
     for place in range(start, stop):
         group = parts.lists[place]
@@ -170,7 +174,7 @@ def _split(parts: Parts, start: int, stop: int, cell: int, opened: int) -> int:
 def open_up(parts: Parts, start: int, stop: int, cell: int, opened: int) -> int:
     """Open a cell that is safe throughout a list, and then all that this proves safe.
 
-    Pushes the parts that need a guess, and returns the worth of the whole list.
+    Push the parts that need a guess, and return the worth of the whole list.
     """
     part = parts.parts_top
     total = _split(parts, start, stop, cell, opened | (1 << cell))

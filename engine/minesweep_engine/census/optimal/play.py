@@ -14,9 +14,9 @@ from minesweep_engine.runtime.struct import Int64s
 
 
 def optimal_wins(deal: Deal, number: int, budget: int) -> int | None:
-    """The most deals that any strategy wins, among those whose first click shows `number`.
+    """Count the most deals that any strategy wins, among the deals whose first click shows `number`.
 
-    None if the search needs more than `budget` nodes: a node is one group of layouts, looked at once.
+    Return None if the search needs more than `budget` nodes: a node is one group of layouts, looked at once.
     """
     board = deal.board
     cells = [(row, col) for row in range(board.rows) for col in range(board.cols)]
@@ -42,7 +42,7 @@ def optimal_wins(deal: Deal, number: int, budget: int) -> int | None:
 
 
 def _subsets(bits: Int64s, size: int) -> Int64s:
-    """Every way to choose `size` of the bits, each as one word."""
+    """List every way to choose `size` of the bits, each as one word."""
     none = np.zeros(0, np.int64)
     ways = {0: np.zeros(1, np.int64)}
     for passed, bit in enumerate(bits, 1):

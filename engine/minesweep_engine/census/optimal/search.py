@@ -48,7 +48,7 @@ class Search(Struct):
 
 @inline
 def _count_losses(search: Search, part: int, hidden: int, row: int) -> tuple[int, int]:
-    """Fill a row of `losses`. Returns the worth of all the groups, and of the best one."""
+    """Fill a row of `losses`, and return the worth of all the part's groups and of its best one."""
     parts, total, most = search.parts, 0, 0
     for cell in range(_CELLS):
         search.losses[row + cell] = 0
@@ -66,7 +66,7 @@ def _count_losses(search: Search, part: int, hidden: int, row: int) -> tuple[int
 
 @inline
 def _safest(search: Search, cells: int, hidden: int, row: int) -> int:
-    """Among equals, a cell with fewer hidden neighbours tells more."""
+    """Pick the cell that loses least. Ties go to the cell with fewest hidden neighbours, which tells more."""
     best = 1 << 62
     while cells:
         cell = lowest_bit(cells)
@@ -78,7 +78,7 @@ def _safest(search: Search, cells: int, hidden: int, row: int) -> int:
 
 @inline
 def _recall_all(search: Search, first: int) -> int:
-    """Tighten the parts from `first` on by what is remembered. Returns how much that took off."""
+    """Lower the bounds of the parts from `first` on to what is remembered, and return the total taken off."""
     parts, gain = search.parts, 0
     for part in range(first, parts.parts_top, PART):
         name(search.memory, parts, part)
@@ -91,7 +91,7 @@ def _recall_all(search: Search, first: int) -> int:
 
 @inline
 def _smallest_first(parts: Parts, first: int) -> int:
-    """Sort the parts from `first` on, dropping the exact ones. Returns the sum of the others' bounds."""
+    """Sort the parts from `first` on by bound, drop the exact ones, and return the sum of the bounds left."""
     total, top = 0, first
     for part in range(first, parts.parts_top, PART):
         if parts.parts[part + EXACT]:
@@ -115,7 +115,7 @@ def _swap(parts: Parts, one: int, other: int) -> None:
 
 @kernel
 def _wins(search: Search, part: int, top: int, depth: int, to_beat: int) -> int:
-    """The wins in a part if they are more than `to_beat`; otherwise an upper bound that is not."""
+    """Count a part's wins if they exceed `to_beat`. Otherwise return an upper bound of at most `to_beat`."""
     parts, row = search.parts, _CELLS * depth
     size, opened = parts.parts[part + STOP] - parts.parts[part + START], ~parts.parts[part + ANY_MINED]
     untried = hidden = ~opened & ~parts.parts[part + ALL_MINED]
@@ -157,7 +157,7 @@ def _wins(search: Search, part: int, top: int, depth: int, to_beat: int) -> int:
 
 @entry
 def solve(search: Search, groups: int, click: int) -> int:
-    """The wins in the first list, after a safe first click; -1 if the budget ran out."""
+    """Count the wins among all the groups after a safe first click, or return -1 if the budget runs out."""
     parts = search.parts
     wins = open_up(parts, 0, groups, click, 0)
     for part in range(0, parts.parts_top, PART):
