@@ -60,7 +60,10 @@ def compare_moves(
     seed: int,
     to_the_end: bool = False,
 ) -> Comparison:
-    """`played` is None for giving up. Both estimates are unbiased, so either may stray past 0 or 1."""
+    """Measure what a move costs beside the reference's. `played` is None for giving up.
+
+    Both estimates are unbiased, so either may stray past 0 or 1.
+    """
     view, mines, relocated_from = situation
     survey = survey_of(view, mines, Logic.EXACT, NODE_BUDGET)
     position, fitting = survey.count.position, whole_layouts(survey.count)
@@ -102,7 +105,7 @@ class _Line:
         self.goes_on = False
 
     def prepare(self, view: View, cell: Cell | None, move_luck: list[float], luck_weight: float) -> None:
-        """`move_luck` is that of surviving the move, then that of hitting a mine."""
+        """Set the view and the move. `move_luck` is the luck of surviving the move, then that of dying."""
         self._cell, self._move_luck, self._luck_weight = cell, move_luck, luck_weight
         self.batch.views[0] = view
         if cell:
@@ -129,7 +132,7 @@ class _Line:
 
     @property
     def score(self) -> float:
-        """Whether it has won, less its luck so far."""
+        """1 for a game that is won and otherwise 0, less the game's luck so far."""
         if self._referee.unsound:
             _lines.cache_clear()
             raise UnsoundError("the reference made a false proof in a rollout")
@@ -143,7 +146,7 @@ def _lines(board: Board, name: str, version: str, thread: int) -> tuple[_Line, _
 
 
 def _play_until_alike(one: _Line, other: _Line) -> None:
-    """Until both games show the same view, or both are over."""
+    """Play two games on until both show the same view, or both are over."""
     while one.goes_on and other.goes_on:
         lead = one.opened - other.opened
         if lead == 0 and one.clues == other.clues:
@@ -155,7 +158,7 @@ def _play_until_alike(one: _Line, other: _Line) -> None:
 
 
 def _uniform_layouts(drawing: Drawing) -> Iterator[Layout]:
-    """Each lasts until the next is drawn."""
+    """Draw layouts without end. Each is overwritten by the next."""
     begin_drawing(drawing)
     layout = drawing.count.position.grid(drawing.mined).view(np.bool_)
     while True:
@@ -201,7 +204,7 @@ def _as_relocated(
 
 
 def _mean(values: list[float], exact: bool) -> Mean:
-    """In plain Python, whose sums come out the same on every processor."""
+    """Average the values in plain Python, whose sums come out the same on every processor."""
     mean = fsum(values) / len(values)
     if exact:
         return Mean(mean, 0.0)

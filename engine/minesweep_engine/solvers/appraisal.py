@@ -28,7 +28,7 @@ _UNKNOWN = Worth(None, False)
 
 
 def appraise(view: View, mines: int, cells: Sequence[Cell], deeply: bool = True) -> dict[Cell, Worth]:
-    """The worth of clicks on hidden cells. If not `deeply`, estimates look only one click ahead."""
+    """Value clicks on hidden cells. Unless `deeply` is set, estimates look only one click ahead."""
     survey = survey_of(view, mines, Logic.EXACT, NODE_BUDGET)
     planner, risks = planner_for(survey.count, ADVISER), survey.risk_grid.copy()
     assert planner
@@ -51,7 +51,7 @@ def appraise(view: View, mines: int, cells: Sequence[Cell], deeply: bool = True)
 
 
 def _wins_after(planner: Planner, view: View, mines: int, cell: Cell) -> int | None:
-    """The layouts that perfect play wins after this click; None if a search runs out."""
+    """Count the layouts that perfect play wins after a click. Return None if a search runs out of budget."""
     after, wins = view.copy(), 0
     for number in range(9):
         after[cell] = number

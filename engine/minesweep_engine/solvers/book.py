@@ -34,7 +34,7 @@ def read_book(file: Path | None) -> Book:
 
 @entry
 def book_key(position: Position) -> int:
-    """A hash of the board and the view, in which nothing more can be proven. It is 0 after the opening."""
+    """Hash a position in which nothing more can be proven. Return 0 once the opening is over."""
     if position.rows * position.cols - position.unknown_cells > _MOST_DECIDED:
         return 0
     key = random_word(position.rows << 8 | position.cols, position.mines)
@@ -48,7 +48,7 @@ def book_key(position: Position) -> int:
 
 @kernel
 def look_up(book: Book, position: Position) -> int:
-    """The book's guess, or 0."""
+    """Find the book's guess for a position. Return 0 if the book lacks the position."""
     key, low, high = book_key(position) if book.size else 0, 0, book.size
     while high - low > 1:
         middle = (low + high) // 2

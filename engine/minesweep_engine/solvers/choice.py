@@ -27,7 +27,7 @@ class Choice(NamedTuple):
 
 
 def choose(view: View, mines: int, solver: Solver) -> Choice:
-    """The solver's next click. Raises ValueError if the game is already won."""
+    """Choose a solver's next click. Raise ValueError if the game is already won."""
     count = survey_of(view, mines, solver.logic, solver.params["node_budget"]).count
     position = count.position
     if (view == HIDDEN).sum() == mines:

@@ -85,7 +85,7 @@ def _prepare(endgame: Endgame, position: Position) -> None:
 
 @inline
 def _inspect(endgame: Endgame, start: int, stop: int) -> tuple[int, int, int]:
-    """A set's live cells, the cells that are a mine in any of its layouts, and its key."""
+    """Find the live cells of a set of layouts, the cells that any of them mines, and the set's hash."""
     records = endgame.records
     any_mine = key = 0
     set_1 = set_2 = set_4 = set_8 = 0
@@ -104,7 +104,10 @@ def _inspect(endgame: Endgame, start: int, stop: int) -> tuple[int, int, int]:
 
 @inline
 def _count_mines(endgame: Endgame, start: int, stop: int, cells: int, row: int) -> None:
-    """All cells are counted at once: cell `8 * byte + lane` has one byte of the tally `lane`."""
+    """Count, for each of `cells`, the layouts of a set that mine it.
+
+    All cells are counted at once: cell `8 * byte + lane` has one byte of the tally `lane`.
+    """
     tallies = endgame.tallies
     for chunk in range(start, stop, _FULL_BYTE):
         for lane in range(8):
@@ -123,7 +126,7 @@ def _count_mines(endgame: Endgame, start: int, stop: int, cells: int, row: int) 
 
 @inline
 def _safest_of(endgame: Endgame, cells: int, row: int) -> tuple[int, int]:
-    """The bit with the fewest mines, and their number."""
+    """Find the cell that the fewest layouts mine. Return its bit, and the number of such layouts."""
     best = 1 << 62
     while cells:
         best = min(best, endgame.mine_counts[row + lowest_bit(cells)] << 6 | lowest_bit(cells))
@@ -133,7 +136,10 @@ def _safest_of(endgame: Endgame, cells: int, row: int) -> tuple[int, int]:
 
 @inline
 def _split(endgame: Endgame, start: int, stop: int, top: int, bit: int, row: int) -> int:
-    """Sort a click's survivors by the number shown, from `top` on. Returns the cells it proves safe."""
+    """Sort the layouts that survive a click by the number shown, and stack them from `top` on.
+
+    Return the cells that are safe in all the survivors.
+    """
     bounds, around = endgame.bounds, endgame.around[bit]
     for number in range(_NUMBERS + 2):
         bounds[row + number] = 0
@@ -155,7 +161,10 @@ def _split(endgame: Endgame, start: int, stop: int, top: int, bit: int, row: int
 
 @kernel
 def _search(endgame: Endgame, start: int, stop: int, top: int, depth: int, to_beat: int) -> int:
-    """The wins in a set if they are more than `to_beat`; otherwise an upper limit that is not."""
+    """Count the layouts of a set that perfect play wins.
+
+    A result of `to_beat` or less is only an upper limit, since the caller has a click that is as good.
+    """
     size, row = stop - start, 64 * depth
     live, any_mine, key = _inspect(endgame, start, stop)
     endgame.work_left -= size
@@ -198,7 +207,7 @@ def _search(endgame: Endgame, start: int, stop: int, top: int, depth: int, to_be
 
 @kernel
 def solve(endgame: Endgame, position: Position, budget: int, breadth: int) -> tuple[int, int]:
-    """The best click among the listed layouts, and how many it wins; 0 wins if the budget ran out."""
+    """Find the best click and the number of listed layouts that it wins, which is 0 if the budget ran out."""
     size = endgame.listing.size
     _prepare(endgame, position)
     endgame.work_left, endgame.breadth = budget, breadth

@@ -81,7 +81,10 @@ def _describe_cell(out: Float32s, at: int, terrain: Terrain, position: Position,
 
 @kernel
 def describe_grids(out: Float32s, terrain: Terrain) -> int:
-    """Returns the interior cell that is likeliest to open, packed with that chance as a leader is."""
+    """Write the features that sum a grid of the terrain, such as the 50/50s to be expected.
+
+    Return the interior cell that is likeliest to show a zero, packed with that chance as in `Leaders`.
+    """
     pairs = sure_pairs = boxes = nooks = best_opening = 0
     for cell in range(terrain.first, terrain.last):
         across, down, opens = terrain.across[cell], terrain.down[cell], terrain.opens[cell]
@@ -122,7 +125,7 @@ def _describe_safe_cells(out: Float32s, terrain: Terrain, count: Count) -> None:
 
 @kernel
 def _describe_guesses(out: Float32s, terrain: Terrain, count: Count, best_opening: int) -> None:
-    """Guesses are ranked three ways: by safety, and with a little and a lot of weight on opening."""
+    """Describe the best guesses, ranked by safety alone and with a little and a lot of weight on opening."""
     position = count.position
     safest = prudent = bold = (0, 0)
     opening = (best_opening >> CELL_BITS) / FIXED_POINT

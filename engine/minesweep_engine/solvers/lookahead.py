@@ -37,7 +37,7 @@ class Lookahead(Struct):
     network: Network
     lists: Shortlists
     scores: Floats  # of the first shortlist
-    # The fields of `Tuning`
+    # The fields of `Tuning`, which explains them
     contender: float
     rival: float
     laggard: float
@@ -58,7 +58,7 @@ class Lookahead(Struct):
 
 @kernel
 def count_supposed(lookahead: Lookahead, before: wide.Wide, raised: int) -> float:
-    """Count and survey the position with its supposed clues. Returns its share of the layouts before.
+    """Count and survey the position with its supposed clues. Return its share of the `before` layouts.
 
     If the last count differs only in that one clue was 1 lower, `raised` is that clue. Otherwise it is 0.
     """
@@ -101,7 +101,7 @@ def _push_next_clicks(lookahead: Lookahead, effort: float) -> None:
 def _score(
     lookahead: Lookahead, cell: int, safety: float, before: wide.Wide, effort: float, goal: Goal
 ) -> float:
-    """The cell's score. If it seems bound to miss the goal, scoring stops early with an optimistic one."""
+    """Estimate a click's chance of winning. Stop early, with an optimistic score, if it lags the goal."""
     position, lists = lookahead.supposed.position, lookahead.lists
     word, first = position.words[cell], lists.top
     unseen, total, value, raised = safety, 0.0, 0.0, 0
@@ -150,7 +150,10 @@ def _leader(lookahead: Lookahead) -> int:
 
 @kernel
 def _score_list(lookahead: Lookahead, count: Count, least: float, effort: float, within: float) -> None:
-    """Score the candidates whose last score was at least `least`. Those `within` the leader matter."""
+    """Score the candidates whose last score was at least `least`, and give the others 0.
+
+    A candidate is scored in full only while it may still reach the share `within` of the leader's score.
+    """
     lists, scores, best, goal = lookahead.lists, lookahead.scores, 0.0, _NO_GOAL
     for place in range(lists.top):
         cell = lists.cells[place]

@@ -57,7 +57,7 @@ class Planner(Struct):
 
 
 def planner_for(count: Count, solver: Solver) -> Planner | None:
-    """None for a solver that simply takes the safest cell."""
+    """Make a solver's planner, or return None for a solver that plans no guesses."""
     guessing, params = solver.design.guessing, solver.params
     if not guessing:
         return None
@@ -92,7 +92,10 @@ def _solve_sealed_region(planner: Planner) -> int:
 
 @entry
 def solve_endgame(planner: Planner) -> int:
-    """The best click, or 0 if the position is too large. `win_chance` is 0 unless every click was tried."""
+    """Search the rest of the game for the best click. Return 0 if the position is too large.
+
+    The planner's `win_chance` is set if the search tried every click, and is 0 otherwise.
+    """
     count, endgame = planner.count, planner.endgame
     planner.win_chance = 0.0
     few_layouts = wide.to_float(layouts(count), 0.0) < planner.endgame_layouts + 0.5
@@ -108,7 +111,7 @@ def solve_endgame(planner: Planner) -> int:
 
 @entry
 def plan(planner: Planner) -> int:
-    """The next guess, in a position where nothing more can be proven."""
+    """Choose the next guess, in a position where nothing more can be proven."""
     count = planner.count
     planner.tactic = Tactic.ESTIMATE
     if not count.exact:
@@ -140,5 +143,5 @@ def plan(planner: Planner) -> int:
 
 @entry
 def estimate_click(planner: Planner, row: int, col: int, effort: float) -> float:
-    """The look-ahead's chance of winning with this click."""
+    """Estimate the chance of winning with a click, by looking ahead."""
     return score(planner.lookahead, planner.count, cell_at(planner.count.position, row, col), effort)

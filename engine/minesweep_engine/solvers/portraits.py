@@ -33,9 +33,8 @@ NEAR = IS_INTERIOR  # all the traits, summed over the neighbours
 FAR = NEAR + TRAITS  # the four that say what a cell is, summed two steps away
 OPENS, TELLS, IS_DEAD, TRAPS, PROMISE = range(FAR + 4, FAR + 9)
 COMPONENT_CELLS, COMPONENT_SAFE_CELLS, FRONTAGE, IS_LOOSE, PORTRAIT = range(FAR + 9, FAR + 14)
-GUESS_IS_INTERIOR, GUESS_INTERIOR_RISK, GUESS_CELLS_LEFT, GUESS_GROUPS = range(
-    FAR + 9, PORTRAIT
-)  # in their place
+# The portrait of a guess has these four in place of the four above.
+GUESS_IS_INTERIOR, GUESS_INTERIOR_RISK, GUESS_CELLS_LEFT, GUESS_GROUPS = range(FAR + 9, PORTRAIT)
 # The position as a whole. The places between these hold version 1's sizes and grid sums.
 BEST_OPENING, INTERIOR_IS_SAFE, STUCK_CHANCE, MUST_GUESS, OVERVIEW = 8, 9, 14, 15, 16
 
@@ -153,7 +152,7 @@ def _portray_component(portraits: Portraits, terrain: Terrain, count: Count, com
 
 @kernel
 def portray_guess(portraits: Portraits, terrain: Terrain, count: Count, cell: int) -> None:
-    """Any unknown cell, as the first portrait. The traits must have been found."""
+    """Write the portrait of any unknown cell into the first row. Call `find_traits` first."""
     rows, position = portraits.rows, count.position
     _portray(portraits, terrain, count, cell, 0)
     rows[RISK], rows[GUESS_IS_INTERIOR] = 2 * terrain.blind[cell], portraits.traits_of[cell] == _INTERIOR

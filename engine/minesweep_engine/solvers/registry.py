@@ -105,7 +105,7 @@ BUILT_IN: Mapping[str, Mapping[str, Design]] = {
 
 
 def takes_logic(name: str) -> bool:
-    """Whether `logic` applies to a solver. Those that plan, and users' own, always have exact logic."""
+    """Tell whether `logic` applies to a solver. Planning solvers and users' own always have exact logic."""
     return name in BUILT_IN and not Solver(name).design.guessing
 
 
@@ -140,7 +140,7 @@ class Solver:
 
     @property
     def label(self) -> str:
-        """Such as `best@1`. It also names the solver's part in `signature`."""
+        """The name and version, such as `best@1`, which also name the solver's part in `signature`."""
         return f"{self.name}@{self.version}"
 
 

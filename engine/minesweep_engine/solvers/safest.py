@@ -9,7 +9,7 @@ TIE = 1 + 1e-11  # equal risks differ by rounding; this is some thousand times m
 
 @inline
 def first_interior(position: Position) -> int:
-    """The first unknown cell that touches no clue, or 0."""
+    """Find the first unknown cell that touches no clue. Return 0 if there is none."""
     cell = position.interior_from
     while cell < position.size and not is_interior(position.words[cell]):
         cell += 1
@@ -19,7 +19,7 @@ def first_interior(position: Position) -> int:
 
 @entry
 def safest_cell(count: Count) -> int:
-    """Among the cells of lowest risk, the first in reading order."""
+    """Find the cell of lowest risk. Ties go to the first in reading order."""
     frontier, risk = count.frontier, count.sweep.risk
     interior = first_interior(count.position)
     lowest = count.interior_risk if interior else 1.0

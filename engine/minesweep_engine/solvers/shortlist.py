@@ -28,7 +28,7 @@ class Shortlists(Struct):
     # One entry per cell of the position last ranked
     on_frontier: Int8s
     near_clues: Int8s
-    at_most: Floats  # its promise, or near clues a limit on that
+    at_most: Floats  # the cell's promise; near clues, an upper limit that is cheaper to find
 
     def __init__(self, room: int, size: int) -> None:
         super().__init__()
@@ -40,7 +40,7 @@ class Shortlists(Struct):
 
 @inline
 def _promise(terrain: Terrain, position: Position, cell: int, opens: float, near_clues: int) -> float:
-    """A quick stand-in for the score: safety, raised by the chance of progress and of breaking up a 50/50."""
+    """Rate a guess quickly: its safety, raised by the chances of progress and of breaking up a 50/50."""
     safety = 1 - terrain.blind[cell] + _TRAP * traps_at(terrain, position, cell)
     return float(safety * (1 + _OPENING * opens + _NEAR_CLUES * near_clues if opens else _DEAD))
 
@@ -115,7 +115,7 @@ def push_by_network(lists: Shortlists, network: Network, terrain: Terrain, count
 
 @kernel
 def push_safe_cell(lists: Shortlists, terrain: Terrain, position: Position) -> int:
-    """List the live safe cell that is likeliest to open, if there is one. Returns how many there are."""
+    """List the safe cell that is likeliest to prove more. Return how many safe cells could tell anything."""
     live, best = 0, 0.0
     for place in range(terrain.safe_size):
         opens = prospects(terrain, position, terrain.safe_cells[place])[0]

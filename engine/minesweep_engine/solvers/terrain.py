@@ -67,7 +67,10 @@ def frame(terrain: Terrain, position: Position) -> None:
 
 @inline
 def _split_of(risk: float, size: int) -> float:
-    """In a group, the number of mines is taken to be one of the two whole numbers beside its mean."""
+    """Estimate `Terrain.split` for a cell whose group has `size` cells.
+
+    The group's number of mines is taken to be one of the two whole numbers beside its mean.
+    """
     if size < 2:
         return sqrt(2 * risk * (1 - risk))
     mean = risk * size
@@ -106,7 +109,10 @@ def _fill(terrain: Terrain, count: Count) -> None:
 
 @kernel
 def _find_traps(terrain: Terrain, stride: int) -> None:
-    """A 50/50 forms where two cells hold one mine, and every cell that could tell them apart is blind."""
+    """Estimate the chance of a 50/50 at each place.
+
+    One forms where two cells hold one mine, and no cell that could tell them apart ever shows a number.
+    """
     blind, split = terrain.blind, terrain.split
     for cell in range(terrain.first, terrain.last):
         left = blind[cell - stride - 1] * blind[cell - 1] * blind[cell + stride - 1]
@@ -140,7 +146,7 @@ def survey_terrain(terrain: Terrain, count: Count) -> None:
 
 @inline
 def traps_at(terrain: Terrain, position: Position, cell: int) -> float:
-    """The chance that a cell is one of a pair in a 50/50."""
+    """Estimate the chance that a cell is one of a pair in a 50/50."""
     left, above = cell - 1, cell - position.stride
     before = terrain.across[left] * (left >= terrain.first) + terrain.down[above] * (above >= terrain.first)
     return float(before + terrain.across[cell] + terrain.down[cell])
@@ -148,7 +154,7 @@ def traps_at(terrain: Terrain, position: Position, cell: int) -> float:
 
 @kernel
 def prospects(terrain: Terrain, position: Position, cell: int) -> tuple[float, float]:
-    """What a cell's number could tell: the chance that it proves all it can safe, and its variance.
+    """Estimate the chance that a cell's number proves its neighbours safe, and the number's variance.
 
     A clue whose doubtful cells all touch this one adds a known amount, so they are left out. If none
     remain the cell is dead, and both results are 0.

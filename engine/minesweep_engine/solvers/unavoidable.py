@@ -38,7 +38,7 @@ def _link(chain: Chain, cell: int, colour: int) -> None:
 
 @kernel
 def _release_if_hidden(chain: Chain, position: Position) -> bool:
-    """Empty the chain. Returns whether its colours look alike to the mine count and to every other cell."""
+    """Empty the chain. Return whether its two colours look alike to the mine count and to all other cells."""
     hidden, balance = True, 0
     for place in range(chain.length):
         balance += chain.colour[chain.cells[place]]
@@ -57,7 +57,7 @@ def _release_if_hidden(chain: Chain, position: Position) -> bool:
 
 @kernel
 def _follow_links(chain: Chain, position: Position, cell: int) -> None:
-    """Gather the cells that clues of one mine in two cells tie to this one."""
+    """Chain all the cells that are tied to `cell` by clues with one mine in two cells."""
     _link(chain, cell, 1)
     place = 0
     while place < chain.length:
@@ -87,7 +87,7 @@ def _holds_one_mine_at_most(position: Position, cell: int) -> bool:
 
 @kernel
 def find_fifty_fifty(chain: Chain, count: Count) -> tuple[int, int]:
-    """A cell that is either safe or in a 50/50 that nothing can resolve, or 0.
+    """Find a cell that is either safe or in a 50/50 that nothing can resolve. Return 0 if there is none.
 
     The two sides of a pair show the same. Those of a longer chain do not, and then a cell of the other
     side is returned too.
@@ -117,7 +117,10 @@ def find_fifty_fifty(chain: Chain, count: Count) -> tuple[int, int]:
 
 @kernel
 def sealed_cells(count: Count, component: int) -> int:
-    """The size of a component that has a fixed number of mines and touches no other unknown cell, else 0."""
+    """Count a component's cells if it is sealed, and return 0 if not.
+
+    A sealed component has a fixed number of mines, and touches no other unknown cell.
+    """
     position, frontier = count.position, count.frontier
     first, last = count.first_group[component], count.first_group[component + 1]
     cells = 0

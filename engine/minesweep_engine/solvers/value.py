@@ -32,7 +32,7 @@ def fitted_layers(weights: Path) -> list[Floats]:
 
 
 def _aligned(weights: Floats) -> Float32s:
-    """A copy in which no vector straddles two cache lines."""
+    """Copy weights to where no vector straddles two cache lines."""
     copy = reserve(weights.size, np.float32)[: weights.size].reshape(weights.shape)
     copy[:] = weights
     return copy
@@ -64,7 +64,7 @@ class Network(Struct):
 
 @inline
 def _apply_in_order(layer: Float32s, inputs: Float32s, size: int, out: Float32s) -> None:
-    """A layer as version 1 rounds it."""
+    """Apply a layer, adding its inputs in order, as version 1 must in order to round as it always has."""
     sums = vector.load(layer, WIDTH * size, WIDTH)
     for place in range(size):
         sums += vector.load(layer, WIDTH * place, WIDTH) * inputs[place]
@@ -73,7 +73,7 @@ def _apply_in_order(layer: Float32s, inputs: Float32s, size: int, out: Float32s)
 
 @inline
 def _apply(layer: Float32s, start: int, inputs: Float32s, at: int, size: int, out: Float32s, to: int) -> None:
-    """The layer that begins at `start`, on `size` inputs from `at`. Two sums grow side by side, for speed."""
+    """Apply the layer that begins at `start` to `size` inputs from `at`. Two sums are faster than one."""
     even = vector.load(layer, start + WIDTH * size, WIDTH)
     odd = vector.load(layer, start + WIDTH * (size - 1), WIDTH) * (inputs[at + size - 1] if size % 2 else 0.0)
     for place in range(0, size - 1, 2):
@@ -103,7 +103,7 @@ def _pool_cells(network: Network) -> None:
 
 @inline
 def _exp(power: float) -> float:
-    """By squaring, which unlike the library's is the same on every machine."""
+    """Approximate `exp` by squaring, which unlike the library's function is the same on every machine."""
     result = 1 + min(max(power, -200.0), 200.0) / 1024
     for _ in range(10):
         result *= result
@@ -112,7 +112,7 @@ def _exp(power: float) -> float:
 
 @kernel
 def glance(network: Network, terrain: Terrain, count: Count, cell: int) -> float:
-    """A guess's chance of winning if it survives, up to a factor that all guesses here share."""
+    """Estimate the chance of winning if a guess survives, up to a factor that all the guesses share."""
     portraits, start = network.portraits, GLANCE_LAYER * WIDTH * (PORTRAIT + 1)
     portray_guess(portraits, terrain, count, cell)
     _apply(network.cell_layers, start, portraits.rows, 0, PORTRAIT, network.cells, 0)
@@ -132,7 +132,7 @@ def _output(network: Network) -> float:
 
 @kernel
 def win_chance(network: Network, terrain: Terrain, count: Count) -> float:
-    """Of a count whose terrain is surveyed."""
+    """Estimate the chance of winning from a counted position. Call `survey_terrain` first."""
     if not network.reads_portraits:
         describe(network.features, terrain, count)
         _apply_in_order(network.first_layer, network.features, FEATURES, network.first)
