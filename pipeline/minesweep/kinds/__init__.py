@@ -42,7 +42,7 @@ TABLES = SUMMARIES | {kind.trial_table.name: kind.trial_table for kind in KINDS.
 
 
 def kind_named(name: str) -> Kind:
-    """The kind that stored data names."""
+    """Find the kind that stored data names, or refuse a kind that only a later release has."""
     if name not in KINDS:
         raise InputError(f"the data holds a newer kind of experiment, {name}. Upgrade minesweep.")
     return KINDS[name]

@@ -30,7 +30,7 @@ class Measure(Code):
         return {"measure": self.name, "measure_version": self.version, "measure_params": params}
 
     def take(self, deal: Deal, start: int, stop: int) -> Values:
-        """The values of trials `start` to `stop`. Raises `MinesweepError` at the first trial that fails."""
+        """Compute the values of trials `start` to `stop`. Raise `MinesweepError` at the first that fails."""
         return pool.on_steady_files(self, lambda: self._take(deal, start, stop))
 
     def _take(self, deal: Deal, start: int, stop: int) -> Values:
@@ -49,7 +49,7 @@ class Measure(Code):
 
 
 def find_measure(target: object, params: Mapping[str, Any], name: str | None, run: str) -> Measure:
-    """The measure that `module:function` or a function means. `run` is any text unique to this run."""
+    """Find the measure that `module:function` or a function means. `run` is any text unique to this run."""
     code, words = find_code("measure", "minesweep.play.measuring", target, params, name)
     code = code.try_out("measure", code.name, "Mend the function or its parameters.")
     # What `game.play("best")` does changes when a release adds a version of `best`.

@@ -45,7 +45,7 @@ def measure(
     stop: int,
     describe: Callable[[BaseException], Fault],
 ) -> Values | Fault:
-    """The values of some trials, or what went wrong in which."""
+    """Call the function on trials `start` to `stop`, and return the values or the first fault."""
     from minesweep.players.own.referee import solver_seed
 
     places: dict[str, int] = {}
@@ -94,7 +94,7 @@ def _number(name: str, value: Any) -> float:
 
 
 def _item(value: Any) -> Any:
-    """The number in a NumPy scalar, or in an array or a tensor of no dimensions."""
+    """Unwrap the number in a NumPy scalar, or in an array or a tensor of no dimensions."""
     return value.item() if getattr(value, "shape", None) == () else value
 
 

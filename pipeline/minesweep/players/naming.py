@@ -14,7 +14,7 @@ _MOST_ALWAYS_NAMED = 2
 
 
 def solver_names(rows: Iterable[Mapping[str, Any]], without: str | None = None) -> list[str]:
-    """A name for each row, such as `safest (single)` or `best@1 effort=50`. `without` is a parameter."""
+    """Name each row's solver, as in `safest (single)` or `best@1 effort=50`, never saying `without`."""
     solvers = [tuple(row[column] for column in IDENTITY) for row in rows]
     by_name = defaultdict(list)
     for solver in dict.fromkeys(solvers):
@@ -36,16 +36,16 @@ def solver_names(rows: Iterable[Mapping[str, Any]], without: str | None = None) 
 
 
 def measure_names(rows: Iterable[Mapping[str, Any]]) -> list[str]:
-    """A measure is named as a solver is."""
+    """Name each row's measure, in the way that solvers are named."""
     return solver_names(
         {new: row[old] for old, new in AS_SOLVER.items()} | {"logic": "exact"} for row in rows
     )
 
 
 def swept_parameters(name: str, versions: Sequence[str], params: Sequence[str]) -> dict[str, dict[int, Any]]:
-    """Each parameter that differs among one solver's `solver_params`, with its values by their place.
+    """Map each parameter that differs among one solver's `solver_params` to its values, by position.
 
-    One that differs only because the versions have other defaults was not swept.
+    A parameter that differs only because the versions have other defaults was not swept, and is left out.
     """
     defaults = {version: default_parameters(name, version) for version in set(versions)}
     taken: defaultdict[str, dict[int, Any]] = defaultdict(dict)
@@ -65,7 +65,7 @@ def _shown(value: object) -> str:
 
 
 def _abridged(words: list[list[str]]) -> list[list[str]]:
-    """Where many settings vary, as when each is changed in turn, leaves out the values that most have."""
+    """Leave out the values that most settings share, when many parameters are changed in turn."""
     keys = {tuple(word.partition("=")[0] for word in own) for own in words}
     if len(keys) > 1 or len(words[0]) <= _MOST_ALWAYS_NAMED:
         return words

@@ -34,10 +34,10 @@ class Player(Protocol):
         """How many games it plays at once. Fewer are no quicker."""
 
     def play(self, deal: Deal, start: int, stop: int) -> "tuple[GameResults, Mapping[str, list[Any]]]":
-        """The games of trials `start` to `stop`, and the columns that only a user's solver has."""
+        """Play trials `start` to `stop`. Return the games, and the columns that only users' solvers have."""
 
     def trace(self, deal: Deal, trial: int) -> "tuple[list[Move], str | None]":
-        """Every click of one game, the first included, and the error that ended it, if any."""
+        """List every click of one game, the first included, with the error that ended the game, if any."""
 
 
 @dataclass(frozen=True)
@@ -107,13 +107,13 @@ def _columns(solver: Solver | OwnSolver, logic: Logic) -> Mapping[str, str]:
 
 
 def unversioned(typed: str) -> str:
-    """`best` for `best`, `Best` or `best@1`. Any name but a built-in solver's stays as it is."""
+    """Reduce `Best` or `best@1` to `best`. Any name but a built-in solver's stays as it is."""
     name = typed.lower().partition("@")[0]
     return name if name in BUILT_IN and ":" not in typed else typed
 
 
 def default_parameters(name: str, version: str = "") -> Mapping[str, int]:
-    """Those of a built-in solver, by default its newest version. Any other solver has none."""
+    """Look up a built-in solver's defaults, by default its newest version's. Other solvers have none."""
     versions = BUILT_IN.get(name, {})
     return Solver(name, version=version).params if versions and version in ("", *versions) else {}
 
@@ -121,9 +121,10 @@ def default_parameters(name: str, version: str = "") -> Mapping[str, int]:
 def find_player(
     name: str, logic: Logic, params: Mapping[str, Any], move_seconds: float, batch: int = BATCH
 ) -> Player:
-    """The player for one value of the `solver` axis.
+    """Make the player for one value of the `solver` axis.
 
-    `params` holds the keys of its `conf/solver/` file, if it has one, under any `solver.NAME.PARAM`.
+    `params` holds the keys of the solver's `conf/solver/` file, if it has one, overridden by any
+    `solver.NAME.PARAM`.
     """
     if "_target_" in params:
         arguments = {key: value for key, value in params.items() if key != "_target_"}
@@ -160,7 +161,7 @@ def find_player(
 
 
 def stored_player(columns: Mapping[str, Any]) -> Player | None:
-    """The built-in solver that stored columns name, if this release has that version. Imports nothing."""
+    """Make the built-in solver that stored columns name, if this release has it. No user's code runs."""
     try:
         params = json.loads(columns["solver_params"])
         solver = Solver(columns["solver"], Logic(columns["logic"]), params, columns["solver_version"])

@@ -10,7 +10,7 @@ from minesweep.present.results import Plot
 
 
 def plots_of(quantity: Quantity, table: pd.DataFrame) -> Iterator[Plot]:
-    """Maps and curves where the points form them, and dots for the points that are in neither."""
+    """Draw maps and curves where the points form them, and dots for the points that are in neither."""
     rest = points = quantity.attach(table)
     on_maps = click_maps.mapped(points)
     if len(on_maps):

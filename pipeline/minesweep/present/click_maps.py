@@ -17,7 +17,7 @@ _ONE_MAP = [column for column in captions.SETTING if column != "click"]
 
 
 def mapped(points: pd.DataFrame) -> pd.DataFrame:
-    """The points that have enough neighbours on their board to make a map."""
+    """Select the points whose board has enough different first clicks to make a map."""
     clicks = points.groupby([column for column in _ONE_MAP if column in points])["click"].transform("size")
     return points[(clicks >= FEWEST_CLICKS) | ((clicks == points["_cells"]) & (clicks > 1))]
 

@@ -28,7 +28,7 @@ class CurveSet:
 
 
 def sweeps(points: pd.DataFrame) -> Iterator[CurveSet]:
-    """Every way in which `points` form curves."""
+    """Yield each set of curves that the points form: by density, by size, and by each parameter."""
     player = ["_player"] if "_player" in points else []
     rules = ["convention", "click", *player, "_seed"]
 

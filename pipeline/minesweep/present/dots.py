@@ -42,7 +42,7 @@ def plot(points: pd.DataFrame, quantity: Quantity) -> Plot:
 
 
 def draw(dots: pd.DataFrame, axis_name: str) -> tuple[Figure, list[Axes], int]:
-    """From `_row`, `_line`, `_value`, `_low` and `_high`. Also returns how many dots there was room for."""
+    """Draw the columns `_row`, `_line`, `_value`, `_low` and `_high`, and count the dots that fitted."""
     boards = dots["board"].unique()
     dots = dots[dots["board"].isin(boards[style.spread(len(boards), MOST_BOARDS)])]
     of_solvers = "_player" in dots or "point_a" in dots

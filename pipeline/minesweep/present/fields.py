@@ -12,7 +12,7 @@ INTERVALS = "Brackets and ± give 95% intervals; a fraction in parentheses is ex
 
 
 class Field(NamedTuple):
-    """A field whose cells are all empty is not shown."""
+    """A column as it is shown. A field whose cells are all empty is left out."""
 
     heading: str
     cells: Callable[[Sequence[Row]], list[str]]
@@ -37,7 +37,7 @@ def count_if_any(heading: str, column: str) -> Field:
 
 
 def rate(heading: str, column: str, form: str = ".2f") -> Field:
-    """In percent, with its interval, or its fraction if it is exact."""
+    """Show a rate in percent, with its interval, or with its fraction if it is exact."""
 
     def text(row: Row) -> str:
         if row[column] is None:

@@ -10,13 +10,13 @@ _MARKUP = re.compile(r"[\\`*<>|&$~!@]|\[(?![+-]?\d)|\](?=[(\[])|(?<![^\W_])_|_(?
 
 
 def escape(text: str) -> str:
-    """`text` as Markdown that shows it as it is, on one line, also in a table."""
+    """Write text as Markdown that shows it unchanged, on one line, also in a table."""
     text = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
     return _MARKUP.sub(lambda mark: f"&#{ord(mark[0])};", text)
 
 
 def table(headings: Sequence[str], rows: Iterable[Iterable[str]], numbers: Sequence[bool] = ()) -> str:
-    """Of cells that are Markdown already."""
+    """Lay out a table whose cells are Markdown already."""
     rule = ["---:" if number else "---" for number in numbers or [False] * len(headings)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (headings, rule, *rows))
 

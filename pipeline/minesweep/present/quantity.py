@@ -19,11 +19,11 @@ class Quantity:
     preferred: str | None = None  # a better estimate of the same rate, shown in the rows that have it
 
     def explain(self, marks: str, than: str) -> str:
-        """A caption's first sentence."""
+        """Write the sentence of a caption that says what the bars or bands are."""
         return f"{marks} are {self.interval}, and may be {than}." if self.interval else "Values are exact."
 
     def attach(self, points: pd.DataFrame) -> pd.DataFrame:
-        """`points` with this quantity as `_value`, `_low` and `_high`; those that have none are left out."""
+        """Add this quantity to the points as `_value`, `_low` and `_high`, and drop the points without it."""
         if self.preferred in points:
             ends = {self.column + end: f"{self.preferred}{end}" for end in ("", "_low", "_high")}
             better = {

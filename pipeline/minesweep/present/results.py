@@ -22,7 +22,7 @@ class Results:
         return name in self.files
 
     def __getitem__(self, name: str) -> "pd.DataFrame":
-        """A table, with the columns that `captions.describe` adds if its rows are of boards."""
+        """Read a table, with the columns that `captions.describe` adds if its rows are about boards."""
         from minesweep.present.captions import frame_of
 
         return frame_of(self.read(name))
@@ -41,7 +41,7 @@ class Plot:
     figure: "Figure"
 
     def render(self, file_type: str = "png") -> bytes:
-        """The same data gives the same bytes: no date is written."""
+        """Save the figure as a file's bytes. No date is written, so the same data gives the same bytes."""
         undated = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
         buffer = io.BytesIO()
         # Left to `savefig`, the layout would cost a whole extra drawing.

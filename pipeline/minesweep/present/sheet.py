@@ -21,7 +21,7 @@ class Display:
 
 
 class Sheet:
-    """Plain text, which each medium escapes in its own way."""
+    """A table's cells as plain text, which each medium escapes in its own way."""
 
     def __init__(self, name: str, about: str, display: Display, table: pa.Table, most_rows: int) -> None:
         rows = table.slice(0, most_rows).to_pylist()
@@ -45,7 +45,7 @@ class Sheet:
         return " ".join(filter(None, (self.shared and f"Throughout: {self.shared}.", self.display.note, cut)))
 
     def for_terminal(self) -> Iterator[str]:
-        """Nothing is cut to fit the screen."""
+        """Yield the table's lines, padded into columns. Nothing is cut to fit the screen."""
         headings, *rows = ([*map(printable, row)] for row in ([f.heading for f in self.fields], *self.rows))
         widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
         yield self.name

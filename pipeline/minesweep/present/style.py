@@ -71,7 +71,7 @@ class Look(NamedTuple):
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """Our settings, whatever the user's own are. Figures are both drawn and saved inside it."""
+    """Apply our Matplotlib settings in place of the user's. Draw and save figures inside this block."""
     with matplotlib.style.context(["default", _SETTINGS]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield
@@ -87,7 +87,7 @@ def looks(series: Iterable[str]) -> dict[str, Look]:
 def panels(
     count: int, height: float, columns: int | None = None, share_x: bool = False, share_y: bool = False
 ) -> tuple[Figure, list[Axes]]:
-    """A figure of `count` panels, each `height` inches tall, in rows of up to three."""
+    """Make a figure of `count` panels, each `height` inches tall, in rows of up to three."""
     columns = columns or (2 if count == 4 else min(count, 3))
     rows = math.ceil(count / columns)
     figure = Figure(figsize=(WIDTH, rows * height + 0.7), layout="constrained")
@@ -123,7 +123,7 @@ def title_panel(axes: Axes, text: str) -> None:
 
 
 def shorten(text: str, most: int) -> str:
-    """One printable line. The middle goes, as names differ at their ends."""
+    """Cut text to one printable line of `most` letters. The middle goes, as names differ at their ends."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
@@ -134,7 +134,7 @@ def as_percent(axis: Axis, ticks: int = 6) -> None:
 
 
 def as_plain_log(axis: Axis) -> None:
-    """Numbers as people write them. Matplotlib's own need its maths typesetter, which is off."""
+    """Label a logarithmic axis with plain numbers. Matplotlib's labels need its maths typesetter."""
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.12f}".rstrip("0").rstrip(".")))
     axis.set_minor_locator(NullLocator())
     low, high = axis.get_view_interval()
@@ -143,10 +143,10 @@ def as_plain_log(axis: Axis) -> None:
 
 
 def left_out(shown: int, total: int, what: str) -> str:
-    """A caption's last sentence, when a figure cannot hold everything."""
+    """Write a caption's last sentence if the figure could not hold everything, and otherwise nothing."""
     return f" Shown: {shown:,} of {total:,} {what}; the table has them all." if shown < total else ""
 
 
 def spread(count: int, most: int) -> list[int]:
-    """At most `most` places among `count`, evenly, both ends included."""
+    """Choose at most `most` evenly spaced indices below `count`, both ends included."""
     return list(range(count)) if count <= most else [round(n * (count - 1) / (most - 1)) for n in range(most)]

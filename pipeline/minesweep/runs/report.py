@@ -21,7 +21,7 @@ MOST_ROWS = 500  # of a table; past that nobody reads on, and the CSV is the bet
 
 
 def write_report(folder: Store, also_as: Sequence[str] = (), root: Path | None = None) -> Path:
-    """The caller holds the folder's lock. Figures are PNG and SVG files, and `also_as` these file types."""
+    """Write the page, and each figure as PNG, SVG and `also_as`. The caller holds the folder's lock."""
     root = root or folder.path
     results = Results(folder.summary_files)
     stale = _figures_of_last_report(root)
@@ -44,7 +44,7 @@ def write_report(folder: Store, also_as: Sequence[str] = (), root: Path | None =
 
 
 def plots(results: Results) -> Iterator[Plot]:
-    """Draw and save the figures inside `house_style`."""
+    """Yield every figure of the results. Draw and save them inside `house_style`."""
     for topic in TOPICS:
         if topic.summaries[0].name in results:
             yield from topic.figures(results)
@@ -59,7 +59,7 @@ def sheets(results: Results, most_rows: int) -> list[Sheet]:
 
 
 def _figures_of_last_report(root: Path) -> set[Path]:
-    """These would show old results if they stayed. Other files in the folder are the user's."""
+    """List the figure files that the last report wrote. Other files in the folder are the user's."""
     report = root / REPORT
     names = re.findall(rb'<figure id="figure-(\w+)">', report.read_bytes()) if report.exists() else []
     return {root / FIGURES / f"{name.decode()}.{file_type}" for name in names for file_type in FILE_TYPES}
@@ -80,6 +80,6 @@ def _heading(folder: Store, root: Path) -> page.Heading:
 
 
 def versions(folder: Store) -> list[str]:
-    """Each library and version that took part in any of the folder's runs."""
+    """List each library and version that took part in any of the folder's runs."""
     used = (f"{name} {version}" for run in folder.runs for name, version in run.versions.items())
     return list(dict.fromkeys(used))

@@ -147,7 +147,7 @@ class FiftyFifty(Kind):
 
 
 def placements_within(cells: int, mines: int, limit: int) -> int:
-    """How many placements there are, or 0 if that is past the limit."""
+    """Count the ways to place the mines, or return 0 if there are more than `limit`."""
     if min(mines, cells - mines) > limit.bit_length():
         return 0  # C(n, k) is at least 2**k, and a huge one is slow to work out
     count = comb(cells, mines)

@@ -18,7 +18,7 @@ RAREST = 1e-4  # further down, the tail squeezes everything else
 
 
 def plot(points: pd.DataFrame, read_histograms: Callable[[list[str]], pd.DataFrame]) -> Plot:
-    """`points` is the first-click table."""
+    """Draw the chance of opening at least so many cells, for the rows of the `first_click` table."""
     # Whichever was swept most finely, of click and mine count, gives the lines.
     if points.groupby("_size")["mines"].nunique().max() > points["click"].nunique():
         points = points.assign(_line=[f"{density:.1%} mines" for density in points["density"]])
@@ -70,7 +70,7 @@ def _lines(points: pd.DataFrame) -> list[str]:
 
 
 def _by_column(titles: list[str], sizes: int) -> list[str]:
-    """Three boards under several rules read best with a board in each column."""
+    """Order the panels so that three boards under several rules get a column each."""
     rules = len(titles) // 3
     if sizes != 3 or len(titles) % 3:
         return titles

@@ -160,5 +160,5 @@ class FirstClick(Kind):
 
 
 def _moments(sizes: list[int]) -> tuple[int, int]:
-    """The sum of the cells opened, and of their squares."""
+    """Sum the cells opened, and their squares, over a histogram of opening sizes."""
     return sum(size * n for size, n in enumerate(sizes)), sum(size * size * n for size, n in enumerate(sizes))

@@ -21,7 +21,7 @@ MOST_LAYOUTS = 4 * 10**18  # every count must stay below `passes.PRIME`
 
 
 def unmet_need(deal: Deal) -> str | None:
-    """What a sweep would need to count this deal; None if it can."""
+    """Say what a deal lacks for its openings to be counted by a sweep, or return None if nothing."""
     if deal.convention == Convention.RELOCATE:
         return "a convention other than relocate"
     if min(deal.board.rows, deal.board.cols) > passes.WIDEST:
@@ -52,7 +52,11 @@ def tally_passes(deal: Deal, start: int, stop: int) -> Tally:
 
 
 def tally_of_layouts(deal: Deal, totals: Totals) -> Tally:
-    """As if the layouts had been visited: all of them if the passes are whole, else those that were."""
+    """Turn a point's totals into a histogram of opening sizes.
+
+    If all the passes of a sweep are stored, it covers every layout. Otherwise it covers the layouts that were
+    visited one by one.
+    """
     board, sizes, zeros = deal.board, totals.tally["sizes"], totals.tally["zeros"]
     if is_swept(deal) and totals.stored.gaps(deal.layouts) and not missing_passes(deal, totals):
         results = padded(sizes[board.cells + 1 :], 0, passes.TERMS * passes.pass_count(board))

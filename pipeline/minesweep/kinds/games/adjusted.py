@@ -20,7 +20,7 @@ def adjusted_columns(name: str, meaning: str) -> tuple[Column, ...]:
 
 
 def adjusted_field(column: str, form: str = ".2f") -> fields.Field:
-    """Empty for an exact count, where it would repeat the plain figure."""
+    """Show a luck-adjusted rate, except for an exact count, where it would repeat the plain one."""
     rate = fields.rate("luck-adjusted", column, form)
     return rate._replace(
         cells=lambda rows: rate.cells([{column: None} if at["seed"] is None else at for at in rows])
@@ -28,7 +28,7 @@ def adjusted_field(column: str, form: str = ".2f") -> fields.Field:
 
 
 def adjusted_steps(rows: pa.Table) -> pa.Array:
-    """`won - luck` of each game, in steps; null where a row was stored without its luck."""
+    """Compute `won - luck` for each game, in steps of luck. It is null where no luck was stored."""
     scores = rows["won"].to_numpy() - rows["luck"].to_numpy()
     return pa.array(np.rint(scores * LUCK_STEPS), from_pandas=True)
 
@@ -44,7 +44,7 @@ def adjusted_rate(sample: Sample, tally: Tally) -> Row:
 
 
 def adjusted_difference(sample: Sample, difference: float, a: BlockSums, b: BlockSums) -> Row:
-    """`sample` is of the trials that both played, and `difference` the plain one."""
+    """Estimate a's luck-adjusted lead over b, given the trials that both played and the plain lead."""
     name, (differences, sizes) = "adjusted_difference", paired_blocks(a, b)
     if (a.trials & b.trials).count < sample.trials or not len(sizes):
         return {}
@@ -57,7 +57,7 @@ def adjusted_difference(sample: Sample, difference: float, a: BlockSums, b: Bloc
 
 
 def adjusted_interval(mean: float, error: float, trials: float) -> Interval:
-    """The normal interval, with room for rare outcomes that the sample has not met.
+    """Compute the normal interval, widened for rare outcomes that the sample has not met.
 
     As in Wilson's, a sample without any scatter still leaves 3.84 games of doubt. That matters for a solver
     that nearly always wins or loses, and for two that nearly always agree.
@@ -67,13 +67,13 @@ def adjusted_interval(mean: float, error: float, trials: float) -> Interval:
 
 
 def _estimate(name: str, mean: float, error: float | None, trials: float, lowest: float) -> Row:
-    """The mean of a few games may stray past what a rate can be, so it is clipped, as its interval is."""
+    """Build the columns of an estimate, clipped, since a few games can stray past what a rate can be."""
     value, low, high = np.clip([mean, *adjusted_interval(mean, error or 0.0, trials)], lowest, 1.0).tolist()
     return _row(name, value, error, low, high)
 
 
 def _exact(name: str, plain: float) -> Row:
-    """Over every layout, the luck sums to 0."""
+    """Build the columns of a count over every layout, which has no luck to take out."""
     return _row(name, plain, 0.0, plain, plain)
 
 

@@ -136,7 +136,7 @@ class Comparisons(Topic):
 
 
 def comparison(a: Point, b: Point, trials: int, both: int, only_a: int, only_b: int) -> Row:
-    """The row for two points that share `trials` boards, of which `both` won that many."""
+    """Build the row of two points that share `trials` boards, from who won them."""
     difference = Fraction(only_a - only_b, trials)
     row = {
         "point_a": a.id,

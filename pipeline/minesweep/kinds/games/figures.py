@@ -59,7 +59,7 @@ def plot_differences(pairs: pd.DataFrame, games: pd.DataFrame) -> Plot:
 
 
 def _beside_leaders(pairs: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
-    """For each deal, the pairs with its leader as side b, which is also paired with itself."""
+    """Keep the pairs that hold each deal's leader, as side b, and pair the leader with itself too."""
     turned = pairs.assign(point_a=pairs["point_b"], point_b=pairs["point_a"])
     for name in {"difference", "adjusted_difference"} & set(pairs):
         for end, other in (("", ""), ("_low", "_high"), ("_high", "_low")):
@@ -76,7 +76,7 @@ def _beside_leaders(pairs: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
 
 
 def plot_losses(games: pd.DataFrame, read_losses: Callable[[list[str]], pd.DataFrame]) -> Iterator[Plot]:
-    """A panel for each point, if any of those that there is room for has losses on record."""
+    """Draw a panel of losses for each point that there is room for, if any of them has lost a game."""
     points = games[games["wins"] < games["trials"]]
     by_panel = captions.varying(games, captions.SETTING) or ["_player"]
     shown = _whole_contests(points)
@@ -118,7 +118,7 @@ def plot_losses(games: pd.DataFrame, read_losses: Callable[[list[str]], pd.DataF
 
 
 def _whole_contests(points: pd.DataFrame) -> pd.DataFrame:
-    """As many as fit in a figure, spread over the deals, with all the solvers of each."""
+    """Choose as many deals as fit in a figure, evenly spread, and keep all the solvers of each."""
     deals = captions.names(points, _DEAL)
     names, room = deals.unique(), style.MOST_PANELS // max(points["_player"].nunique(), 1)
     chosen = names[style.spread(len(names), room)] if room > 1 else names[-1:]

@@ -146,7 +146,10 @@ class Games(Kind):
         return self.from_rows(point, self.rows_of(start, *point.ready_player.play(point.deal, start, stop)))
 
     def rows_of(self, start: int, games: "engine.Games", own: Mapping[str, Any]) -> pa.Table:
-        """The rows of the trials from `start` on. `own` has the columns that only a user's solver fills."""
+        """Build the rows of the trials from `start` on.
+
+        `own` has the columns that only users' solvers fill.
+        """
         count = len(games.won)
         last_risk = pa.array(games.last_risk.round(12), from_pandas=True)  # so that a half is exactly 0.5
         columns = {"trial": np.arange(start, start + count), **games._asdict(), "last_risk": last_risk, **own}
@@ -176,7 +179,7 @@ class Games(Kind):
         return wilson(totals.tally["wins"], totals.trials).half_width
 
     def has_played(self, totals: Totals) -> bool:
-        """With no win and no guess, every game ended in an error or on an unprotected first click."""
+        """Tell whether any game has a win or a guess. The others ended in an error or at the first click."""
         return bool(totals.tally.get("wins") or totals.tally.get("guesses"))
 
     def summarize(self, point: Point, totals: Totals) -> Mapping[str, list[Row]]:
@@ -220,7 +223,7 @@ class Games(Kind):
 
 
 def _own_counts(rows: pa.Table) -> Tally:
-    """Counts that only a user's solver has. They are left out, and so unknown, unless every row has them."""
+    """Sum the clicks and tokens of a user's solver. A count is left out unless every row has it."""
     if "clicks" not in rows.column_names or rows["clicks"].null_count:
         return {}
     counted = (column.name for column in _TOKENS if not rows[column.name].null_count)

@@ -28,7 +28,7 @@ LOSSES = Table(
 
 
 def tally_losses(point: Point, rows: pa.Table) -> list[int] | None:
-    """A histogram by cause, then stage. None for rows that were stored without `opened`."""
+    """Count the lost games by cause, then stage. Return None for rows stored without `opened`."""
     if rows["opened"].null_count:
         return None
     lost = ~rows["won"].to_numpy()

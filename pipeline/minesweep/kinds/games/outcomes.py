@@ -20,7 +20,7 @@ class Outcomes(SpooledTemporaryFile[bytes]):
     """A row of bits for each point, and after all those, each point's blocks."""
 
     def __init__(self, stops: Mapping[str, int], shards: Iterable[Shard]) -> None:
-        """`stops` are one past the last trial of the points to keep."""
+        """Read the shards of the points in `stops`, which maps each id to one past its last trial."""
         super().__init__(max_size=16 << 20)
         *offsets, end = accumulate((stop // 8 + 1 for stop in stops.values()), initial=0)
         self._offsets = dict(zip(stops, offsets, strict=True))
@@ -48,7 +48,7 @@ class Outcomes(SpooledTemporaryFile[bytes]):
         return scores
 
     def wins(self, a: str, b: str, trials: Ranges) -> tuple[int, int, int]:
-        """Games won by both, by a alone, and by b alone."""
+        """Count the games won by both points, by a alone, and by b alone."""
         both = only_a = only_b = 0
         for first, last in trials:
             for start in range(first, last, _CHUNK_TRIALS):

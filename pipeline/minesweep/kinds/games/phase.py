@@ -13,7 +13,7 @@ _SETTING = captions.SETTING[1:]
 
 
 def plot_phases(games: pd.DataFrame) -> Iterator[Plot]:
-    """A row of panels for each setting in which density was swept on several sizes."""
+    """Draw a row of panels for each setting in which density was swept on several sizes."""
     steps = games.groupby(["_size", *_SETTING])["density"].transform("nunique")
     swept = games[steps >= curves.FEWEST_STEPS]
     points = swept[swept.groupby(_SETTING)["_size"].transform("nunique") > 1]

@@ -122,7 +122,7 @@ class Measurement(Kind):
         return None
 
     def half_width(self, point: Point, totals: Totals) -> float:
-        """The widest of the names' intervals."""
+        """Measure the widest of the intervals of the point's names."""
         return max(map(_half_width, _moments(totals).values()), default=inf)
 
     def summarize(self, point: Point, totals: Totals) -> Mapping[str, list[Row]]:
@@ -165,7 +165,7 @@ def _moments(totals: Totals) -> dict[str, Moments]:
 
 
 def _half_width(moments: Moments) -> float:
-    """A value that has not varied yet may be hiding a rare event of any size, so it is not known at all."""
+    """Measure a name's interval. It is infinite until the value varies, as a rare event may be hiding."""
     if moments.mean_se is None or moments.min == moments.max:
         return inf
     if moments.hits is not None:

@@ -37,7 +37,7 @@ class Moments(NamedTuple):
 
     @property
     def mean_se(self) -> float | None:
-        """None for a single trial. The root is taken in units, as a variance may be too large for a float."""
+        """The standard error, or None for one trial. Its root is taken in units, so it cannot overflow."""
         trials = self.trials
         if trials < 2:
             return None

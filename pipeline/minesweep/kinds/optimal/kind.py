@@ -110,7 +110,7 @@ class Optimal(Kind):
         return {OPTIMAL.name: [row]}
 
     def summary_rows(self, table: Table, stored: Stored) -> Iterator[Row]:
-        """A click that was not searched takes the result of its mirror image."""
+        """Yield a row for each point. A click that was not searched takes the result of its mirror image."""
         results = list(stored.results(self.name))
         solved = {_problem(point): totals for point, totals in results if _is_whole(point, totals)}
         for point, own in results:
@@ -135,7 +135,7 @@ class Optimal(Kind):
 
 
 def _problem(point: Point) -> tuple[Deal, int]:
-    """What is searched for a point. Mirror images share it, so they also need the same budget."""
+    """Identify the search that a point needs. Clicks that mirror each other share it, given one budget."""
     return first_mirror(point.deal), point.columns["budget"]
 
 

@@ -67,7 +67,7 @@ def _plot(name: str, spelled: str, cases: pd.DataFrame, left_out: str) -> Plot:
 
 
 def _curves(pattern: Pattern, cases: pd.DataFrame) -> Iterator[tuple[str, list[_Sample]]]:
-    """Whichever of U and M was swept more finely runs along each curve, and the other is held."""
+    """Yield titled curves along whichever of U and M was swept more finely, holding the other fixed."""
     along_unknown = cases["unknown"].nunique() > cases["mines"].nunique()
     swept, held = ("unknown", "mines") if along_unknown else ("mines", "unknown")
     groups = list(cases.groupby(held))
@@ -85,7 +85,7 @@ def _curves(pattern: Pattern, cases: pd.DataFrame) -> Iterator[tuple[str, list[_
 
 
 def _letters(pattern: Pattern, all_odds: list[PatternOdds]) -> dict[Cell, str]:
-    """Cells whose odds are always the same share a letter. If there are too many, the safest get them."""
+    """Give one letter to cells whose odds are always equal. If letters run out, the safest get them."""
     alike: defaultdict[tuple[Fraction, ...], list[Cell]] = defaultdict(list)
     for cell in pattern.clued:
         alike[tuple(odds.cells[cell] for odds in all_odds)].append(cell)
@@ -135,7 +135,7 @@ def _draw_odds(
 
 
 def _changes(densities: list[float], lines: list[dict[str, Fraction]]) -> list[tuple[float, str]]:
-    """Where none of the cells that were safest is so any longer: at the tie if there is one, else halfway."""
+    """Find the densities at which the safest cell changes: at the tie if there is one, else halfway."""
     safest = [{name for name, chance in line.items() if chance == min(line.values())} for line in lines]
     changes, leaders = [], safest[0]
     for (low, before), (high, after) in pairwise(zip(densities, safest, strict=True)):

@@ -122,7 +122,7 @@ class Patterns(Kind):
         return ("pattern",)
 
     def compute(self, point: Point, start: int, stop: int) -> Computed:
-        """The cells beside the clues come first, then the pattern's other hidden cells, then the U."""
+        """Test placements `start` to `stop`. Cells beside the clues are numbered first, the U cells last."""
         from minesweep_engine.census.placements import count_fitting
 
         pattern = _pattern(point.columns["pattern"])

@@ -39,7 +39,7 @@ class Pattern:
         self._digit = len(self.clued) + 4  # bits: a count of arrangements, times the mines in a group
 
     def odds(self, unknown: int, mines: int) -> PatternOdds | None:
-        """None if no placement fits."""
+        """Compute each hidden cell's chance of a mine, or return None if no placement fits."""
         cells, clued = len(self.hidden) + unknown, len(self.clued)
         if mines > cells:
             return None
@@ -58,7 +58,7 @@ class Pattern:
 
     @property
     def mine_counts(self) -> list[int]:
-        """How many mines the cells beside the clues can hold."""
+        """The numbers of mines that the cells beside the clues can hold."""
         return list(self._counts[0])
 
     def _link(self, budget: Budget) -> Iterator[list[_Link]]:
@@ -80,7 +80,7 @@ class Pattern:
 
     @cached_property
     def _counts(self) -> tuple[dict[int, int], list[dict[int, int]]]:
-        """By mines used: the arrangements, and for each group the mines that it holds in all of them."""
+        """The arrangements by number of mines used, and likewise each group's mines summed over them."""
         steps = [(len(cells), links) for cells, links in zip(self._groups.values(), self._links, strict=True)]
         reaching: list[dict[_Owed, int]] = [{frozenset(): 1}]
         for size, links in steps:

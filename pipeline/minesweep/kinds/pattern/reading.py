@@ -24,7 +24,7 @@ _FILE_NAME = re.compile(r".*\w\.[a-z]{2,5}", re.IGNORECASE)
 
 
 def read_pattern(key: str, text: str) -> str:
-    """`H` and digits, with `/` between rows."""
+    """Read a pattern from text or a file, and spell it with `H`, digits, and `/` between rows."""
     path, spelled = Path(os.path.expanduser(text)), text.upper().strip("/")  # noqa: PTH111
     try:
         if not _PLAIN.fullmatch(spelled):

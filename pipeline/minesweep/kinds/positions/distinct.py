@@ -10,7 +10,7 @@ from minesweep.model.topic import Stored
 
 
 def distinct_positions(stored: Stored, the_others: bool = False) -> Iterator[tuple[Point, pa.Table]]:
-    """Rows without their point's columns, in order of point, trial and move, about a shard at a time.
+    """Yield the rows of distinct positions, in order of point, trial and move, a shard at a time.
 
     A view is kept where it first comes up, and a board of the run's `boards` suite gives no position.
     `the_others` gives the rows that are left out. Memory holds one hash for each position and board.

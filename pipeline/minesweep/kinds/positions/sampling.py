@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 
 def sample_games(deal: Deal, solver: Solver, start: int, stop: int) -> Iterator[dict[str, Any]]:
-    """Rows in the order of play. A game's depend on nothing but the deal, the solver and its trial."""
+    """Yield positions in the order of play. A game's depend only on the deal, the solver and the trial."""
     for trial, (layout, history) in enumerate(histories(deal, solver, start, stop), start):
         identity = layout_id(layout)
         for move, level, stage in sorted(_draw(history, random.Random(f"positions {identity}"))):
@@ -50,7 +50,7 @@ def sample_games(deal: Deal, solver: Solver, start: int, stop: int) -> Iterator[
 
 
 def _draw(history: History, rng: random.Random) -> Iterator[tuple[int, int, int]]:
-    """For each level that came up, a move with its level and stage. Move 0 is the first click."""
+    """Draw one move, with its level and stage, for each level of logic that came up after the first click."""
     levels = history.levels[1 : history.moves].tolist()
     stages = (len(STAGES) * history.revealed[1 : history.moves] // history.batch.safe_cells).tolist()
     moves: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))

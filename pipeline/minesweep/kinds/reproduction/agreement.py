@@ -44,7 +44,7 @@ class Check:
 
     @property
     def z(self) -> float | None:
-        """Positive where ours is higher. None where there is no sampling error to measure a gap in."""
+        """Ours less theirs, in standard errors. None where neither has a sampling error."""
         error = math.hypot(self.published_se, self.measured_se)
         return self._gap(self.measured) / error if error > 0 else None
 
@@ -61,10 +61,10 @@ class Check:
         return Agreement.AGREES if self.sampled else Agreement.MATCHES
 
     def as_share(self, their_trials: int | None, our_trials: int | None) -> "Check":
-        """With the errors of two shares. Trials are None for a side that is exact.
+        """Give the check the standard errors of two shares. Trials are None for a side that is exact.
 
-        Both errors come from the rate that the sides would have in common if they agreed. A share's
-        own rate would give an error of zero whenever it saw no success.
+        Both errors come from the rate that the sides would have in common if they agreed. A share's own rate
+        would give an error of zero whenever it saw no success.
         """
         rate = float(self.published)
         if not our_trials:
@@ -80,7 +80,7 @@ class Check:
         )
 
     def exceeds(self, ceiling: float, their_trials: int) -> bool:
-        """Whether the published share is too high for a sample whose true rate is at most `ceiling`."""
+        """Tell whether the published share is too high for a sample whose true rate is at most `ceiling`."""
         return self._gap(ceiling) < -AGREEMENT_Z * math.sqrt(ceiling * (1 - ceiling) / their_trials)
 
     def _gap(self, value: float | Fraction) -> float:
@@ -90,7 +90,7 @@ class Check:
 
 
 def _printed(text: str) -> tuple[Fraction, Fraction]:
-    """The value of a printed figure, and how far rounding may have moved it."""
+    """Read a printed figure, and return its value and how far rounding may have moved it."""
     if "/" in text:
         return Fraction(text), Fraction(0)
     number = Decimal(text.removesuffix("%")).scaleb(-2 if text.endswith("%") else 0)

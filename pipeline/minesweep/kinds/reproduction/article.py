@@ -67,7 +67,10 @@ def _check(column: str, point: Row) -> Check:
 
 
 def _bounded(check: Check, point: Row) -> Check:
-    """On these boards a lone number proves no cell safe, so a game without a guess begins with a zero."""
+    """Mark a published no-guess rate as impossible if it exceeds the chance of a first zero.
+
+    On these boards a lone number proves no cell safe, so a game without a guess begins with a zero.
+    """
     board = Board(point["rows"], point["cols"], point["mines"])
     deal = Deal(board, Convention(point["convention"]), (point["click_row"], point["click_col"]))
     ceiling = float(deal.p_zero)
@@ -78,7 +81,7 @@ def _bounded(check: Check, point: Row) -> Check:
 
 
 def _finding(readings: list[tuple[Row, Check]]) -> str:
-    """What all the readings of one figure come to."""
+    """Sum up whether a figure was reproduced, given all the settings in which it was measured."""
     stated = [check.verdict for point, check in readings if point["convention"] == STATED]
     fits = " or ".join(
         f"{point['convention']} {point['click']}"

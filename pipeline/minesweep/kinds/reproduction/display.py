@@ -16,7 +16,7 @@ _WIDTH = 78
 
 
 def _like_published(row: Row) -> str:
-    """Our value in the notation of theirs."""
+    """Write our value in the notation of the published one."""
     text, value = row["published_text"], row["measured"]
     decimals = len(text.rstrip("%").partition(".")[2].partition("e")[0])
     if "/" in text:
@@ -27,7 +27,7 @@ def _like_published(row: Row) -> str:
 
 
 def _findings(rows: Sequence[Row]) -> list[str]:
-    """The verdicts, then the notes of each figure that has any, without repeating what its rows share."""
+    """List the counts of verdicts, and then each figure's notes, with every sentence said once."""
     sentences: dict[str, dict[str, None]] = {}
     for row in (row for row in rows if row["note"]):
         figure = f"{row['source']}, {_figure(row)}"
@@ -37,7 +37,7 @@ def _findings(rows: Sequence[Row]) -> list[str]:
 
 
 def _digest(rows: Sequence[Row]) -> Iterator[str]:
-    """For each source: what was reproduced, and what was not."""
+    """Say, for each source, what was reproduced and what was not."""
     for source, group in groupby(rows, itemgetter("source")):
         checks = list(group)
         yield f"{source} ({_verdicts(checks)})"

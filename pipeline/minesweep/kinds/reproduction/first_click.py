@@ -16,7 +16,7 @@ from minesweep.model.table import Row
 
 
 def checks(table: pa.Table | None, exact_sizes: pa.Table | None) -> Iterator[Check]:
-    """`exact_sizes` has the histograms of the points that count every layout."""
+    """Check the published first-click figures. `exact_sizes` has the histograms of the exhaustive points."""
     if table is not None:  # the first part of an exhaustive count is no sample
         table = table.filter((pc.field("sampling") == "random") | pc.field("mean_opened_se").is_valid())
     points = {
@@ -54,7 +54,7 @@ def _drawn(point: Row) -> int | None:
 
 
 def _deviation(point: Row, exact_sizes: pa.Table | None) -> float:
-    """The standard deviation of the cells opened."""
+    """Find the standard deviation of the cells opened."""
     if _drawn(point) or exact_sizes is None:
         return float(point["mean_opened_se"] or 0.0) * math.sqrt(point["trials"])
     sizes = exact_sizes.filter(pc.field("point_id") == point["point_id"]).to_pylist()
@@ -85,7 +85,10 @@ def _with_errors(check: Check, theirs: float, ours: float) -> Check:
 
 
 def _contrast(board: str, convention: str, corner: Row, centre: Row) -> Check:
-    """The two clicks are dealt independently, so errors add in quadrature: relative ones for a ratio."""
+    """Check the published difference or ratio between a corner click and a centre click.
+
+    The two clicks are dealt independently, so errors add in quadrature: relative ones for a ratio.
+    """
     their_corner, _, their_centre = published.MEAN_OPENED[board, convention]
     theirs = [(float(mean), error) for mean, error in (their_corner, their_centre)]
     ours = [(point["mean_opened"], (point["mean_opened_se"] or 0.0)) for point in (corner, centre)]
@@ -105,7 +108,7 @@ def _ratio_error(means: list[tuple[float, float]]) -> float:
 
 
 def _gap_in_errors(board: str, convention: str, corner: Row, centre: Row) -> Check:
-    """Ours is what a sample of the paper's size should give, since the statistic grows with the sample."""
+    """Check a published t statistic against what a sample of the paper's size should give."""
     wider, narrower = (corner, centre) if convention == "safe" else (centre, corner)
     error = math.hypot(corner["deviation"], centre["deviation"]) / math.sqrt(FIRST_CLICK_TRIALS)
     gap = (wider["mean_opened"] - narrower["mean_opened"]) / error if error else 0.0

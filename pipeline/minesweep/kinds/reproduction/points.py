@@ -7,7 +7,7 @@ from minesweep.model.table import Row
 
 
 def best_point(table: pa.Table | None, **wanted: object) -> Row | None:
-    """The matching row with the most trials. A folder may hold several seeds and solver versions."""
+    """Find the matching row with the most trials. A folder may hold several seeds and solver versions."""
     if table is None:
         return None
     for column, value in wanted.items():

@@ -77,7 +77,7 @@ class Reproduction(Topic):
 
 
 def reproduce(tables: Mapping[str, pa.Table]) -> list[Row]:
-    """A row for each figure that a point of these summary tables measures."""
+    """Build a row for each published figure that a point of these summary tables measures."""
     checks = (
         *first_click.checks(tables.get("first_click"), tables.get(OPENING_SIZES.name)),
         *fifty_fifty.checks(tables.get("fifty_fifty")),
