@@ -50,7 +50,7 @@ class SingleEnv(gymnasium.Env[Any, Any]):
         return observation, reward.item(), terminated.item(), truncated.item(), info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """Which actions click a hidden cell. sb3-contrib's MaskablePPO calls this."""
+        """Mark the actions that click a hidden cell. sb3-contrib's MaskablePPO calls this."""
         return action_masks(self._episodes.views()).ravel()
 
     def render(self) -> Any:
@@ -84,7 +84,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Any, Info]:
-        """With one seed, the games share its trials. With a list, each plays as a single env would."""
+        """Start every game. They share the trials of one seed, or with a list each has its own."""
         if isinstance(options, Mapping) and "reset_mask" in options:
             raise InputError("reset_mask: each game resets by itself, on the step after its episode ends.")
         is_list = isinstance(seed, list | tuple | range) or np.ndim(seed) > 0
@@ -101,7 +101,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         return observations, *outcome, info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """For each game, which actions click a hidden cell."""
+        """Mark, for each game, the actions that click a hidden cell."""
         return action_masks(self._episodes.views())
 
     def render(self) -> tuple[Any, ...] | None:
@@ -110,7 +110,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         return tuple(render(self.render_mode, self._episodes, game) for game in range(self.num_envs))
 
     def _observe(self) -> tuple[Any, Info]:
-        """Gymnasium pairs each entry of the info with a mask of the games that have it."""
+        """Return the observations and the info, where `_NAME` marks the games that have the entry `NAME`."""
         views = self._episodes.views()
         info = self._episodes.info(views)
         return self._observer.observe(views), info | {
@@ -130,7 +130,7 @@ def _action_space(episodes: Episodes) -> gymnasium.Space[Any]:
 
 
 def _cells(given: Any, episodes: Episodes) -> NDArray[np.int64]:
-    """The actions as cells, checked, since the kernels trust their indices."""
+    """Turn actions into cell numbers, and check them, since the kernels trust their indices."""
     games, (rows, cols) = episodes.games, episodes.shape
     is_text = episodes.settings.observation == "text" and np.shape(np.array(given, object)) == (games,)
     if is_text and all(isinstance(reply, str) for reply in given):

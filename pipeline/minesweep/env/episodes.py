@@ -46,7 +46,7 @@ class Episodes:
         self._ended = np.zeros(games, bool)  # and the agent has been told so
 
     def __getstate__(self) -> dict[str, Any]:
-        """Workspaces are large and keep nothing between steps, so a copy makes its own."""
+        """Leave the large workspaces out of a copy, since they keep nothing between steps."""
         return {name: value for name, value in vars(self).items() if name not in ("_assistants", "_surveys")}
 
     @property
@@ -54,7 +54,7 @@ class Episodes:
         return self._seats.streams > 0
 
     def seed(self, seeds: Sequence[int]) -> None:
-        """Start from trial 0: of one stream that all games share, or of one for each game."""
+        """Start from trial 0 of one seed that all games share, or of a seed for each game."""
         seats, split = self._seats, self.settings.split
         seats.streams, seats.next_trials = len(seeds), np.zeros(len(seeds), np.int64)
         seats.mixture_keys = np.array([_hash(f"mixture {split} {seed}") for seed in seeds])
@@ -69,7 +69,7 @@ class Episodes:
         self._steps[:] = self._idle_steps[:] = self._ended[:] = 0
 
     def step(self, actions: NDArray[Any], autoreset: bool) -> tuple[NDArray[np.float64], Flags, Flags]:
-        """Returns each game's reward, and whether its episode is terminated or truncated."""
+        """Make each game's action. Return its reward, and whether its episode is terminated or truncated."""
         if not self.is_seeded:
             raise InputError("call reset() before step().")
         seats, before = self._seats, self._seats.opened.copy()
@@ -89,7 +89,7 @@ class Episodes:
         return reward, terminated, truncated
 
     def views(self) -> NDArray[np.int8]:
-        """Every game's view, padded. It may be the games' own array, so copy it for the agent."""
+        """Return every game's view, padded. This may be the games' own array, so copy it for the agent."""
         if len(self._tables) == 1:
             return self._tables[0].batch.views
         views = np.full((self.games, *self.shape), PADDING, np.int8)
@@ -111,12 +111,12 @@ class Episodes:
         return info | self._odds() if self.settings.odds else info
 
     def position(self, game: int) -> tuple[NDArray[np.int8], int]:
-        """A game's view, without padding, and its number of mines."""
+        """Return a game's view, without padding, and its number of mines."""
         number = self._seats.table_numbers[game]
         return self._tables[number].batch.views[game], int(self._mines[number])
 
     def shown_mines(self, game: int) -> Flags:
-        """A game's mines once its episode has ended, and none before."""
+        """Return a game's mines once its episode has ended, and none before."""
         batch = self._tables[self._seats.table_numbers[game]].batch
         shown: Flags = batch.field.unpack(batch.layouts[game]) & self._ended[game]
         return shown
@@ -181,7 +181,7 @@ def action_masks(views: NDArray[np.int8]) -> Flags:
 
 
 def _dealer_key(deal: Deal, split: str) -> int:
-    """`test` has the key of a sweep with this seed. `train` has one that no sweep's seed leads to."""
+    """Derive the key that deals layouts: a sweep's own for `test`, and one that no sweep has for `train`."""
     key = dealer_for(deal, 0, 0).key
     return key if split == "test" else _hash(f"train {key}")
 

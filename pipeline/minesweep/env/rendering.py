@@ -35,7 +35,7 @@ def _as_pixels(view: NDArray[np.int8], mines: NDArray[np.bool_]) -> NDArray[np.u
 
 @cache
 def _tiles() -> NDArray[np.uint8]:
-    """The numbers, a mine and a hidden cell, which is last so that -1 picks it."""
+    """Draw the numbers, a mine and a hidden cell, which is last so that -1 picks it."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 

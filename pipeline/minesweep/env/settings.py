@@ -69,7 +69,7 @@ def read_settings(given: dict[str, Any]) -> Settings:
 
 
 def _mixture(values: dict[str, Any]) -> tuple[Deal, ...]:
-    """Every combination of `board` with `mines` or `density`, as in a sweep."""
+    """Combine every `board` with every value of `mines` or `density`, as a sweep does."""
     swept = {key: _listed(key, values[key]) for key in ("board", "mines", "density")}
     combinations = list(islice(product(*swept.values()), MOST_BOARDS + 1))
     if not 1 <= len(combinations) <= MOST_BOARDS:

@@ -94,7 +94,7 @@ class Chat:
 
 
 def _objection(cell: tuple[int, int] | None, view: Any) -> tuple[str | None, str]:
-    """The error that an answer is, if any, and how to tell the model."""
+    """Return the error that an answer is, if any, and the sentence that tells the model so."""
     if cell is None:
         return "unreadable answer: it names no one cell", "That names no one cell."
     is_on_board = cell[0] < view.shape[0] and cell[1] < view.shape[1]

@@ -14,12 +14,12 @@ from minesweep_engine.game.rules import HIDDEN, Logic
 
 
 def density(view: NDArray[np.int8], mines: int) -> NDArray[np.float64]:
-    """The mines spread evenly over the hidden cells."""
+    """Predict that the mines are spread evenly over the hidden cells."""
     return np.full(view.shape, mines / np.count_nonzero(view == HIDDEN))
 
 
 def single_clue(view: NDArray[np.int8], mines: int) -> NDArray[np.float64]:
-    """0 or 1 where single clues prove it, and the other mines spread evenly over the other cells."""
+    """Predict 0 or 1 where single clues prove it, and spread the other mines evenly over the other cells."""
     from minesweep_engine.inference.assessment import deduce
 
     safe, mined = deduce(view, mines, Logic.SINGLE)
@@ -31,7 +31,7 @@ BASELINES = {"density": density, "single clue": single_clue}
 
 
 def score_baselines(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """The rows of `score` for each `baseline`, on positions that come a part at a time."""
+    """Score every baseline on positions that come a part at a time, and name it in a column `baseline`."""
     marks = defaultdict(list)
     for positions in (part.iloc[places] for part in parts for places in pieces(part)):
         views, _, mines = arrays(positions)

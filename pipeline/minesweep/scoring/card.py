@@ -35,7 +35,7 @@ that of its prompt. In a copy or download of this dataset:
 
 
 def for_dataset(test_split: Iterable[pd.DataFrame], location: str) -> tuple[str, dict[str, str]]:
-    """The card's section, and the text of further files by their paths. The split comes in pieces."""
+    """Write the dataset card's section on models, and the lm-eval task's files as texts by path."""
     scores = score_baselines(test_split)
     table = markdown.draw(sheet("baselines", scores[scores["board"] == ALL], _BASELINES))
     template = Template((files(__package__) / "card.md").read_text(encoding="utf-8"))

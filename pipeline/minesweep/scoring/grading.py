@@ -25,7 +25,7 @@ Floats = NDArray[np.float64]
 
 
 def score(positions: pd.DataFrame, predictions: pd.DataFrame, column: str | None = None) -> pd.DataFrame:
-    """How good the predictions are: a row for each `board` and `logic_needed`, with `all` for either.
+    """Score predictions, in a row for each `board` and `logic_needed`, with `all` for either.
 
     `predictions` has `position_id`, and one of `probability` (row-major), `cell` (`[row, col]`) or `answer`
     (a language model's reply). `column` names another, and is needed where they also carry the labels.
@@ -43,7 +43,7 @@ def score_matched(positions: pd.DataFrame, predictions: Predictions) -> pd.DataF
 
 
 def mark(positions: pd.DataFrame, predictions: Predictions) -> pd.DataFrame:
-    """Each position's value of `MEANS`. Without a legal answer, `excess_risk` is NaN."""
+    """Compute each of `MEANS` for each position. Without a legal answer, `excess_risk` is NaN."""
     marks = np.full((len(MEANS), len(positions)), np.nan)
     for places in pieces(positions):
         view, probability, _ = arrays(positions.iloc[places])
@@ -66,7 +66,7 @@ def mark(positions: pd.DataFrame, predictions: Predictions) -> pd.DataFrame:
 
 
 def pieces(positions: pd.DataFrame) -> Iterator[NDArray[np.intp]]:
-    """The places of the positions, a few of one size at a time."""
+    """Yield the positions' row numbers in small groups, each of one board size."""
     for places in positions.groupby(["rows", "cols"]).indices.values():
         first = positions.iloc[places[0]]
         step = max(1, _CELLS_AT_ONCE // (int(first["rows"]) * int(first["cols"])))
@@ -103,7 +103,7 @@ def _stack(given: list[Floats | None], width: int) -> Floats:
 
 
 def _errors(truth: Floats, predicted: Floats, hidden: NDArray[np.bool_]) -> list[Floats]:
-    """The absolute error and the Kullback-Leibler divergence, as means over a position's hidden cells."""
+    """Average the absolute error and the Kullback-Leibler divergence over each position's hidden cells."""
     true, said, counts = truth[hidden], predicted[hidden], hidden.sum(axis=1)
     divergence = rel_entr(true, np.maximum(said, _LEAST_CHANCE))
     divergence += rel_entr(1 - true, np.maximum(1 - said, _LEAST_CHANCE))

@@ -43,7 +43,7 @@ metadata: {{version: {version}}}
 
 
 def task_files(levels: Collection[str]) -> dict[str, str]:
-    """The text of each file by its path, for a test split that holds these levels of logic."""
+    """Return the task's files as texts by path, for a test split that holds these levels of logic."""
     parts = {f"minesweep_{level}": level for level in Logic if level in levels}
     if not parts:
         return {}

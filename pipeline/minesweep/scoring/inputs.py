@@ -22,7 +22,7 @@ class Arrays(NamedTuple):
 
 
 def arrays(positions: pd.DataFrame) -> Arrays:
-    """Positions of one size as `view` and `probability`, both of shape (n, rows, cols), and `mines`.
+    """Stack positions of one size as `view` and `probability`, of shape (n, rows, cols), and `mines`.
 
     A view is -1 where a cell is hidden. A probability is NaN where it is revealed.
     """
@@ -46,7 +46,7 @@ def arrays(positions: pd.DataFrame) -> Arrays:
 
 
 def prompt(position: "Mapping[str, Any] | pd.Series[Any] | tuple[Any, ...]") -> str:
-    """The question for a language model, from one row of positions. Its reply is an `answer` for `score`."""
+    """Write the question for a language model, from one row of positions. `score` grades the reply."""
     row: Any = position._asdict() if hasattr(position, "_asdict") else position
     if not (hasattr(row, "get") and isinstance(row.get("view"), str) and "mines" in row):
         raise InputError("prompt takes one row with a view and mines, such as positions.iloc[0].")
@@ -54,7 +54,7 @@ def prompt(position: "Mapping[str, Any] | pd.Series[Any] | tuple[Any, ...]") -> 
 
 
 def frame_of(positions: Any, columns: Iterable[str]) -> pd.DataFrame:
-    """Positions with these columns, from a DataFrame, a Hugging Face dataset or an Arrow table."""
+    """Turn a Hugging Face dataset or an Arrow table into a DataFrame, and check that it has `columns`."""
     frame = positions.to_pandas() if hasattr(positions, "to_pandas") else positions
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"the positions must be a DataFrame, not {type(positions).__name__}. {_MEND}")

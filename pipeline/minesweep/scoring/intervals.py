@@ -21,7 +21,7 @@ class Estimate(NamedTuple):
 
 
 def clustered_rate(hits: NDArray[np.bool_], games: NDArray[np.intp]) -> Estimate:
-    """Wilson's interval, for the number of independent positions that would give the same variance."""
+    """Estimate a rate, with Wilson's interval at the effective number of independent positions."""
     rate, sizes = float(hits.mean()), np.bincount(games)
     if 0 < rate < 1 and np.count_nonzero(sizes) > 1:
         effective = rate * (1 - rate) / max(_variance(hits - rate, games), rate * (1 - rate) / len(hits))
@@ -31,7 +31,7 @@ def clustered_rate(hits: NDArray[np.bool_], games: NDArray[np.intp]) -> Estimate
 
 
 def clustered_mean(values: NDArray[np.float64], games: NDArray[np.intp]) -> Estimate:
-    """Student's interval, for values that cannot be negative. One game gives none."""
+    """Estimate the mean of values that cannot be negative, with Student's interval if games are several."""
     mean, count = float(values.mean()) if len(values) else nan, len(np.unique(games))
     if count < 2:
         return Estimate(mean, nan, nan)

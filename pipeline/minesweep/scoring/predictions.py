@@ -38,7 +38,7 @@ class Predictions(NamedTuple):
         return Predictions(self.form, self.values[kept], self.rows[kept])
 
     def numbers(self, position: int, shape: tuple[int, int]) -> NDArray[np.float64] | None:
-        """A probability for each cell, or a row and a column. None if the model gave neither."""
+        """Parse one prediction: a probability for each cell, or a row and a column. None if it is neither."""
         value = self.values[position]
         if _is_blank(value):
             return None
@@ -54,7 +54,7 @@ class Predictions(NamedTuple):
 
 
 def match(predictions: Any, positions: pd.DataFrame, column: str | None = None) -> Predictions:
-    """The predictions in the order of the positions."""
+    """Choose the predictions' column, and put its values in the order of the positions."""
     frame = predictions.to_pandas() if hasattr(predictions, "to_pandas") else predictions
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"the predictions must be a DataFrame with {NEEDED}.")
@@ -100,7 +100,7 @@ def _listed(frame: pd.DataFrame) -> str:
 
 
 def _has_labels(frame: pd.DataFrame, given: NDArray[np.object_], positions: pd.DataFrame) -> bool:
-    """Whether `probability` may be a copy of the label, with the model's output in another column."""
+    """Tell whether `probability` may be a copy of the label, with the model's output in another column."""
     others = set(frame.columns) - {"position_id", "probability", ""}
     if others & _LABELS:
         return True
@@ -127,7 +127,7 @@ def _ids(positions: pd.DataFrame) -> "pd.Index[str]":
 
 
 def _places(named: "pd.Series[Any]", ids: "pd.Index[str]") -> NDArray[np.intp]:
-    """Where each prediction's position is among `ids`."""
+    """Find each prediction's position among `ids`, and refuse an unknown or repeated id."""
     given = pd.Index([str(name).strip().lower() if np.isscalar(name) else "" for name in named.tolist()])
     places = ids.get_indexer(given)
     if (places < 0).any():
@@ -150,7 +150,7 @@ def _is_blank(value: Any) -> bool:
 
 
 def _commonest_form(values: NDArray[np.object_]) -> str:
-    """The form of a column whose name does not give it."""
+    """Tell from a column's values which of `FORMS` it holds."""
     sample = [value for value in values if not _is_blank(value)][:_SAMPLE]
     return Counter(map(_form, sample)).most_common(1)[0][0] if sample else "answer"
 
@@ -164,7 +164,7 @@ def _form(value: Any) -> str:
 
 
 def _reply(value: Any) -> Any:
-    """In CSV a chat message is printed, as JSON or Python. Read as text, its reasoning would count."""
+    """Parse a chat message that CSV holds as printed JSON or Python, so that its reasoning is left out."""
     if isinstance(value, str) and _PRINTED_MESSAGE.match(value):
         for parse in (json.loads, ast.literal_eval):
             with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
@@ -190,7 +190,7 @@ def _cell(value: Any) -> NDArray[np.float64]:
 
 
 def _numbers(value: Any) -> NDArray[np.float64]:
-    """From a list, a list of lists, or either as Python, NumPy or JSON would print it."""
+    """Read numbers from a list, a list of lists, or either as Python, NumPy or JSON would print it."""
     if isinstance(value, str):
         text = _NUMPY_NAME.sub("", value) if "(" in value else value
         text = text.lower().replace("null", "nan").replace("none", "nan")

@@ -9,7 +9,7 @@ from minesweep.scoring.inputs import TIE
 
 
 def reward(completions: Sequence[Any], **columns: Any) -> list[float]:
-    """1.0 for each completion whose answer is a cell with the lowest exact risk, and otherwise 0.0.
+    """Give 1.0 to each completion whose answer is a cell with the lowest exact risk, and 0.0 to the rest.
 
     A completion is text or a list of chat messages. `columns` are those of `positions`, with an entry for
     each completion. It needs `probability` and `view`, and ignores the rest.

@@ -14,7 +14,7 @@ from minesweep.boards.questions import PROMPT_VERSION, answered_cell, question
 def load_questions(
     logic_needed: str, version: int, board: str | None = None, config_source: str | None = None, **_: Any
 ) -> Any:
-    """The test split, in the order of its hashed ids, so that `--limit` takes a fair sample.
+    """Load the test split in the order of its hashed ids, so that `--limit` takes a fair sample.
 
     The harness passes the task's metadata, to which it adds the path of the YAML file as `config_source`.
     """
@@ -45,7 +45,7 @@ def example_answer(position: Mapping[str, Any]) -> str:
 
 
 def grade(position: Mapping[str, Any], replies: Sequence[str]) -> dict[str, float]:
-    """`chance` is what a hidden cell drawn at random would score. `readable` is whether a cell was named."""
+    """Grade a reply. `chance` is a random hidden cell's score, and `readable` whether a cell was named."""
     safe, cell = {tuple(cell) for cell in position["safe"]}, answered_cell(replies[0])
     chance = len(safe) / position["view"].count("H")
     return {"acc": float(cell in safe), "chance": chance, "readable": float(cell is not None)}

@@ -41,7 +41,7 @@ class Launch:
     order: Mapping[str, Any] | None = None  # and what `hosting` loads
     files: tuple[NamedFile, ...] = ()
     fixed: tuple[FixedFile, ...] = ()
-    stated: protocol.Greeting | None = None  # when it was tried out. Every worker's must state the same
+    stated: protocol.Greeting | None = None  # at the trial start. Every worker's greeting must match
     token: str = field(default_factory=lambda: uuid.uuid4().hex)  # a later run starts fresh processes
 
 
@@ -53,7 +53,7 @@ class Code:
     launch: Launch = field(compare=False, repr=False)
 
     def start(self, stderr: IO[bytes] | None = None) -> tuple[Process, protocol.Greeting]:
-        """A new process, and what it says that it is."""
+        """Start a new process of this code, and return it with its greeting."""
         launch = self.launch
         process = Process(self._local_command() or _python(launch.host), launch.directory, stderr)
         try:
@@ -70,7 +70,7 @@ class Code:
         return START_SECONDS
 
     def covering(self, named: Iterable[NamedFile] = (), fixed: Iterable[FixedFile] = ()) -> Self:
-        """This code, with more files in its version."""
+        """Return this code with more files in its version."""
         known = {file.path for files in (self.launch.files, self.launch.fixed) for file in files}
         named, fixed = tuple(named), tuple(file for file in fixed if file.path not in known)
         if not (digests := [file.digest for files in (named, fixed) for file in files]):
@@ -85,12 +85,12 @@ class Code:
         return [option + equals + places.get(text, text) for option, equals, text in words]
 
     def local_params(self) -> Any:
-        """The parameters, with each file where this machine has it."""
+        """Return the parameters, with each file's name replaced by its place on this machine."""
         places = {file.text: file.place() for file in self.launch.files}
         return _with_texts(self.params, lambda text: places.get(text, text))
 
     def try_out(self, role: str, label: str, mend: str) -> Self:
-        """Starts it once, so that code which cannot start is bad input. Adds what it states and opens."""
+        """Start the code once, so that a failure is bad input, and add its greeting and the files it read."""
         with tempfile.TemporaryFile() as stderr:
             try:
                 process, stated = self.start(stderr)
@@ -112,7 +112,10 @@ class Code:
 def find_code(
     role: str, host: str, target: object, params: Mapping[str, Any], name: str | None = None
 ) -> tuple[Code, set[str]]:
-    """The code that `module:name`, a class or a function means, and the words in it. None of it runs."""
+    """Find the code that `module:name`, a class or a function means, without running it.
+
+    Also returns the words in its source.
+    """
     try:
         params = plain(params)
         order, digest, words = _gather(target, list(_nested_modules(params)))
@@ -146,7 +149,7 @@ def _as_json(value: Any) -> Any:
 
 
 def _gather(target: object, others: list[str]) -> tuple[dict[str, Any], str, set[str]]:
-    """What `hosting` needs to load it, a hash of that, and the words in it."""
+    """Return what `hosting` needs to load the target, a hash of its code, and the words in that code."""
     folders = [Path.cwd()] if isinstance(target, str) else [Path.cwd(), *live.own_folders()]
     reference = target if isinstance(target, str) else live.reference_to(target)
     order: dict[str, Any]
@@ -189,7 +192,7 @@ def _nested_modules(value: Any) -> Iterator[str]:
 
 
 def _with_texts(value: Any, change: Callable[[str], Any]) -> Any:
-    """Parameters, with each text in them changed."""
+    """Apply `change` to every text in nested parameters."""
     if isinstance(value, dict):
         return {key: item if key == "_target_" else _with_texts(item, change) for key, item in value.items()}
     if isinstance(value, list):
@@ -198,7 +201,7 @@ def _with_texts(value: Any, change: Callable[[str], Any]) -> Any:
 
 
 def _python(host: str) -> tuple[str, ...]:
-    """Runs a module's `main` from this very copy of our code, however this process came by it."""
+    """Build a command that runs the `main` of our module `host`, from this very copy of minesweep."""
     roots = [str(Path(sys.modules[name].__path__[0]).parent) for name in ("minesweep", "minesweep_engine")]
     find = f"import sys; sys.path[:0] = [root for root in {roots!r} if root not in sys.path]"
     return sys.executable, "-P", "-c", f"{find}; from {host} import main; main()"

@@ -60,14 +60,14 @@ class NamedFile:
             self._snapshot.close()
 
     def content(self) -> bytes | None:
-        """None if the file is not shipped."""
+        """Return the bytes that the file had when the run was planned, or None if it is not shipped."""
         if self._snapshot is None:
             return self.courier() if self.courier else None
         self._snapshot.seek(0)
         return self._snapshot.read()
 
     def place(self) -> str:
-        """What the parameter must be on this machine."""
+        """Return the name to give the code on this machine: the one typed, or the path of a copy."""
         key = self.path, self.digest
         if key not in _trusted:
             found = stamp(self.path)
@@ -75,7 +75,7 @@ class NamedFile:
         return self.text if _trusted[key] else str(self._copy())
 
     def has_changed(self) -> bool:
-        """True once, when a file that was in use is no longer the same."""
+        """Tell whether the original file has changed. After one True, `place` gives a copy instead."""
         key = self.path, self.digest
         if not _trusted.get(key) or _trusted[key] == stamp(self.path):
             return False
@@ -83,7 +83,7 @@ class NamedFile:
         return True
 
     def _copy(self) -> Path:
-        """One for all of this user's workers on a machine."""
+        """Return the path of a copy of the file, which all of this user's workers on a machine share."""
         copy = _copies() / self.digest / self.path.name
         if _has(copy, self.digest):
             return copy
@@ -117,7 +117,7 @@ class FixedFile(NamedTuple):
 
 
 def fixed_files(paths: Iterable[Path]) -> tuple[FixedFile, ...]:
-    """Those of `paths` that are files."""
+    """Hash each of `paths` that is a file."""
     try:
         stamps = {path: stamp(path) for path in paths}
         return tuple(
@@ -128,7 +128,7 @@ def fixed_files(paths: Iterable[Path]) -> tuple[FixedFile, ...]:
 
 
 def files_in_folders(texts: Iterable[str], directory: Path) -> Iterator[Path]:
-    """Of those `texts` that name a folder. One that holds the working directory names no model."""
+    """Yield the files in each folder that `texts` name, unless the folder holds the working directory."""
     for text in sorted(set(texts)):
         path = _path_of(text, directory)
         if os.path.isdir(path) and not directory.resolve().is_relative_to(path.resolve()):  # noqa: PTH112
@@ -143,7 +143,7 @@ def files_in_folders(texts: Iterable[str], directory: Path) -> Iterator[Path]:
 
 
 def is_users_own(path: Path, directory: Path) -> bool:
-    """False for what belongs to the system, a library, a cache or a program's settings."""
+    """Tell whether a file is the user's, and not the system's, a library's, a log or in a hidden folder."""
     common = Path(os.path.commonpath([path, directory]))
     if any(_is_clutter(part) or part == "site-packages" for part in path.relative_to(common).parts):
         return False
@@ -172,7 +172,7 @@ def _stamped_checksum(path: Path, found: Stamp) -> str:
 
 
 def named_files(texts: Iterable[str], directory: Path) -> tuple[NamedFile, ...]:
-    """Those of `texts` that name a file. A sweep that names one many times reads it once."""
+    """Read each file that `texts` name. A sweep that names one file many times reads it once."""
     files = []
     for text in sorted(set(texts)):
         path = _path_of(text, directory)

@@ -1,8 +1,8 @@
-"""Runs a Python solver in a process of its own.
+"""The process that runs a user's Python solver.
 
-There it cannot reach the mines, can be stopped at its time limit, and takes no worker down when it crashes.
-To each request of `protocol` it replies with lists of answers. Before those, a
-number asks for the odds of the position at that place.
+There the solver cannot reach the mines, can be stopped at its time limit, and takes no worker down when it
+crashes. The process replies to each request of `protocol` with lists of answers. It may first send a number,
+which asks for the odds of the position at that place in the request.
 """
 
 import random
@@ -22,7 +22,7 @@ _PAUSE = 0.01  # seconds between replies. Each one gives the next move its own t
 
 
 class Seat:
-    """What the solver has in one game."""
+    """The state of one game in this process: the solver's instance, and its random generator."""
 
     def __init__(self, seed: int, rng_state: Any) -> None:
         self.seed, self._rng_state = seed, rng_state  # as it was after the last answer
@@ -41,12 +41,12 @@ class Seat:
         return self._rng_state
 
     def rewind_rng(self) -> None:
-        """After a fault, so that the next try draws the same numbers."""
+        """Put the generator back as it was after the last answer, so that a retry draws the same numbers."""
         self.rng.bit_generator.state = self._rng_state or np.random.default_rng(self.seed).bit_generator.state
 
 
 class Turn:
-    """What `choose` is given."""
+    """The position that a solver's `choose` is given."""
 
     def __init__(
         self, view: NDArray[np.int8], mines: int, asked: SentPosition, seat: Seat, place: int
@@ -60,7 +60,7 @@ class Turn:
         return self._seat.rng
 
     def probabilities(self) -> NDArray[np.float64]:
-        """Each cell's chance of holding a mine; NaN where it is revealed."""
+        """Return each cell's exact chance of holding a mine, with NaN where the cell is revealed."""
         if not self._odds:
             if self._referee is None:
                 raise RuntimeError("ask for probabilities() during the move that the position belongs to")
@@ -92,7 +92,7 @@ class Turn:
 
 
 def rounds(referee: Pipes) -> Iterator[list[Turn]]:
-    """The turns of each request. A game that takes over another's key gets a new seat."""
+    """Yield the positions of each request. A new game gets a new seat, even under an old game's key."""
     seats: dict[int, Seat] = {}
     for rows, cols, mines, positions in referee.requests():
         turns = []
@@ -108,7 +108,7 @@ def rounds(referee: Pipes) -> Iterator[list[Turn]]:
 
 
 def choose(code: Hosted, turn: Turn) -> SolverAnswer:
-    """Each game has its own instance, so a result cannot depend on which shard it is in."""
+    """Ask the game's own instance of the solver for a move, so that no game depends on another."""
     seat = turn._seat
     try:
         seat.solver = code.call() if seat.solver is None else seat.solver
@@ -130,7 +130,7 @@ def serve_singly(referee: Pipes, code: Hosted, interleaved: bool) -> None:
 
 
 def serve_side_by_side(referee: Pipes, code: Hosted) -> None:
-    """For a solver that only waits for a server. Each answer goes back as soon as it is there."""
+    """Ask for all moves at once in threads, for a solver that only waits for a server."""
     for turns in rounds(referee):
         with ThreadPoolExecutor(len(turns)) as threads:
             for done in as_completed([threads.submit(choose, code, turn) for turn in turns]):

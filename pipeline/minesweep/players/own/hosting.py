@@ -68,7 +68,7 @@ class Hosted:
             noted.add(str(Path(os.fsdecode(path)).absolute()))
 
     def started(self) -> tuple[str, ...]:
-        """The files that the code has read so far, and not written."""
+        """Mark the start as over, and list the files that the code has read so far and not written."""
         self._is_starting = False
         return tuple(sorted(self._read - self._written))
 
@@ -85,7 +85,7 @@ class Hosted:
         return self.target(**build(self.params))
 
     def fault(self, error: BaseException) -> Fault:
-        """Its message ends with the last place in the user's own code."""
+        """Describe an exception, ending its message with the last place in the user's own code."""
         place = ""
         for frame, line in traceback.walk_tb(error.__traceback__):
             if frame.f_code.co_filename in self._finder.files:
@@ -103,7 +103,7 @@ def connect() -> tuple[Pipes, Hosted]:
 
 
 class ShippedLoader(SourceFileLoader):
-    """Runs the text that was hashed, whatever has become of the file since."""
+    """A loader that runs the source text which was hashed, whatever has become of the file since."""
 
     def __init__(self, name: str, path: str, text: str) -> None:
         super().__init__(name, path)
@@ -143,7 +143,7 @@ class ShippedFinder:
         )
 
     def _file(self, name: str, path: Sequence[str] | None, is_package: bool) -> Path:
-        """Where this machine keeps the module, if it does: data and extensions are found beside it."""
+        """Find where this machine keeps the module, since its data and extensions lie beside it."""
         specs = [PathFinder.find_spec(name, path or [str(Path.cwd())])]
         specs += [finder.find_spec(name, path) for finder in sys.meta_path if finder is not self]
         for spec in specs:
@@ -159,7 +159,7 @@ def _named(target: str) -> Any:
 
 
 def build(value: Any) -> Any:
-    """Parameters as plain values, where a mapping with a `_target_` stands for a call, as in Hydra."""
+    """Build parameters, where a mapping with a `_target_` stands for a call, as in Hydra."""
     if isinstance(value, list):
         return [build(item) for item in value]
     if not isinstance(value, dict):
@@ -169,7 +169,7 @@ def build(value: Any) -> Any:
 
 
 def _exit_with_parent(parent: int) -> None:
-    """Code that is stuck in a loop never sees its stdin close."""
+    """Exit once the parent has gone, since code that is stuck in a loop never sees its stdin close."""
     while os.getppid() == parent:
         time.sleep(1)
     os._exit(1)

@@ -39,7 +39,7 @@ class OwnSolver(Code):
 
     @property
     def recalls(self) -> bool:
-        """Whether it may keep a memory of each game, which showing it the same views gives back."""
+        """Whether the solver may remember a game, and would regain that memory from the same views."""
         return self.repeatable and not self.takes_batches
 
 
@@ -50,12 +50,12 @@ def identify(
     name: str | None = None,
     batch: int = BATCH,
 ) -> OwnSolver:
-    """The solver that `target` means: `exec:COMMAND`, `module:Class`, a class or an instance."""
+    """Find and try out the solver that `target` is: `exec:COMMAND`, `module:Class`, a class or instance."""
     return tried_out(locate(target, params, name), move_seconds, batch)
 
 
 def locate(target: object, params: Mapping[str, Any], name: str | None = None) -> Code:
-    """A program has no version until it has greeted, and no name unless a file gives it one."""
+    """Find a solver's code without running it. A program's version stays empty until it has greeted."""
     if isinstance(target, str) and target[: len(EXEC)].lower() == EXEC:
         if params and not name:
             raise InputError(
@@ -101,7 +101,7 @@ def _program(command: str) -> Launch:
 
 
 def _greeted(solver: OwnSolver) -> OwnSolver:
-    """The program, with the name and version that it states, and the files that its command names."""
+    """Start a program once, and give it the name and version that it states, with a hash of its files."""
     (program, *arguments), directory = solver.launch.command, solver.launch.directory
     texts = [word.rpartition("=")[2] for word in arguments]
     found = directory / (shutil.which(program) or program)

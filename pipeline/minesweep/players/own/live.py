@@ -36,14 +36,14 @@ class Frozen(NamedTuple):
 
 
 def name_of(target: object) -> str:
-    """What tables call it. A class may well be called `Fast`, and must not pass for the built-in solver."""
+    """Name a class or function for tables. A user's class called `Fast` must not pass for the built-in."""
     inner = target.func if isinstance(target, functools.partial) else target
     name = str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
     return reference_to(target) or (f"__main__:{name}" if name.lower() in BUILT_IN else name)
 
 
 def reference_to(target: object) -> str | None:
-    """`module:name`, if a worker can import it so."""
+    """Return `module:name` if a worker can import the target by that name, and otherwise None."""
     module, name = getattr(target, "__module__", None), getattr(target, "__qualname__", None)
     if isinstance(module, str) and isinstance(name, str) and module != "__main__":
         with suppress(KeyError, AttributeError):
@@ -53,7 +53,7 @@ def reference_to(target: object) -> str | None:
 
 
 def own_folders() -> list[Path]:
-    """Where this program finds modules, libraries aside: its script's folder, say."""
+    """List the folders on `sys.path` that hold the user's own modules, leaving out installed libraries."""
     libraries = [Path(sys.base_prefix, sys.platlibdir), Path(__file__).parents[3]]
     libraries.append(Path(sys.modules["minesweep_engine"].__path__[0]).parent)
     return [
@@ -191,7 +191,7 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 
 
 def _imported(code: CodeType) -> Iterator[str]:
-    """Every name that might be a module which this code imports as it runs."""
+    """Yield every name that might be a module which the bytecode imports as it runs."""
     module = ""
     for op in dis.get_instructions(code):
         if op.opname == "IMPORT_NAME":
@@ -201,7 +201,7 @@ def _imported(code: CodeType) -> Iterator[str]:
 
 
 def _submodules(package: str, attributes: set[str]) -> Iterator[str]:
-    """Those that code can reach as `package.module`."""
+    """Yield the loaded submodules of `package` that code can reach through these attribute names."""
     for name in (f"{package}.{attribute}" for attribute in attributes):
         if name in sys.modules:
             yield name

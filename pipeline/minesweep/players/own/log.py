@@ -1,4 +1,4 @@
-"""The answers of games that are not stored yet. A click, once made, stands, so such a game goes on from here.
+"""A solver's answers in games that are not stored yet, so that an interrupted game can be continued.
 
 In a run folder they wait in `begun/POINT/START-STOP.jsonl`, a line for each answer, until those trials are
 stored.
@@ -27,8 +27,8 @@ class Entry(NamedTuple):
 class Log:
     games: dict[int, list[Entry]] = field(default_factory=dict)  # by trial
     folder: Path | None = None
-    faults: dict[int, str] = field(default_factory=dict)  # by trial: those that ended a game
-    trace: str = ""  # of the first of them that has one
+    faults: dict[int, str] = field(default_factory=dict)  # by trial: the fault that ended its game
+    trace: str = ""  # the first traceback among those faults
 
     @classmethod
     def read(cls, folder: Path, start: int, stop: int) -> Self:
@@ -43,7 +43,7 @@ class Log:
         return log
 
     def save(self, entries: Iterable[Entry], start: int, stop: int) -> None:
-        """Does nothing on a machine that does not see the run folder."""
+        """Append answers to the file of trials `start` to `stop`, if this machine sees the run folder."""
         if self.folder and (lines := "".join(f"\n{json.dumps(entry)}" for entry in entries)):
             with suppress(FileNotFoundError), (self.folder / f"{start}-{stop}.jsonl").open("a") as file:
                 file.write(lines)
@@ -57,7 +57,7 @@ class Log:
 
 
 def saved_in(folder: Path) -> Iterator[tuple[Path, int, int]]:
-    """Each file of a point, with the range of trials that it may hold."""
+    """Yield each file of answers in a point's folder, with the range of trials that it may hold."""
     for file in folder.glob("*-*.jsonl"):
         start, _, stop = file.stem.partition("-")
         if start.isdecimal() and stop.isdecimal():

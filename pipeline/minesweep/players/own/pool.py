@@ -29,7 +29,10 @@ def process_for(code: Code) -> Process:
 def on_steady_files(
     code: Code, work: Callable[[], Result], undo: Callable[[], None] = lambda: None
 ) -> Result:
-    """What `work` gives. If a named file changed meanwhile, it is undone, and done again on a copy."""
+    """Return the result of `work`, making sure that the code's files did not change while it ran.
+
+    If a file that a parameter names did change, call `undo`, and run `work` again on a copy of the original.
+    """
     while True:
         for file in code.launch.fixed:
             file.check()
@@ -45,7 +48,7 @@ def on_steady_files(
 
 
 def cpu_seconds() -> float:
-    """Of this process, and of all users' code that it has run."""
+    """Return the CPU time of this process and of all the users' code that it has run."""
     ended = resource.getrusage(resource.RUSAGE_CHILDREN)
     running = sum(process.cpu_seconds() for process in _kept.values() if not process.closed)
     return time.process_time() + ended.ru_utime + ended.ru_stime + running
@@ -65,7 +68,7 @@ def close_all() -> None:
 
 
 def _start(code: Code) -> Process:
-    """The code did start on the driver. A failure here is the machine's, so it is no game's error."""
+    """Start the code. It passed its trial start, so a failure is blamed on this machine and on no game."""
     try:
         process, stated = code.start()
     except (OSError, SolverError) as error:

@@ -52,7 +52,7 @@ class Process:
         return self._input.closed
 
     def send(self, line: str | bytes, deadline: float) -> None:
-        """Bytes go as they are. Raises TimeoutError at `deadline`, on the monotonic clock."""
+        """Write a line of text, or raw bytes. Raises TimeoutError at `deadline`, on the monotonic clock."""
         data = memoryview(line if isinstance(line, bytes) else f"{line}\n".encode())
         while data:
             try:
@@ -63,7 +63,7 @@ class Process:
                 return  # `receive` reports it, after what the solver had still written
 
     def receive(self, deadline: float) -> str:
-        """The next line that is not blank. Raises TimeoutError at `deadline`."""
+        """Read the next line that is not blank. Raises TimeoutError at `deadline`."""
         while True:
             while (end := self._unread.find(b"\n")) < 0:
                 if len(self._unread) > LONGEST_LINE:
@@ -75,7 +75,7 @@ class Process:
                 return line
 
     def receive_message(self, deadline: float) -> Any:
-        """The next object that `hosting.Pipes.send` wrote. Raises TimeoutError at `deadline`."""
+        """Read the next object that `hosting.Pipes.send` wrote. Raises TimeoutError at `deadline`."""
         while len(self._unread) < (end := HEADER + int.from_bytes(self._unread[:HEADER])):
             self._read_more(deadline)
         message = pickle.loads(self._unread[HEADER:end])
@@ -83,7 +83,7 @@ class Process:
         return message
 
     def cpu_seconds(self) -> float:
-        """Its own, and that of the processes which it has started."""
+        """Return the CPU time of this process and of those that it has started."""
         import psutil
 
         seconds = 0.0
@@ -94,7 +94,7 @@ class Process:
         return seconds
 
     def close(self, *, patient: bool = False) -> None:
-        """Ends the process and any that it started. With `patient`, it first gets a moment to exit."""
+        """Kill the process and any that it started. With `patient`, first give it a moment to exit."""
         if self.closed:
             return
         self._input.close()
@@ -126,7 +126,7 @@ class Process:
 
 @contextmanager
 def time_limit(seconds: float, what: str) -> Iterator[float]:
-    """Gives the deadline. `what` says what has not come, if it passes."""
+    """Yield a deadline, and turn a TimeoutError into a `StalledError` whose message starts with `what`."""
     try:
         yield time.monotonic() + seconds
     except TimeoutError:

@@ -1,4 +1,4 @@
-"""The one request to a user's solver: a list of positions, each of which gets an `Answer`.
+"""The messages between the referee and a user's solver: a list of positions, and an answer to each.
 
 Python code is sent the request pickled, and `host.py` replies in kind. `text_protocol` puts the same request
 to a program, one position at a time.
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 
 class Greeting(NamedTuple):
+    """What a user's code says about itself once it has started."""
+
     name: str = ""  # Python code is named and versioned by us
     version: str = ""
     guesses_only: bool = False
@@ -29,7 +31,7 @@ class Greeting(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """In place of a message from Python code: what it raised."""
+    """An exception that the user's Python code raised, sent in place of its reply."""
 
     message: str
     trace: str = ""
@@ -38,10 +40,10 @@ class Fault(NamedTuple):
 class SentPosition(NamedTuple):
     game: int  # a key that no other game in play has
     seed: int
-    answers: int  # that the game has had so far
+    answers: int  # how many the solver has given in this game so far
     view: bytes
     odds: bytes  # empty, unless they are known already
-    is_new: bool  # to this process, which must then forget what it knew under this key
+    is_new: bool  # the process has not seen this game, and must forget any other that had its key
     rng: Any = None  # for a game that is new but under way: the state of its generator
 
 
@@ -49,7 +51,7 @@ class SolverAnswer(NamedTuple):
     place: int  # in the request
     cells: Sequence[Sequence[int]] = ()
     error: str | None = None  # an answer that is no move. It ends the game
-    fault: Fault | None = None  # no answer at all, so it may be asked again
+    fault: Fault | None = None  # the solver gave no answer, so the position may be asked again
     rng: Any = None  # the state of the game's generator, if the solver has used it
     tokens: tuple[int, int] | None = None  # that a language model read and wrote for this answer
 
@@ -70,7 +72,10 @@ def greeting(process: Process, order: object, seconds: float) -> Greeting:
 def ask(
     process: Process, board: Board, positions: Sequence[SentPosition], odds: "Odds", seconds: float
 ) -> Iterator[SolverAnswer]:
-    """The answers as they come, each within `seconds` of the last. Raises if the process fails."""
+    """Send positions to a Python solver, and yield its answers as they come.
+
+    Raises `SolverError` if the process fails, or is silent for `seconds`.
+    """
     request, left = (
         pickle.dumps((board.rows, board.cols, board.mines, list(map(tuple, positions)))),
         len(positions),

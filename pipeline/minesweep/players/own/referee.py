@@ -1,8 +1,9 @@
-"""Plays a user's solver on our boards, so that a fault changes no result.
+"""The referee, which plays a user's solver on our boards so that a fault changes no result.
 
-After a fault the solver is asked again at the same view, and no click is ever taken back. A fault that
-repeats ends the game with an error only if the solver does well on a control game, both before and after its
-last try. Otherwise it is an outage, which counts against no game.
+A fault is an exception, a crash, garbled output or a missed time limit. The solver is then asked again at
+the same view, and no click is ever taken back. If the fault repeats, the solver is tried in a control game,
+on a board that is no part of the sweep. If it plays there, both before and after its last try, the fault is
+its own and ends the game with an error. Otherwise it is an outage, which counts against no game.
 """
 
 import hashlib
@@ -39,7 +40,10 @@ _good_control: dict[tuple[str, Deal], int] = {}  # the last that went well, by s
 def play_games(
     deal: Deal, solver: OwnSolver, start: int, stop: int, log: Log
 ) -> tuple[GameResults, dict[str, list[Any]]]:
-    """As the engine's `play_games`, with the columns that only a user's solver has. Raises `OutageError`."""
+    """Play trials `start` to `stop`, and return their results and the columns of a user's solver.
+
+    Raises `OutageError` if the solver fails in control games too.
+    """
     assistant = assistant_for(deal.board, solver.guesses_only)
     games = (
         Seated(
@@ -65,21 +69,21 @@ def play_games(
 def play_on(
     layout: NDArray[np.bool_], clicks: Sequence[Cell], solver: OwnSolver, seed: int
 ) -> tuple[list[Move], str | None]:
-    """The moves that follow `clicks` to the end of the game, and the error that ended it, if any."""
+    """Finish a game after `clicks`. Return the further moves, and the error that ended it, if any."""
     assistant = assistant_for(Board(layout.shape[0], layout.shape[1], int(layout.sum())), solver.guesses_only)
     (game,) = _Referee(solver, None, Log(), None).play([Seated(layout, clicks, assistant, 0, seed, [], [])])
     return game.moves, game.error
 
 
 def solver_seed(deal: Deal, trial: int) -> int:
-    """A stream apart from the deal's. It has 31 bits, which every language's generator accepts."""
+    """Derive a game's seed for the solver. It has 31 bits, which every language's generator accepts."""
     board = deal.board
     key = f"solver {board.rows} {board.cols} {board.mines} {deal.convention} {deal.click} {deal.seed} {trial}"
     return int.from_bytes(hashlib.sha256(key.encode()).digest()[:4]) >> 1
 
 
 class _Referee:
-    """Without a `deal` there are no controls, and a fault that repeats is an error."""
+    """The conversation with one solver. Without a `deal` there are no control games, so no outages."""
 
     def __init__(
         self, solver: OwnSolver, deal: Deal | None, log: Log, save: Callable[[list[Entry]], None] | None
@@ -89,7 +93,7 @@ class _Referee:
         self._has_worked = False
 
     def play(self, games: Iterable[Seated]) -> Iterator[Seated]:
-        """Yields each game as it ends. A new one takes its place, and its key, among those in play."""
+        """Play the games, a few at a time, and yield each as it ends."""
         waiting, playing, free = iter(games), list[Seated](), list(range(self._solver.at_once))
         while True:
             for game in islice(waiting, len(free)):
@@ -107,7 +111,7 @@ class _Referee:
                 yield game
 
     def _advance(self, games: list[Seated]) -> None:
-        """Until each game has one more answer, or an error."""
+        """Ask the solver until each game has one more answer, or an error."""
         answered = {game: len(game.entries) for game in games}
         while games:
             faults = self._round(games)
@@ -124,7 +128,7 @@ class _Referee:
             games = [game for game in games if not game.over]
 
     def _round(self, games: list[Seated]) -> dict[Seated, SolverError]:
-        """One request. Returns the fault of each game that got no answer."""
+        """Send one request and make its answers. Return the fault of each game that got no answer."""
         solver, process = self._solver, pool.process_for(self._solver)
         # A forced guess is counted in any case, so its odds go along and need not be asked for.
         with_odds = solver.guesses_only and not (solver.launch.command or solver.counts_tokens)
@@ -182,7 +186,10 @@ class _Referee:
         )
 
     def _control_faults(self, deal: Deal) -> list[SolverError]:
-        """Empty if the solver gets past a guess in another game. It may need a server only for guesses."""
+        """Play control games until the solver gets past a guess. If it never does, return its faults.
+
+        An easier move would prove nothing, since a solver may need its server only for guesses.
+        """
         key, faults = (self._solver.launch.token, deal), list[SolverError]()
         assistant = assistant_for(deal.board, self._solver.guesses_only)
         for trial in dict.fromkeys([_good_control.get(key, 0), *range(_CONTROLS)]):

@@ -20,10 +20,10 @@ _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 
 
 class Seated(Judge):
-    """`entries` are the answers so far, and gain each new one.
+    """A game in play. `entries` holds the solver's answers so far, and gains each new one.
 
-    A solver that has lost its memory of the game can get it back, if it `recalls`: it is shown the earlier
-    views again. Those answers are only compared with the clicks that stand.
+    A fresh instance of a solver has no memory of the game. To restore it, the solver is shown the earlier
+    views again, which is called recalling. Its answers to those views are only compared with its first ones.
     """
 
     def __init__(
@@ -38,7 +38,7 @@ class Seated(Judge):
     ) -> None:
         super().__init__(layout, opening, assistant, moves)
         self.trial, self.seed, self.entries = trial, seed, entries
-        self.key = self.faults = 0  # its name in requests, and how often it has failed at this view
+        self.key = self.faults = 0  # the game's id in requests, and the solver's faults at this view
         self.known_to: Process | None = None
         self._earlier: Judge | None = None  # the game at the view that is being shown again
         self._shown, self._may_recall = 0, True
@@ -64,7 +64,7 @@ class Seated(Judge):
         return SentPosition(self.key, self.seed, self._shown, self.shown.view.tobytes(), odds, is_new, rng)
 
     def take(self, answer: SolverAnswer) -> Entry | None:
-        """Makes the answer's clicks. Returns None if it was to an earlier view."""
+        """Make the answer's clicks and return their log entry, or None if the solver was only recalling."""
         game, error = self.shown, answer.error
         made = len(game.clicks)
         try:
@@ -83,11 +83,11 @@ class Seated(Judge):
         return self.entries[-1]
 
     def stop_recalling(self) -> None:
-        """The solver meets the current view with no memory of the game."""
+        """Give up restoring the solver's memory, so that it is next shown the current view."""
         self.known_to, self._earlier, self._may_recall = None, None, False
 
 
 def storable(message: str) -> str:
-    """Rows must repeat on any machine, so they hold no folder, memory address or control code."""
+    """Strip folders, memory addresses and control codes from an error, so that rows match on any machine."""
     message = _ADDRESS.sub("", _FOLDERS.sub("", " ".join(message[: 2 * _LONGEST_ERROR].split())))
     return "".join(letter if letter.isprintable() else " " for letter in message[:_LONGEST_ERROR])

@@ -29,7 +29,7 @@ class Sources(NamedTuple):
 
 
 def collect(home: str | None, attribute: str, others: Iterable[str], folders: Sequence[Path]) -> Sources:
-    """The module `home` of the code, if it has one, and all of the user's own that it or `others` lead to."""
+    """Gather and hash the module `home`, if any, and every user module that it or `others` lead to."""
     importlib.invalidate_caches()
     if home:
         _require(home, folders)
@@ -116,7 +116,7 @@ def _folders(spec: ModuleSpec | None) -> list[str]:
 
 
 def _read(spec: ModuleSpec) -> str:
-    """Decoded as Python would, so that a BOM or CRLF does not make a new version."""
+    """Read a module's source as Python would, so that a BOM or CRLF does not make a new version."""
     if spec.origin is None:
         return ""
     try:
@@ -126,7 +126,7 @@ def _read(spec: ModuleSpec) -> str:
 
 
 def _imports(module: Module, spec: ModuleSpec) -> Iterator[str]:
-    """Every name that might be a module which this one imports, inside functions too."""
+    """Yield every name that might be a module which `module` imports, inside functions too."""
     try:
         tree = ast.parse(module.text)
     except (SyntaxError, ValueError) as error:

@@ -59,7 +59,7 @@ def ask(
 
 
 def end_game(process: Process, won: bool, seconds: float) -> None:
-    """The reply proves that no stray line is left over to spoil the next game."""
+    """Tell a program that its game is over. Its `ok` proves that no stray line can spoil the next game."""
     if process.in_game:
         with time_limit(seconds, "no 'ok' after 'end'") as deadline:
             process.send("end won" if won else "end lost", deadline)
