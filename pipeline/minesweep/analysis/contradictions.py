@@ -26,7 +26,7 @@ class Fit(NamedTuple):
 
 
 def fitting_counts(ledger: Ledger, work: int) -> Fit:
-    """The mine counts that fit. Raises InputError if it finds clues that contradict each other."""
+    """Find the mine counts that fit. Raise InputError on finding clues that contradict each other."""
     budget, windows = Budget(work), Budget(work // 4)
     web = Web(ledger.open_clues())
     counts = widen(1 << sum(ledger.known.values()), len(ledger.hidden) - len(ledger.known) - len(web.over))
@@ -48,7 +48,7 @@ def fitting_counts(ledger: Ledger, work: int) -> Fit:
 
 
 def _outer_bounds(clues: list[Clue]) -> int:
-    """Clues that share no cell hold exactly their mines, and every other cell may hold one."""
+    """Bound the totals: clues that share no cell hold exactly their mines, and other cells one at most."""
     taken: set[Cell] = set()
     fewest = 0
     for clue in sorted(clues):
@@ -59,7 +59,7 @@ def _outer_bounds(clues: list[Clue]) -> int:
 
 
 def _runs(bits: int) -> list[tuple[int, int]]:
-    """The first and last member of each run of consecutive members."""
+    """List the first and last place of each run of set bits."""
     return [(run.start(), run.end() - 1) for run in re.finditer("1+", f"{bits:b}"[::-1])]
 
 
@@ -75,7 +75,7 @@ def _core(clues: list[Clue], budget: Budget) -> list[Clue]:
 
 
 def clash(ledger: Ledger, clues: list[Cell]) -> BoardError:
-    """The refusal for `clues`, which conflict given what the ledger has proven."""
+    """Make the refusal for `clues`, which conflict given what the ledger has proven."""
     found = dict.fromkeys(clues)
     given = sorted(ledger.known_around(clues))
     seen = set(given)
@@ -98,7 +98,7 @@ def clash(ledger: Ledger, clues: list[Cell]) -> BoardError:
 
 
 def miscount(fit: Fit, mines: int) -> InputError:
-    """The refusal for a mine count that the clues rule out."""
+    """Make the refusal for a mine count that the clues rule out."""
     runs = [str(first) if first == last else f"{first} to {last}" for first, last in _runs(fit.counts)]
     counts = listed(runs, _MOST_NAMED, "or")
     cause = f"{mines} {'mine' if mines == 1 else 'mines'} cannot fit"

@@ -32,7 +32,7 @@ def draw_board(
     legend: str | None = None,
     width: int | None = None,
 ) -> Text:
-    """The board with its row and column numbers, and `highlight` in brackets.
+    """Draw the board with its row and column numbers, and `highlight` in brackets.
 
     `legend` says what the brackets mean, and adds a key to the symbols in use. A board that is wider
     than `width` characters is cut into panels, one below another, because wrapped rows are unreadable.
@@ -62,7 +62,7 @@ def draw_board(
 
 
 def _append_cells(line: Text, cells: list[Face], cell_width: int, marked: int | None) -> None:
-    """Each cell is a gap and its text. The marked cell's brackets stand in the gaps on both sides."""
+    """Append each cell as a gap and a text. The marked cell's brackets stand in the gaps on both sides."""
     closing = False
     for index, face in enumerate(cells):
         text = face.text.rjust(cell_width)

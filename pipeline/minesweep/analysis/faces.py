@@ -48,7 +48,7 @@ def faces(
     mines: Mask | None = None,
     flags: Mask | None = None,
 ) -> list[list[Face]]:
-    """The face of every cell. Its text alone is enough to read the board."""
+    """Choose the text and colours of every cell. The texts alone are enough to read the board."""
     nowhere = np.zeros(view.shape, bool)
     layers = (
         view,

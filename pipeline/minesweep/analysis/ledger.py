@@ -77,7 +77,7 @@ class Ledger:
         return {cell for at in clues for cell in self.shown[at].cells if cell in self.known}
 
     def support(self, clues: Iterable[Cell], given: Iterable[Cell]) -> set[Cell] | None:
-        """`clues` and those that prove the `given` cells, or None if one of those proofs is already long."""
+        """Gather `clues` and the clues that prove the `given` cells. Return None if such a proof is long."""
         support = set(clues)
         for cell in given:
             if self.proof_of[cell].given:
@@ -109,7 +109,7 @@ class Ledger:
                 self._changed.add(at)
 
     def close(self, logic: Logic) -> None:
-        """Take every step that needs no search, and credit it to `logic`. Raises ConflictError."""
+        """Take every step that needs no search, and credit it to `logic`. Raise ConflictError on a clash."""
         if logic == Logic.SUBSET:
             self._changed.update(clue.at for clue in self.open_clues())
         steps: list[_Candidate] = []
@@ -135,7 +135,7 @@ class Ledger:
                 yield other, at
 
     def _conclude(self, clues: tuple[Cell, ...]) -> tuple[dict[Cell, bool], list[Cell]] | None:
-        """What the rule proves from these clues, and the known cells that it leans on."""
+        """Apply the rule to one clue or two. Return what is proven, and the known cells that were needed."""
         _, cells, owed = self.open[clues[0]]
         for inner in clues[1:]:
             cells, owed = cells - self.open[inner].cells, owed - self.open[inner].mines

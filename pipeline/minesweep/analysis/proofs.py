@@ -20,7 +20,7 @@ _REACHES = (4, 12, 36, 108, 1000)  # clues around a cell
 
 
 def prove_by_clues(ledger: Ledger, claims: Mapping[Cell, bool]) -> bool:
-    """Prove the claims that the clues force alone. Returns whether the budget was enough to try them all."""
+    """Prove the claims that the clues force alone. Return whether the budget was enough to try them all."""
     budget = Budget(_ALL_SEARCHES)
     pending, undecided = dict(claims), set()
     for reach in _REACHES:
@@ -67,7 +67,7 @@ def _prove_nearby(
 
 
 def prove_by_mine_count(ledger: Ledger, claims: dict[Cell, bool], mines: int) -> None:
-    """All the open clues and the count do prove `claims`. If the budget ends, some are left in needlessly."""
+    """Record the proof of `claims` from the mine count, with as few clues as the budget lets us find."""
     budget = Budget(_MINE_COUNT_SEARCH)
     unknown = sorted(ledger.hidden - ledger.known.keys())
     left = mines - sum(ledger.known.values())

@@ -26,7 +26,7 @@ class Clue(NamedTuple):
 
 
 class OutOfBudgetError(Exception):
-    """The question stays open."""
+    """A search ran out of budget, so its question stays open."""
 
 
 @dataclass
@@ -50,7 +50,7 @@ def totals(
     claims: Mapping[Cell, bool] | None = None,
     cells: Collection[Cell] = (),
 ) -> int:
-    """A set of mine totals, as bits, over the clues' cells and `cells`. It is empty if the clues contradict.
+    """Find the possible mine totals of the clues' cells and `cells`, as bits: 0 if the clues contradict.
 
     `claims` say of some cells whether they hold a mine. With them, only layouts that break a claim count.
     """
@@ -96,7 +96,7 @@ def _fill(
 
 
 def _fill_free(states: dict[int, int], size: int, claim: bool | None) -> dict[int, int]:
-    """Cells under no clue, of which there may be thousands, take any number of mines at once."""
+    """Fill the cells that are under no clue. There may be thousands, so all totals are added at once."""
     after: dict[int, int] = defaultdict(int)
     for state, reached in states.items():
         if claim is None:
@@ -108,7 +108,7 @@ def _fill_free(states: dict[int, int], size: int, claim: bool | None) -> dict[in
 
 
 def widen(reached: int, extra: int) -> int:
-    """Each total in `reached`, plus anything from 0 to `extra`."""
+    """Add anything from 0 to `extra` to each total in the set of bits `reached`."""
     covered = 0
     while covered < extra:
         step = min(covered + 1, extra - covered)
@@ -121,7 +121,7 @@ _Group = tuple[tuple[tuple[int, ...], bool | None], int]  # (clue indices, claim
 
 
 def fill_order(clues: Sequence[Clue], claims: Mapping[Cell, bool], cells: Collection[Cell]) -> list[_Group]:
-    """The groups, in whichever order leaves the fewest clues half filled at a time."""
+    """Order the groups of cells so that few clues are half filled at a time."""
     members: dict[Cell, list[int]] = {cell: [] for cell in cells}
     for index, clue in enumerate(clues):
         for cell in sorted(clue.cells):
@@ -178,7 +178,7 @@ class Web:
 
 
 def outward(first: list[Clue], over: Callable[[Cell], list[Clue]]) -> Iterator[Clue]:
-    """`first`, then all the clues joined to them, the nearest first. `over` gives a cell's clues."""
+    """Yield `first`, then all the clues joined to them, the nearest first. `over` gives a cell's clues."""
     queue, seen = list(first), {clue.at for clue in first}
     for clue in queue:
         yield clue

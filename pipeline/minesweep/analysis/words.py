@@ -11,12 +11,12 @@ def listed(items: Sequence[str], most: int | None = None, conjunction: str = "an
 
 
 def digits(number: int) -> str:
-    """`str` refuses an integer of over 4,300 digits, and a large board has more layouts than that."""
+    """Write an integer in full. `str` refuses one of over 4,300 digits, which a count of layouts can be."""
     return f"{Decimal(number):f}"
 
 
 def percent(chance: float) -> str:
-    """Never 0% or 100%, unless it is certain."""
+    """Write an exact chance as a percentage, which is 0% or 100% only for a certainty."""
     if chance in (0, 1):
         return f"{chance:.0%}"
     return "under 0.01%" if chance < 0.0001 else "over 99.99%" if chance > 0.9999 else f"{chance:.2%}"

@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _total(text: str) -> int | str:
-    """The reader refuses any word but `unknown`."""
+    """Read `--mines` as a number or a word. The board's reader refuses any word but `unknown`."""
     try:
         return int(text)
     except ValueError:
@@ -110,6 +110,6 @@ def _check_picture(args: argparse.Namespace) -> None:
 
 
 def _json(answer: dict[str, Any]) -> str:
-    """One key a line. Indenting every pair would give a line to each number."""
+    """Write JSON with one key a line. Indenting every pair would give a line to each number."""
     lines = (f"  {json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in answer.items())
     return "{\n" + ",\n".join(lines) + "\n}"
