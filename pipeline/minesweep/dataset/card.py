@@ -31,7 +31,7 @@ _SIZES = ("n<1K", "1K<n<10K", "10K<n<100K", "100K<n<1M", "1M<n<10M", "10M<n<100M
 
 @dataclass(frozen=True)
 class Cover:
-    """What a dataset's owner chooses."""
+    """What a dataset's owner chooses: its licence, title and authors, and any text of their own."""
 
     licence: str
     repo: str | None  # only for the examples
@@ -67,7 +67,7 @@ class Facts:
 
 
 def render(facts: Facts, models: str) -> str:
-    """`models` is the section on training and scoring, if there is one."""
+    """Fill in the card. `models` is the section on training and scoring models, or empty."""
     template = Template(resources.files(__package__).joinpath("card.md").read_text(encoding="utf-8"))
     cover = facts.cover
     return template.substitute(

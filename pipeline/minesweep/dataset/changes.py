@@ -23,7 +23,10 @@ class Changes:
 
 
 def changes(exported: Path, present: Files | None, replaceable: Collection[str] = ()) -> Changes:
-    """From `present` to the dataset in `exported`. A file is ours if the index that is present lists it."""
+    """List what turns the files `present` into the dataset in `exported`.
+
+    Only files that the present index lists, and the `replaceable` ones, may be overwritten.
+    """
     wanted = {path: exported / path for path in (*Index.read(exported / INDEX).checksums, INDEX)}
     if present is None:
         return Changes(wanted, [])
@@ -38,7 +41,7 @@ def changes(exported: Path, present: Files | None, replaceable: Collection[str] 
 
 
 def stale(present: Files, wanted: Collection[str]) -> list[str]:
-    """Our files that are no longer wanted. One that somebody has changed since is theirs now."""
+    """List the files that we published and no longer want. A file that somebody has edited since is kept."""
     unwanted = ((path, digest) for path, digest in _listed(present).items() if path not in wanted)
     return [path for path, digest in unwanted if present.has(path) and present.checksum(path) == digest]
 

@@ -15,7 +15,7 @@ ONLY_SPLIT = SPLITS[0]
 def trial_rows(
     store: Store, name: str, most_rows: int = 65_536, withheld: bool = False
 ) -> Iterator[tuple[str, pa.Table]]:
-    """Pieces of a table of trial rows, each with its split: by point and trial, however they were stored."""
+    """Yield a per-trial table in pieces, each with its split, in order of point and trial."""
     schema = TABLES[name].schema
     kind = KIND_OF[name]
     for point, rows in kind.withheld_rows(store) if withheld else kind.published_rows(store):
@@ -37,7 +37,7 @@ def trial_rows(
 
 
 def completed(name: str, rows: pa.Table) -> pa.Table:
-    """Rows of a per-trial table, with the columns that an earlier release did not store and that follow."""
+    """Fill in the columns that an earlier release did not store and that follow from the others."""
     kind = KIND_OF[name]
     for column in kind.derived_columns:
         if rows[column].null_count:

@@ -47,7 +47,7 @@ class Draft:
     _built_for: list[object] = field(default_factory=list)
 
     def build(self, scratch: Path, present: Files | None) -> Path:
-        """The dataset that should replace `present`. It is made again only if its base has changed."""
+        """Build the dataset that should replace `present`, or reuse the last build. Return its folder."""
         exported, is_ours = scratch / "dataset", present is not None and present.has(INDEX)
         cover = self._cover(present)
         base = _published(present) if present and is_ours and self.wishes.extend else None
@@ -65,7 +65,7 @@ class Draft:
         return exported
 
     def dropped(self, present: Files | None, kept_in: str) -> Iterator[str]:
-        """What `--replace` gives up. `kept_in` is a sentence that says where that stays."""
+        """List the published results that `--replace` gives up. `kept_in` says where they remain."""
         if self.wishes.replace and present and present.has(INDEX) and (lost := self._lost(present)):
             yield from _listed(lost)
             yield f"This drops results of {plural(len(lost), 'published point')}. {kept_in}"
@@ -96,7 +96,7 @@ class Draft:
             return [f"whatever was published, which cannot be read: {error}"]
 
     def _cover(self, present: Files | None) -> Cover:
-        """Each thing as it is asked for, or else as it is published, or else as the source's card has it."""
+        """Take the licence, title and authors from the options, the published dataset or the source."""
         datasets = [each for each in (present, self.source.seal and self.source.files) if each]
         indexes = [Index.read(each.fetch(INDEX)) for each in datasets if each.has(INDEX)]
         cards = [(card_of(each), each.has(INDEX)) for each in datasets]

@@ -51,7 +51,7 @@ def write(draft: Draft, target: Path) -> Iterator[str]:
 
 @contextmanager
 def _held(target: Path) -> Iterator[None]:
-    """A second publisher waits, and then builds on what the first one wrote. Nothing is left behind."""
+    """Lock the target folder, so that a second publisher waits, and clean up afterwards."""
     is_new = not target.exists()
     target.mkdir(parents=True, exist_ok=True)
     with FileLock(target / _LOCK):

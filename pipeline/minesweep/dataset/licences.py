@@ -26,7 +26,7 @@ LICENCES = _LISTED.split()
 
 
 def licence_id(name: str) -> str:
-    """`CC BY-SA 4.0` as the hub spells it: `cc-by-sa-4.0`."""
+    """Spell a licence as the hub does, so that `CC BY-SA 4.0` becomes `cc-by-sa-4.0`."""
     spelled = "-".join(name.lower().split())
     if spelled in LICENCES:
         return spelled

@@ -8,7 +8,7 @@ from minesweep.runs.store import Store
 
 
 def losses(published: Store, new: Store) -> Iterator[str]:
-    """A line for each point that loses any."""
+    """Describe, in a line each, the published points of which `new` lacks some results."""
     for point_id, had in published.totals.items():
         if (loss := _loss(had, new.totals.get(point_id))) is not None:
             yield printable(f"{published.points[point_id]}{loss}")

@@ -11,7 +11,7 @@ from minesweep.runs.store.index import Index
 
 
 def open_every_config(exported: Path, index: Index) -> None:
-    """Streaming finds each split's files through the card and reads their schema, and copies no row."""
+    """Open each table by streaming, which checks the card's paths and the schemas, and copies no row."""
     import datasets  # slow to import
 
     with TemporaryDirectory() as scratch:

@@ -69,7 +69,7 @@ class Push:
         yield f"The dataset is at {self.repository.address}, under the licence {self.draft.licence}."
 
     def propose(self) -> Iterator[str]:
-        """Extends the dataset in a pull request, which needs no right to write there."""
+        """Extend the dataset in a pull request, which needs no right to write to the repository."""
         self.repository.sign_in()
         head = self.repository.snapshot()
         if head is None or not head.has(INDEX):
@@ -93,7 +93,7 @@ class Push:
         return head
 
     def _plan(self, head: Snapshot | None) -> Changes:
-        """Every refusal comes from here, before the commit."""
+        """Build the dataset and list the changes to `head`. Every refusal comes here, before a commit."""
         if head and self.private and not head.private:
             raise InputError(
                 f"--private was given, but {self.repository.name} exists and is public. Make it private in "

@@ -25,7 +25,7 @@ _TEX = str.maketrans(
 
 
 def configs(folder: Store) -> dict[str, str]:
-    """The config of each command that rebuilds the dataset, by its path in the dataset."""
+    """Map a path in the dataset to the config of each command that rebuilds the dataset."""
     return {f"conf/experiment/{name}.yaml": run.config for name, run in _runs(folder).items() if run.config}
 
 
@@ -58,7 +58,7 @@ def instructions(folder: Store) -> str:
 
 
 def _runs(folder: Store) -> dict[str, RunRecord]:
-    """The runs whose results the folder holds, each once, in the order to repeat them, by config name."""
+    """Name and order the distinct runs that must be repeated to rebuild the dataset."""
     last_asked = {request.run for request in folder.requests.values()}
     distinct = {
         (run.command, run.config, _release(run)): run
@@ -73,14 +73,14 @@ def _runs(folder: Store) -> dict[str, RunRecord]:
 
 
 def _has_rows_after_totals(folder: Store) -> bool:
-    """Whether some point began with `keep_rows=false` and has rows for its later trials."""
+    """Tell whether some point began with `keep_rows=false` and has rows for its later trials."""
     mixed = {at for at, totals in folder.totals.items() if 0 < totals.trials_with_rows < totals.trials}
     shards = (shard for kind in {folder.points[at].kind for at in mixed} for shard in folder.shards(kind))
     return any(shard.point.id in mixed and shard.start == 0 and shard.rows is None for shard in shards)
 
 
 def bibtex(folder: Store, repo: str | None, title: str, authors: Sequence[str]) -> str:
-    """Without `authors`, the author is the account that publishes."""
+    """Write the dataset's BibTeX entry. Without `authors`, the author is the account that publishes."""
     years = [run.started[:4] for run in folder.runs if re.match(r"\d{4}", run.started)]
     owner = (repo or "").partition("/")[0]
     fields = {
@@ -96,7 +96,7 @@ def bibtex(folder: Store, repo: str | None, title: str, authors: Sequence[str]) 
 
 
 def _tex(text: str) -> str:
-    """On one line, with TeX's own characters as text."""
+    """Put text on one line, and escape the characters that mean something to TeX."""
     return " ".join(text.split()).translate(_TEX)
 
 

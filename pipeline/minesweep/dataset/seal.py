@@ -37,7 +37,7 @@ _SUMMARY_ROW_BYTES = 300
 
 
 def seal(store: Store, target: Path, cover: card.Cover) -> Index:
-    """`target` is an empty folder. All that `store` shows is written, so it must be fit to publish."""
+    """Write a store as a dataset into the empty folder `target`. Pass a public view: all is written."""
     tables, withheld = {}, {}
     for table, pieces in summaries(store):
         rows = ((ONLY_SPLIT, piece) for piece in pieces)
@@ -86,7 +86,7 @@ def _checksums(target: Path) -> dict[str, str]:
 
 
 def _write_records(store: Store, root: Path) -> None:
-    """The store without its rows. The tables alone lack the counts behind them, and what was asked for."""
+    """Write the manifest, requests and shard records, which `merge` and `verify` need besides the tables."""
 
     def write(place: str, content: Content) -> StoredFile:
         stored = StoredFile.of(place, content)

@@ -39,7 +39,7 @@ def open_store(source: str | os.PathLike[str], revision: str | None = None) -> S
 
 @contextmanager
 def held_store(source: str, revision: str | None = None) -> Iterator[Store]:
-    """As `open_store`, and no run writes to a run folder meanwhile."""
+    """Open a source as `open_store` does, and keep runs from writing to it meanwhile."""
     store = open_store(source, revision)
     with ExitStack() as stack:
         if not store.seal and (store.path / LOCK).exists():  # a run would have made it

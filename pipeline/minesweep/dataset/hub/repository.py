@@ -50,7 +50,7 @@ class Snapshot:
         return large.sha256 if large else checksum(self.fetch(path))
 
     def holds(self, path: str, local: Path) -> bool:
-        """Whether `path` has the content of `local`, without downloading it."""
+        """Tell whether `path` has the content of `local`, without downloading it."""
         remote = self.files.get(path)
         if remote is None or remote.size != local.stat().st_size:
             return False
@@ -82,7 +82,7 @@ class Repository:
         ask("check the token", self.name, self._api.whoami)
 
     def snapshot(self, revision: str | None = None) -> Snapshot | None:
-        """None if there is no such repository or revision, or none that this token may see."""
+        """List the files at a revision. Return None if the repository or revision is missing or hidden."""
 
         def look() -> Snapshot | None:
             try:
@@ -104,7 +104,7 @@ class Repository:
         return [branch.name for branch in ask("list the branches", self.name, refs).branches]
 
     def download(self, path: str, commit: str) -> Path:
-        """The file in the client's cache. It is asked for by commit, so the cache cannot be stale."""
+        """Fetch a file into the client's cache. Asking by commit means that the cache cannot be stale."""
         fetch = partial(self._api.hf_hub_download, self.name, path, repo_type="dataset", revision=commit)
         return Path(str(ask(f"download {path}", self.name, fetch)))
 
@@ -125,7 +125,7 @@ class Repository:
         ask("commit", self.name, send)
 
     def propose(self, parent: str, write: Mapping[str, Path], remove: Sequence[str], title: str) -> int:
-        """Opens a pull request on `parent`, unless ours with this title is open. Returns its number."""
+        """Open a pull request on `parent`, unless we have one open with this title, and return its number."""
 
         def send() -> int | None:
             ours = self._api.get_repo_discussions(

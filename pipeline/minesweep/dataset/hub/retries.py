@@ -102,7 +102,7 @@ def ask(what: str, repository: str, request: Callable[[], T]) -> T:
 
 
 def limit_time(request: httpx2.Request) -> None:
-    """A hook, because some calls override the session's own limit with `timeout=None`."""
+    """Give a request our timeouts. This is a hook because some calls pass `timeout=None` to the session."""
     request.extensions["timeout"] = httpx2.Timeout(SILENCE_SECONDS, connect=10.0).as_dict()
 
 
@@ -128,7 +128,7 @@ def _attempt() -> Iterator[None]:
 
 
 def _from_the_network(error: BaseException | None) -> BaseException | None:
-    """The network failure behind an error, which the client may have wrapped in others."""
+    """Find the network failure behind an error, which the client may have wrapped in others."""
     while error and not isinstance(error, HfHubHTTPError | OfflineModeIsEnabled | httpx2.TransportError):
         error = error.__cause__
     return error

@@ -16,7 +16,7 @@ from minesweep.runs.store.opening import existing_folder, open_for_writing
 
 
 def merge_into(target: Path, names: Sequence[str]) -> Iterator[str]:
-    """Yields the lines to tell the user."""
+    """Merge the named sources into the run folder `target`, and yield the lines to tell the user."""
     distinct = {Path(name).expanduser().resolve(): name for name in names}
     _check_target(target, distinct)
     is_new = not target.exists()

@@ -7,7 +7,7 @@ from minesweep.model.point import Point
 def disagreement(
     point: Point, trials: str, what: str, one: tuple[str, object], other: tuple[str, object]
 ) -> InputError:
-    """`one` and `other` are each a source's name and its value of `what`."""
+    """Make the error for two sources that differ. `one` and `other` each pair a source with its value."""
     values = " and ".join(f"{value!r:.80} in {source}" for source, value in (one, other))
     mend = (
         "Your own code may have changed without a new version, or may not repeat its results."

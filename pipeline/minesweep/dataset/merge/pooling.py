@@ -42,7 +42,7 @@ def merge(sources: Sequence[Store], writer: Writer) -> list[str]:
 
 
 def _points(sources: Sequence[Store]) -> dict[str, Point]:
-    """Each point as the source that withholds least of it has it."""
+    """Map each point id to the copy that has the fewest withheld parameters."""
     points: dict[str, Point] = {}
     offered = [(source, point) for source in sources for point in source.points.values()]
     for source, point in sorted(
@@ -55,7 +55,7 @@ def _points(sources: Sequence[Store]) -> dict[str, Point]:
 
 
 def _history(sources: Sequence[Store], points: Mapping[str, Point]) -> tuple[list[RunRecord], list[Request]]:
-    """Every source's runs, once each, and for each point the request that reaches furthest."""
+    """Collect the sources' run records without repeats, and each point's request for the most trials."""
     runs: list[RunRecord] = []
     places: dict[object, int] = {}
     requests: dict[str, Request] = {}
@@ -89,7 +89,7 @@ def _history(sources: Sequence[Store], points: Mapping[str, Point]) -> tuple[lis
 def _pooled(
     kind: str, sources: Sequence[Store], points: Mapping[str, Point], notes: list[str]
 ) -> Iterator[ShardWithRows]:
-    """By point and trial, but that the totals of a point which also has rows come after all the rest."""
+    """Yield the merged shards by point and trial. Totals of points that also have rows come last."""
     streams = {source.name: peekable(source.shards_with_rows(kind)) for source in sources}
     late: list[Shard] = []
     for point in sorted((point for point in points.values() if point.kind == kind), key=lambda at: at.id):
@@ -113,7 +113,7 @@ def _pooled(
 def _with_rows(
     point: Point, stream: "peekable[ShardWithRows]", rowless: list[Shard]
 ) -> Iterator[ShardWithRows]:
-    """The point's shards that have rows. The others are put in `rowless` as they pass."""
+    """Yield the point's shards that have rows, and append its other shards to `rowless`."""
     while stream and stream.peek()[0].point.id == point.id:
         shard, rows = next(stream)
         if shard.rows is None:

@@ -17,7 +17,7 @@ from minesweep.runs.store.packs import ShardWithRows, shard_of
 
 
 def pool_rows(offers: Mapping[str, Iterator[ShardWithRows]]) -> Iterator[tuple[str, Shard, pa.Table]]:
-    """Each trial once, in order, with the source that it is taken from."""
+    """Yield shards that cover each offered trial once, in order, with their source's name and their rows."""
     cursors = [_Cursor(name, shards) for name, shards in offers.items()]
     while cursors := [cursor for cursor in cursors if cursor.has_more()]:
         start = min(cursor.at for cursor in cursors)
@@ -38,7 +38,7 @@ def pool_rows(offers: Mapping[str, Iterator[ShardWithRows]]) -> Iterator[tuple[s
 
 
 class _Cursor:
-    """One source's shards of the point, and the trial `at` which it has not handed out yet."""
+    """A reader of one source's shards of a point. `at` is the first trial that it has not handed out."""
 
     shard: Shard
 
@@ -85,12 +85,12 @@ def _compare(point: Point, name: str, rows: pa.Table, other_name: str, other_row
 
 
 def _agree(one: object, other: object) -> bool:
-    """Odds may differ in their last bits between releases. NaN agrees with NaN."""
+    """Compare two values, allowing for rounding that differs between releases. NaN agrees with NaN."""
     return same_value(one, other) or repr(one) == repr(other)
 
 
 def _comparable(rows: pa.Table) -> pa.Table:
-    """A dataset has only an error's kind, and a message may quote a machine. That there is one must agree."""
+    """Reduce each error to whether there was one, since datasets withhold the messages."""
     if "error" not in rows.column_names:
         return rows
     return rows.set_column(rows.column_names.index("error"), "error", rows["error"].is_valid())

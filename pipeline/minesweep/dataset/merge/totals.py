@@ -23,7 +23,7 @@ Held = tuple[str, Shard]  # with its source's name
 def pool_totals(
     offers: Mapping[str, Sequence[Shard]], with_rows: Sequence[Held], notes: list[str]
 ) -> list[Shard]:
-    """The shards without rows that complete those `with_rows`, in order."""
+    """Choose, in order, the shards without rows that cover the trials which `with_rows` lacks."""
     pool = _Pool(with_rows, notes)
     ranked = sorted(
         ((name, shards) for name, shards in offers.items() if shards),
@@ -44,7 +44,7 @@ class _Pool:
         self.held, self._notes = list(held), notes  # disjoint, and in order
 
     def runs(self, shards: Sequence[Shard]) -> Iterator[list[Shard]]:
-        """Shards that adjoin within a held shard are of use only together."""
+        """Group the adjacent shards that fall inside one held shard, since only their sum can be compared."""
         run: list[Shard] = []
         for shard in shards:
             if run and not (run[-1].stop == shard.start and self._meeting(shard.start, shard.start)):
@@ -54,7 +54,7 @@ class _Pool:
         yield run
 
     def take(self, name: str, run: Sequence[Shard]) -> bool:
-        """Whether all the trials of `run` are now held."""
+        """Add the trials of `run` that are not held yet. Return False if they cannot be split off."""
         start, stop = run[0].start, run[-1].stop
         met = self._meeting(start, stop)
         offered, held_total = Totals.of(run), Totals.of([shard for _, shard in met])
@@ -93,13 +93,13 @@ class _Pool:
         return True
 
     def _meeting(self, start: int, stop: int) -> list[Held]:
-        """The held shards that end after `start` and begin before `stop`."""
+        """Find the held shards that end after `start` and begin before `stop`."""
         first = bisect_right(self.held, start, key=lambda held: held[1].stop)
         return self.held[first : bisect_left(self.held, stop, key=lambda held: held[1].start)]
 
 
 def _remainder(run: Sequence[Shard], held: Sequence[Shard], start: int, stop: int) -> Shard:
-    """The trials `start` to `stop`, which are all that `run` has beyond `held`."""
+    """Make the shard of trials `start` to `stop`, by subtracting the totals of `held` from those of `run`."""
     whole = Totals.of(run)
     tally = subtract_tallies(whole.tally, Totals.of(held).tally)
     won = scores = None
@@ -124,7 +124,7 @@ def _scores(shards: Sequence[Shard]) -> BlockSums:
 
 
 def _wins(shard: Shard, start: int, stop: int) -> NDArray[np.uint8]:
-    """A value for each of the shard's games that is among these."""
+    """Unpack the shard's won bits for those of its games that lie between `start` and `stop`."""
     first, last = (min(max(trial, shard.start), shard.stop) - shard.start for trial in (start, stop))
     covering = np.frombuffer(shard.won or b"", np.uint8)[first // 8 : last // 8 + 1]
     return np.unpackbits(covering, bitorder="little")[first % 8 :][: last - first]

@@ -24,7 +24,7 @@ from minesweep.runs.store.opening import open_for_writing
 
 
 def verify(source: str, revision: str | None, sample: int | None, seed: int) -> Findings:
-    """`sample` is how many trials of each kind to replay; None for all."""
+    """Check a source. `sample` is how many trials of each kind to replay, or None for all."""
     findings = Findings()
     with held_store(source, revision) as store:
         replayer = Replayer(store, findings, sample, Random(seed))
@@ -43,7 +43,7 @@ def verify(source: str, revision: str | None, sample: int | None, seed: int) -> 
 
 
 def _check_keeps(main: Store, proposed: Store, findings: Findings) -> None:
-    """A pull request must hold all that the main branch does, unchanged."""
+    """Check that a pull request holds all the results of the main branch, unchanged."""
     main.name, proposed.name = "the main branch", "the pull request"
     findings.checked["points of the main branch kept"] += len(main.points)
     for loss in losses(main, proposed):

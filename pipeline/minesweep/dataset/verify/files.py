@@ -29,7 +29,7 @@ def check_checksums(store: Store, findings: Findings) -> None:
 
 
 def check_layout(store: Store, kind: Kind, findings: Findings) -> None:
-    """pandas and `datasets` read the files without the records, so the files must say the same."""
+    """Check that the row files agree with the records, since pandas and `datasets` read only the files."""
     if not (table := kind.trial_table):
         return
     naming = [column.name for column in kind.point_columns]
@@ -54,7 +54,7 @@ def check_layout(store: Store, kind: Kind, findings: Findings) -> None:
 
 
 def _check_splits(store: Store, table: str, findings: Findings) -> None:
-    """No board is in two splits or in the suite of `boards`, and no view occurs twice."""
+    """Check that no board is in two splits or in the table `boards`, and that no view occurs twice."""
     assert store.seal
     boards = (rows for _, rows in KINDS["boards"].published_rows(store))
     suite = {board for rows in boards for board in rows["layout_id"].to_pylist()}

@@ -135,7 +135,7 @@ def _name(row: Row, keys: Sequence[str]) -> str:
 
 
 def _runs(trials: Iterable[int]) -> list[list[int]]:
-    """The trials as ranges of consecutive ones."""
+    """Group trial numbers into [start, stop] ranges of consecutive ones."""
     runs: list[list[int]] = []
     for trial in sorted(set(trials)):
         if runs and runs[-1][1] == trial:

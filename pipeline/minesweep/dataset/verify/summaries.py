@@ -38,7 +38,7 @@ def check_summaries(store: Store, findings: Findings) -> None:
 
 
 def _stored_tables(store: Store) -> dict[str, str]:
-    """The path of each summary table that lies in the store, whether or not its manifest vouches for it."""
+    """Map each stored summary table to its path, whether or not the manifest has its checksum."""
     if store.seal:
         return {
             at: next(iter(splits.values())).path

@@ -28,7 +28,7 @@ def check_trials(store: Store, kind: Kind, replayer: Replayer, findings: Finding
 
 
 def _check_names(point: Point, findings: Findings) -> None:
-    """The id leaves out the names of the board and the click. Only a user's code may have another id."""
+    """Check the point's id, and its names for the board and click, which the id does not cover."""
     if point.is_dealt:
         findings.compare(str(point), point.columns, Point.dealt(point.kind, point.deal).columns)
     if point.stored_id and not point.has_own_code:

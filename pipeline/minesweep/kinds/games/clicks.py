@@ -76,7 +76,7 @@ def played_record(player: Player, deal: Deal, trial: int) -> Record:
 
 
 def make_clicks(point: Point, rows: pa.Table, moves: bool = False) -> Remade:
-    """The games of some rows of one point, all of which have `clicks`.
+    """Make the stored clicks of some rows of one point again. Every row must have `clicks`.
 
     With `moves`, each game lists every click, the first and the engine's included.
     """
@@ -104,7 +104,7 @@ def make_clicks(point: Point, rows: pa.Table, moves: bool = False) -> Remade:
 
 
 def _follow(judge: "Judge", row: dict[str, Any]) -> str | None:
-    """Makes the row's clicks. Returns what is impossible about them, if anything."""
+    """Make the row's clicks, and return what is impossible about them, if anything."""
     from minesweep.players.own.judge import IllegalMoveError
 
     if None in row["clicks"]:

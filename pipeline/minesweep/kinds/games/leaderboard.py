@@ -41,7 +41,7 @@ def _rank_text(row: fields.Row) -> str:
 
 
 def _digest(rows: Sequence[fields.Row]) -> Iterator[str]:
-    """A line for each set of boards on which solvers met."""
+    """Yield a line of standings for each set of boards on which solvers met."""
     contested = [row for row in rows if row["rank"] and row["ranked"] > 1]
     deals = zip(*(field.cells(contested) for field in fields.DEAL), strict=True)
     entries = zip(deals, contested, solver_names(contested), strict=True)
@@ -147,7 +147,7 @@ def _checked(point: Point, totals: Totals) -> Checked:
 
 
 def _standings(group: Sequence[_Entry], outcomes: Outcomes) -> Iterator[Row]:
-    """The rows of the entries that played one set of boards."""
+    """Rank the entries that played one set of boards, and yield their rows."""
     ordered = sorted(group, key=lambda entry: -entry.rate)
     ranked = [entry for entry in ordered if entry.is_ranked]
     ties: list[list[_Entry]] = []
@@ -170,7 +170,7 @@ def _beats(above: _Entry, entry: _Entry, outcomes: Outcomes) -> bool:
 
 
 def _gap(above: _Entry, entry: _Entry, outcomes: Outcomes) -> Row:
-    """The `behind` columns: luck-adjusted if both have their luck stored, and none if no game pairs."""
+    """Compute the `behind` columns, luck-adjusted if both entries have their luck stored."""
     a, b = above.point, entry.point
     if a is b:
         return {f"behind{end}": 0.0 for end in _WITH_INTERVAL}

@@ -48,7 +48,7 @@ def running(root: Path) -> Iterator[None]:
 
 
 def is_running(root: Path) -> bool:
-    """The operating system frees the lock of a run that is killed."""
+    """Tell whether a run is writing to the folder. The operating system frees the lock of a killed run."""
     if not (root / _RUNNING).exists():
         return False
     try:

@@ -20,18 +20,18 @@ def card_of(files: Files) -> str:
 
 
 def card_checksum(card: str) -> str:
-    """Blank lines and spaces at the end of a line do not count, since editors add and trim them."""
+    """Hash a card without its owner's text, blank lines and trailing spaces, which editors add and trim."""
     lines = (line.rstrip() for line in _YOURS.sub("", card).split("\n"))
     return hashlib.sha256("\n".join(filter(None, lines)).encode()).hexdigest()
 
 
 def card_fits(card: str, sha256: str) -> bool:
-    """Dataset formats 1 and 2 have the checksum of the whole text."""
+    """Tell whether a card has this checksum. Dataset formats 1 and 2 hashed its white space too."""
     return sha256 in (card_checksum(card), hashlib.sha256(_YOURS.sub("", card).encode()).hexdigest())
 
 
 def owners_text(card: str, is_ours: bool) -> str:
-    """In a card that minesweep did not write, that is all but the metadata."""
+    """Extract the owner's own text. In a card that minesweep did not write, that is all but the metadata."""
     pieces = _YOURS.findall(card) if is_ours or _YOURS.search(card) else [_METADATA.sub("", card)]
     return "\n\n".join(piece.strip("\n") for piece in pieces).strip("\n")
 

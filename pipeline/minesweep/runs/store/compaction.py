@@ -17,7 +17,7 @@ _MOST_MERGED = 128
 
 
 def next_merge(packs: Iterable[Pack], final: bool) -> list[Pack]:
-    """Packs that are worth merging into one; none if there are no such."""
+    """Choose packs that are worth merging into one, or none."""
     tiers: defaultdict[tuple[str, int | None], list[Pack]] = defaultdict(list)
     for pack in packs:
         if pack.size < SMALL_BYTES:

@@ -12,12 +12,12 @@ class Files(Protocol):
     def has(self, path: str) -> bool: ...
 
     def fetch(self, path: str) -> Path:
-        """The file on this machine."""
+        """Return the file's path on this machine, downloading it if need be."""
 
     def checksum(self, path: str) -> str: ...
 
     def holds(self, path: str, local: Path) -> bool:
-        """Whether `path` has the content of `local`."""
+        """Tell whether `path` has the content of `local`."""
 
 
 @dataclass(frozen=True)

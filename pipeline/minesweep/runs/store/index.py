@@ -31,7 +31,7 @@ class Split:
         return list(self.parts) or [self.path]
 
     def files_of(self, point_id: str | None) -> list[str]:
-        """Those that may hold rows of the point. For None, all."""
+        """List the split's files that may hold rows of the point, or all of them for None."""
         if point_id is None or not self.parts:
             return self.files
         return [path for path, (low, high) in self.parts.items() if low <= point_id <= high]
@@ -47,7 +47,7 @@ class Index:
     authors: Sequence[str] = ()
 
     def row_splits(self, table: str) -> list[Split]:
-        """Where all the rows of a table lie, the withheld ones included."""
+        """List the splits that hold a table's rows, including the rows that are kept out of `data/`."""
         return [*self.tables.get(table, {}).values(), *filter(None, [self.withheld.get(table)])]
 
     def write(self, folder: Path) -> None:

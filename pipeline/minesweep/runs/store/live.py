@@ -13,7 +13,7 @@ _ATTEMPTS = 10
 
 
 def read_steadily(opening: Callable[[], Store], read: Callable[[Store], Result]) -> Result:
-    """If reading fails and the manifest has changed meanwhile, the store is opened and read again."""
+    """Read a store, and open and read it again if that fails because a run changed it meanwhile."""
     for _ in range(_ATTEMPTS - 1):
         store = opening()
         try:

@@ -56,7 +56,7 @@ class StoredFile:
         return root.joinpath(STAGING, self.path.replace("/", "-"))
 
     def locate(self, root: Path) -> Path:
-        """Where the file is. It is still in staging if the driver died just after committing it."""
+        """Return the file's path, which is still in staging if the driver died just after committing it."""
         staged = self.staged(root)
         return (staged if staged.exists() else root / self.path).absolute()  # or Arrow takes run:1 for a URI
 
@@ -116,7 +116,7 @@ class Manifest:
         return [self.requests, *packed] if self.requests else packed
 
     def strays(self, root: Path) -> list[str]:
-        """Unlisted files in the folders of stored ones. pandas would read those under trials/ as rows."""
+        """Find the unlisted files that lie among the stored ones. pandas would read them as rows."""
         known = {*self.retired, *(file.path for file in self.files)}
         return sorted(path for path in _present(root) if path not in known)
 
@@ -162,7 +162,7 @@ def has_lost_manifest(root: Path) -> bool:
 
 
 def _present(root: Path) -> Iterator[str]:
-    """The paths in the folders of stored files. Hidden files are skipped, as Parquet readers skip them."""
+    """Yield the paths in the folders of stored files, skipping hidden ones as Parquet readers do."""
     for folder in ("requests", "shards", "trials"):
         for path in (root / folder).rglob("[!._]*"):
             if path.is_file():
@@ -197,7 +197,7 @@ def _check_tables(summary: dict[str, str]) -> dict[str, str]:
 
 
 def _check_path(path: str) -> str:
-    """A manifest may come from anyone, and the files that it names get moved and deleted."""
+    """Refuse any path but a stored file's: a manifest may come from anyone, and its files get deleted."""
     if not STORED_PATH.fullmatch(path):
         raise ValueError(f"{path!r} is not the name of a stored file")
     return path

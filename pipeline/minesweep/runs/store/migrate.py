@@ -40,7 +40,7 @@ Summaries = Mapping[str, Sequence[Row]]  # one point's rows, by table
 
 
 def migrated(store: Store) -> Store:
-    """The store, reading as one of today's format."""
+    """Make a store of any released format read as one of today's."""
     if store.seal:
         return Dataset1(store.name, store.files) if store.seal.format == 1 else store
     if store.migrated and (file := store.path / "config.yaml").is_file():
@@ -51,15 +51,15 @@ def migrated(store: Store) -> Store:
 
 
 def has_first_odds(shard: Shard) -> bool:
-    """Whether a user's solver played these games on the odds of 0.1.0, which stored no luck.
+    """Tell whether a user's solver played these games under release 0.1.0, which stored no luck.
 
-    Those odds differ from later ones in their last bits, so the solver may break a tie another way.
+    That release's odds differ from later ones in their last bits, so the solver may break a tie another way.
     """
     return shard.point.has_own_solver and "wins" in shard.tally and shard.tally.get("adjusted") is None
 
 
 def recomputable(store: Store, name: str, rows: pa.Table) -> pa.Table:
-    """The part of a stored summary table that today's code must give again from the store's shards."""
+    """Select the part of a stored summary table that today's code must give again from the shards."""
     if not store.migrated:
         return rows
     rows = rows.drop_columns([at for at in ("cpu_seconds", "note") if at in rows.column_names])
@@ -86,15 +86,15 @@ def recomputable(store: Store, name: str, rows: pa.Table) -> pa.Table:
 
 
 class Dataset1(Store):
-    """Its counts follow from its rows or its summaries.
+    """A dataset of format 1, whose shard records are worked out from its rows and summaries.
 
-    Two things do not, and the built-in solvers play again for them: the positions that were dropped as
-    repeats, and which games were won where no rows were kept.
+    The built-in solvers play again for what neither tells: the positions that were dropped as repeats, and
+    which games were won where no rows were kept.
     """
 
     @cached_property
     def manifest(self) -> Manifest:
-        """The commands and versions are only in the card."""
+        """The commands and versions, which this format has only in its card."""
         card = card_of(self.files)
         section = re.search(r"`cpu_seconds` aside:\n\n((?:    .*\n)+)(?s:.*?)It was computed with (.*)", card)
         commands = section[1].splitlines() if section else [f"# see the first {CARD}"]
@@ -184,7 +184,7 @@ class Dataset1(Store):
         return [_part(whole, start, stop, subtract_tallies(whole.tally, with_rows.tally))]
 
     def _sampled(self, whole: Shard, published: Rows) -> Iterator[ShardWithRows]:
-        """A point's positions: the published ones, and the repeats among those that are sampled again."""
+        """Yield a point's published positions, with the dropped repeats found by sampling again."""
         kind, ready, found = KINDS["positions"], whole.point.runnable(), []
         if ready is None:
             raise DamageError(f"{self.name} is damaged: {whole.point} is of no solver that made positions.")
@@ -207,7 +207,7 @@ class Dataset1(Store):
 
 
 def _with_rows(whole: Shard, published: Rows) -> Iterator[Shard]:
-    """Games and boards have one row a trial, so their rows show which trials are there."""
+    """Yield a shard for each run of consecutive trials that have a published row."""
     point = whole.point
     for first in range(0, whole.stop, _SHARD_TRIALS):
         last = first + _SHARD_TRIALS

@@ -18,7 +18,7 @@ _NOT_CONTENT = {LOCK, f".{MANIFEST}.draft", ".DS_Store", ".gitkeep", "lost+found
 
 
 def existing_folder(root: Path) -> Store | None:
-    """The run folder at `root`, or None if its manifest is yet to be written. Anything else is refused."""
+    """Open the run folder at `root`. Return None if it has no manifest yet, and refuse any other folder."""
     with _explaining_write_errors(root):
         in_the_way = next((path for path in (root, *root.parents) if path.is_file()), None)
         if in_the_way:

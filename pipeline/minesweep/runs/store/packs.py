@@ -57,7 +57,7 @@ def in_order(item: tuple[Shard, object]) -> tuple[str, int]:
 
 
 def pack(kind: str, items: Iterable[ShardWithRows]) -> Packed:
-    """`items` come `in_order`."""
+    """Encode shards and their rows as Parquet. `items` must be sorted by `in_order`."""
     shards_out, rows_out = pa.BufferOutputStream(), pa.BufferOutputStream()
     shards_file = pq.ParquetWriter(shards_out, _SHARD_SCHEMA, compression="zstd", write_statistics=False)
     rows_file = None
@@ -77,7 +77,7 @@ def pack(kind: str, items: Iterable[ShardWithRows]) -> Packed:
 
 
 def merge(packs: Sequence[Packed]) -> Packed:
-    """Raises if a pack is damaged: merging it would give the damage a sound checksum."""
+    """Join packs into one. Raise if one is damaged, since the result would have a sound checksum."""
     sources = [(each.shards.checked(), each.rows.checked() if each.rows else None) for each in packs]
     return pack(packs[0].kind, unpack(packs[0].kind, sources))
 
@@ -85,9 +85,9 @@ def merge(packs: Sequence[Packed]) -> Packed:
 def unpack(
     kind: str, sources: Iterable[tuple[Source, Source | None]], point_id: str | None = None
 ) -> Iterator[ShardWithRows]:
-    """The shards of several packs, `in_order`. A pack that is given without its rows file gives None.
+    """Yield the shards of several packs, sorted by `in_order`, each with its rows or None.
 
-    Only the records are merged. Rows are read as their shard comes up, so that packs which wait hold few.
+    Rows are read only when their shard comes up, so that the packs which wait hold little memory.
     """
     streams = [
         zip(_read_shards(shards, point_id), repeat(None if rows is None else Rows(kind, [[rows]], point_id)))
@@ -133,7 +133,7 @@ def _record(shard: Shard) -> dict[str, object]:
 
 
 def _record_batches(source: Source, point_id: str | None) -> Iterator[pa.RecordBatch]:
-    """The file is open only while a row group is read, since a thousand packs may be read side by side."""
+    """Yield a pack's records. The file is closed between row groups, as a thousand may be read at once."""
     for group in count():
         with open_parquet(source) as file:
             if group == file.num_row_groups:

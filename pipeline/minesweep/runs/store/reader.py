@@ -75,7 +75,7 @@ class Store:
         return self.seal.format < FORMAT if self.seal else self.manifest.format_version < FORMAT_VERSION
 
     def beside(self, purpose: str) -> Path:
-        """A folder for what is made from it. That is outside a dataset, which only publishing may change."""
+        """Name a folder for output made from this store: inside a run folder, but outside a dataset."""
         return Path("outputs", f"{self.path.resolve().name}-{purpose}") if self.seal else self.path / purpose
 
     # Files and their checksums
@@ -112,7 +112,7 @@ class Store:
         return None if fits else f"{path} fails its checksum"
 
     def sealed_file(self, path: str) -> Path:
-        """A dataset's file, on this machine. Raises if it is damaged."""
+        """Fetch a dataset's file to this machine, and raise if it fails its checksum."""
         assert self.seal
         if path not in self._accepted and (fault := self.fault(path, self.seal.checksums.get(path))):
             raise DamageError(f"{self.name} is damaged: {fault}. Fetch or publish it again.")
@@ -120,7 +120,7 @@ class Store:
         return self.files.fetch(path)
 
     def ignore_checksums(self) -> None:
-        """From now on, every file that is there is read as it is."""
+        """Read every file that exists as it is from now on, damaged or not."""
         if self.seal:
             self._accepted = set(filter(self.files.has, self.seal.checksums))
         else:
@@ -141,7 +141,7 @@ class Store:
         return {request.point.id: request for request in requests}
 
     def fill_contests(self, requests: Sequence[Request]) -> None:
-        """Adds the stored shards of each contest's members to that contest."""
+        """Add the stored shards of each contest's members to the contest."""
         contests = {request.contest: request.point.kind for request in requests if request.contest}
         by_member = defaultdict(list)
         for contest in contests:
@@ -211,7 +211,7 @@ class Store:
         )
 
     def results(self, kind: str) -> Iterator[tuple[Point, Totals]]:
-        """The points that have trials, or need none."""
+        """Yield the points of a kind that have trials or need none, each with its totals."""
         for point_id, point in self.points.items():
             totals, request = self.totals[point_id], self.requests.get(point_id)
             if point.kind == kind and (totals.trials or (request and request.trials == 0)):
@@ -220,12 +220,12 @@ class Store:
     # Shards and rows
 
     def shards(self, kind: str, point_id: str | None = None) -> Iterator[Shard]:
-        """By point id, then trial. Given a `point_id`, only that point's."""
+        """Yield a kind's shards by point id and trial. Given a `point_id`, yield only that point's."""
         sources = ((self._locate(pack.shards), None) for pack in self.sound_packs(kind))
         return (shard for shard, _ in unpack(kind, sources, point_id))
 
     def shards_with_rows(self, kind: str, point_id: str | None = None) -> Iterator[ShardWithRows]:
-        """As `shards`, each with its rows or None. The rows have the kind's `trial_schema`."""
+        """Yield what `shards` does, each with its rows or None. The rows have the kind's `trial_schema`."""
         if self.seal:
             rows = self.sealed_rows(kind, point_id)
             return ((shard, rows.of(shard)) for shard in self.shards(kind, point_id))
@@ -239,7 +239,7 @@ class Store:
         return Rows(kind, streams, point_id)
 
     def row_files(self, kind: str, point_id: str | None = None) -> list[Path]:
-        """The Parquet files that may hold rows of the point, or all. They have the point's columns too."""
+        """List the Parquet files that may hold rows of the point, or all. They include its columns."""
         if self.seal:
             return [
                 self.sealed_file(at) for split in self._row_splits(kind) for at in split.files_of(point_id)
@@ -262,7 +262,7 @@ class Store:
 
     @cached_property
     def committed_summary(self) -> dict[str, Path] | None:
-        """A run folder's tables, if its manifest vouches for them and they are intact."""
+        """The files of a run folder's summary tables, or None if they are stale or damaged."""
         checksums = None if self.seal else self.manifest.summary
         paths = {name: f"{SUMMARY}/{name}.parquet" for name in checksums or ()}
         if checksums is None or any(self.fault(path, checksums[name]) for name, path in paths.items()):
@@ -287,7 +287,7 @@ class Store:
         return sorted(self.summary_files)
 
     def summary(self, name: str) -> pa.Table:
-        """A column that it was stored without is null, and one that only a later release knows stays."""
+        """Read a summary table. A column that it was stored without is null, and an unknown one is kept."""
         if self.seal and name in self.seal.tables:
             file = self._sealed_table(name)  # without fetching the others
         elif name in self.summary_files:
@@ -302,7 +302,7 @@ class Store:
         )
 
     def stored_summary(self, name: str) -> pa.Table:
-        """A table exactly as its file has it, stale or not."""
+        """Read a summary table exactly as its file has it, stale or not."""
         file = self._sealed_table(name) if self.seal else self.files.fetch(f"{SUMMARY}/{name}.parquet")
         return pq.read_table(file, partitioning=None)
 

@@ -32,7 +32,7 @@ _LOST_COMMAND = f"# a command that was lost with {MANIFEST}"
 
 
 def recover(root: Path) -> list[str]:
-    """Rebuilds the manifest if need be, sets stray files aside, and says what it did. Hold the lock."""
+    """Rebuild the manifest if need be, set stray files aside, and say what was done. Hold the lock."""
     root = root.absolute()  # or Arrow takes run:1 for a URI
     lost = has_lost_manifest(root)
     manifest = Manifest() if lost else Manifest.read(root)
@@ -52,7 +52,7 @@ def recover(root: Path) -> list[str]:
 
 
 def set_aside(root: Path, path: str) -> None:
-    """Keeps a file out of the way, for whoever wants to know what happened to it."""
+    """Move a file to `damaged/`, where a user can still inspect it."""
     if (root / path).exists():
         (root / _QUARANTINE).mkdir(exist_ok=True)
         name = path.replace("/", "-")
@@ -61,7 +61,7 @@ def set_aside(root: Path, path: str) -> None:
 
 
 def _take_packs(root: Path, manifest: Manifest, strays: list[str]) -> bool:
-    """Lists the sound stray packs; returns whether there were any. Where packs overlap, the largest wins."""
+    """Add sound stray packs to the manifest, the larger where two overlap. Return whether any was added."""
     found = [pack for path in strays if path.startswith("shards/") and (pack := _proven_pack(root, path))]
     if not found:
         return False
@@ -82,7 +82,7 @@ def _take_packs(root: Path, manifest: Manifest, strays: list[str]) -> bool:
 
 
 def _take_requests(root: Path, manifest: Manifest, strays: list[str]) -> bool:
-    """Lists the newest sound file of requests; returns whether that was a stray."""
+    """Put the newest sound file of requests in the manifest. Return whether that changed anything."""
     paths = [path for path in strays if path.startswith("requests/")]
     paths = [manifest.requests.path, *paths] if manifest.requests and paths else paths
     sound = [file for path in paths if (file := _proven_file(root, path))]
@@ -129,7 +129,7 @@ def _proven_pack(root: Path, path: str) -> Pack | None:
 
 
 def _rows_add_up(root: Path, pack: Pack) -> bool:
-    """The proof for records that do not state their rows' checksum."""
+    """Tell whether a pack's rows give its records' counts. Old records state no checksum of their rows."""
     assert pack.rows
     try:
         return all(

@@ -18,7 +18,7 @@ _Key = tuple[str, int]  # a point id and a trial
 
 
 class Rows:
-    """Hands out a kind's rows, with its `trial_schema`. Ask for them in order of point id and trial.
+    """A reader of one kind's rows, which must be asked for in order of point id and trial.
 
     Each of `streams` is a sorted series of files: a pack's one file, or the parts of a dataset's split.
     Given a `point_id`, the row groups that cannot hold it are never read.
@@ -29,7 +29,7 @@ class Rows:
         self._streams = [_Stream(_batches(files, self._kind.trial_schema, point_id)) for files in streams]
 
     def of(self, shard: Shard) -> pa.Table | None:
-        """None if it has no rows."""
+        """Read a shard's rows, or return None if it has none."""
         if not shard.rows:
             return None
         rows = self.between(shard.point.id, shard.start, shard.stop)
@@ -57,7 +57,7 @@ class _Stream:
         self._left: pa.RecordBatch | None = None  # read, and not yet handed out
 
     def take(self, first: _Key, stop: _Key) -> Iterator[pa.RecordBatch]:
-        """The rows from `first` up to `stop`. Earlier ones are dropped."""
+        """Yield the rows from `first` up to `stop`, and discard earlier ones."""
         while batch := self._left or next(self._batches, None):
             low, high = _rows_before(batch, first), _rows_before(batch, stop)
             self._left = batch.slice(high) or None

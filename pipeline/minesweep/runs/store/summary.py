@@ -18,7 +18,7 @@ _PIECE_ROWS = 16_384
 
 
 def summaries(stored: Stored) -> Iterator[tuple[Table, Iterator[pa.Table]]]:
-    """Every summary table that has rows, in pieces."""
+    """Compute every summary table that has rows, and yield each as a stream of pieces."""
     for topic in TOPICS:
         for table in topic.summaries:
             pieces = _pieces(table, iter(topic.summary_rows(table, stored)))
@@ -27,7 +27,7 @@ def summaries(stored: Stored) -> Iterator[tuple[Table, Iterator[pa.Table]]]:
 
 
 def write_tables(tables: Iterable[tuple[Table, Iterable[pa.Table]]], root: Path) -> dict[str, Path]:
-    """Makes `root`/summary hold just these tables, as Parquet and CSV. Returns the Parquet files by name."""
+    """Make `root`/summary hold just these tables, as Parquet and CSV. Return the Parquet files by name."""
     written = {}
     for table, pieces in tables:
         path = root / SUMMARY / f"{table.name}.parquet"

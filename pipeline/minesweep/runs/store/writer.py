@@ -28,7 +28,7 @@ from minesweep.runs.store.summary import remove_tables
 
 
 def carry_over(asked: Sequence[Request], folder: Store) -> list[Request]:
-    """Adapts new requests to what the folder holds: their contests' scores, and their floors."""
+    """Adapt new requests to what the folder holds: fill in their contests' scores, and raise their floors."""
     folder.fill_contests(asked)
     for request in asked:
         totals = folder.totals.get(request.point.id)
@@ -45,7 +45,7 @@ def carry_over(asked: Sequence[Request], folder: Store) -> list[Request]:
 
 
 def _raised(request: Request, folder: Store) -> Request:
-    """The request, with a floor that covers the trials which the folder holds or once held of its point."""
+    """Raise a request's floor to cover the trials of its point that the folder holds or once held."""
     point_id = request.point.id
     earlier = folder.requests.get(point_id)
     held = folder.totals[point_id].stored.stop if point_id in folder.totals else 0
@@ -79,7 +79,7 @@ class Writer:
         self.repairs = [*repairs, *(f"Damage: {fault}. {aside}" for fault in folder.damage)]  # for the user
 
     def begin(self, asked: Sequence[Request], record: RunRecord) -> list[tuple[Request, Totals]]:
-        """Records a run. Returns its requests, then those of finished runs that have since lost shards."""
+        """Record a run. Return its requests, then those of finished runs that have since lost shards."""
         folder = self.folder
         carried = carry_over(asked, folder)
         run = self._enter(record)
@@ -110,7 +110,7 @@ class Writer:
     def replace_all(
         self, runs: Sequence[RunRecord], requests: Iterable[Request], packs: Iterable[Packed]
     ) -> None:
-        """Replaces all that the folder holds, in one commit. So `packs` may come from the folder itself."""
+        """Replace all that the folder holds, in one commit, so `packs` may come from the folder itself."""
         old = {pack.shards.sha256: pack for pack in self.manifest.packs}
         self.manifest = Manifest(list(runs), self.manifest.requests, summary=self.manifest.summary)
         for packed in packs:
@@ -123,7 +123,7 @@ class Writer:
         self.commit()
 
     def add(self, packed: Packed, replacing: Sequence[Pack] = (), durable: bool = False) -> None:
-        """Stages a pack. It counts from the next commit."""
+        """Stage a pack, which counts from the next commit."""
         shards = StoredFile.of(f"shards/{packed.kind}", packed.shards)
         # A fresh shard that a power cut spoils is caught by its checksum, and costs a second.
         # A merged pack must be on the disk before the files that it replaces are deleted.
@@ -140,7 +140,7 @@ class Writer:
         self.manifest.packs.append(Pack(packed.kind, shards, rows))
 
     def read(self, pack: Pack) -> Packed | None:
-        """None if a file is missing. Whoever uses the content checks it, so that the driver need not."""
+        """Read a pack, or return None if a file is missing. Checking it is left to a worker."""
         try:
             shards, *rows = (file.read(self.root) for file in pack.files)
         except FileNotFoundError:
@@ -161,7 +161,7 @@ class Writer:
         self.manifest.retired, self._staged = [], []
 
     def _enter(self, record: RunRecord) -> int:
-        """Adds the record, or reuses that of the same run. Returns its index."""
+        """Add a run's record to the manifest, or reuse that of the same command, and return its index."""
         runs = self.manifest.runs
         same = [(run.command, run.config_sha256, run.versions) for run in (*runs, record)]
         index = same.index(same[-1])
