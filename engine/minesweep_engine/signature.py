@@ -159,7 +159,7 @@ def _luck() -> Iterator[ArrayLike]:
 def _rollouts() -> Iterator[ArrayLike]:
     for batch in _first_views(_EXPERT):
         situation = Situation(batch.views[0], _EXPERT.board.mines)
-        cost, *_ = compare_moves(situation, (15, 29), (15, 0), Solver("safest"), rollouts=4, seed=1)
+        cost, *_ = compare_moves(situation, [(15, 29)], (15, 0), Solver("safest"), rollouts=4, seed=1)
         yield round(1e9 * cost.value)
 
 

@@ -54,7 +54,7 @@ def test_a_trace_is_a_legal_game_whose_guesses_are_forced(solver):
         for move in moves[1:]:
             found = assess(game.view, 99)
             assert move.guess == (not found.safe.any())
-            assert move.probability == pytest.approx(found.probability[move.cell], abs=1e-12)
+            assert move.risk == pytest.approx(found.probability[move.cell], abs=1e-12)
             game.open(move.cell)
         assert (game.won, game.lost) == (played.won[trial], not played.won[trial])
         assert sum(move.guess for move in moves) == played.guesses[trial]

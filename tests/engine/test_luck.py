@@ -81,5 +81,5 @@ def test_a_row_says_how_its_game_ended(logic):
     for trial in range(60):
         game, moves = Playfield(layout(deal, trial)), trace_game(deal, solver, trial)
         assert games.opened[trial] == sum(game.open(move.cell) for move in moves)
-        risks = [np.nan, *(move.probability for move in moves if move.guess)]
+        risks = [np.nan, *(move.risk for move in moves if move.guess)]
         np.testing.assert_equal(games.last_risk[trial], risks[-1])

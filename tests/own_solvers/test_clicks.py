@@ -49,10 +49,7 @@ def test_clicks_give_every_column_and_each_guess_again(played):
                 guess = next(guessed)
                 np.testing.assert_array_equal(guess.view, game.view)
                 assert guess.risk == assess(game.view, 8).probability[move.cell] > 0
-                assert (divmod(row["clicks"][guess.move], 8), guess.hit) == (
-                    move.cell,
-                    judge.layout[move.cell],
-                )
+                assert (judge.moves[guess.move], guess.hit) == (move, judge.layout[move.cell])
             game.open(move.cell)
         assert (game.won, next(guessed, None)) == (row["won"], None)
 

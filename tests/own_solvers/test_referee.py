@@ -62,7 +62,7 @@ def test_guesses_and_their_odds_are_those_of_brute_force(write, player):
                 if all(len(set(deal.board.neighbours(cell)) & set(mines)) == n for cell, n in shown.items())
             ]
             risk = np.mean([move.cell in mines for mines in fitting])
-            assert (move.guess, move.probability) == (risk > 0, pytest.approx(risk))
+            assert (move.guess, move.risk) == (risk > 0, pytest.approx(risk))
             judged.add(move.guess)
             game.open(move.cell)
     assert judged == {False, True}

@@ -42,8 +42,8 @@ def test_a_contradiction_names_its_cells(post):
         ("game/begin", {"board": "3x3/9", "cell": [0, 0]}, "mines"),
         ("game/begin", {"board": "3x3/1", "cell": [5, 0]}, "board"),
         ("game/click", {"id": "none", "cells": []}, "no longer has"),
-        ("review/moves", {"layout": [".*."], "clicks": [[0, 0], [0, 0]]}, "open already"),
-        ("review/moves", {"layout": [".*."], "clicks": [[0, 0]], "against": "mine:Hasty"}, "must be one of"),
+        ("review/moves", {"layout": [".*."], "actions": [{"cells": [[0, 0]]}] * 2}, "open already"),
+        ("review/moves", {"layout": [".*."], "actions": [{"cells": [[0, 0]]}], "against": "a:B"}, "one of"),
         ("source/game", {"point": "../run"}, "no games of that point"),
     ],
 )
@@ -83,7 +83,9 @@ def test_lost_games_come_in_pages_and_replay_without_their_solver(post, desk):
         listed, first = listed + page["games"], page["next"]
     assert [[game["trial"], game["opened"]] for game in listed] == lost[["trial", "opened"]].values.tolist()
     played = post("source/game", {"point": point, "trial": listed[0]["trial"]}).json()["played"]
-    assert [6 * row + col for row, col in played["clicks"][1:]] == list(lost["clicks"].iloc[0])
+    assert [6 * row + col for at in played["actions"][1:] for row, col in at["cells"]] == list(
+        lost["clicks"].iloc[0]
+    )
     assert not (desk / "ran").exists()
 
 

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from minesweep_engine.game.dealing import dealer_for, layout
 from minesweep_engine.game.playfield import Playfield
-from minesweep_engine.game.rules import Cell, Deal, Logic, UnsoundError
+from minesweep_engine.game.record import Move
+from minesweep_engine.game.rules import Deal, Logic, UnsoundError
 from minesweep_engine.inference.count import Count
 from minesweep_engine.inference.deduction import Level
 from minesweep_engine.inference.position import Position
@@ -30,12 +31,6 @@ class GameResults(NamedTuple):
     luck: NDArray[np.float64]
     opened: NDArray[np.int32]  # at the end
     last_risk: NDArray[np.float64]  # NaN without a guess
-
-
-class Move(NamedTuple):
-    cell: Cell
-    guess: bool
-    probability: float  # of a mine, as it stood before the click
 
 
 def play_games(deal: Deal, solver: Solver, start: int, stop: int, clue_by_clue: bool = False) -> GameResults:

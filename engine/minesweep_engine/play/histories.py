@@ -14,7 +14,7 @@ from minesweep_engine.solvers.registry import Solver
 def histories(
     deal: Deal, solver: Solver, start: int, stop: int
 ) -> Iterator[tuple[NDArray[np.bool_], History]]:
-    """Each trial's layout and game. A history lasts until the next is drawn."""
+    """Yield each trial's layout and game. The one `History` is overwritten for the next trial."""
     check_range(start, stop, deal.layouts if deal.seed is None else stop)
     space, history = workspace(deal.board), History(deal.board)
     first_click = [deal.click[0] * deal.board.cols + deal.click[1]]

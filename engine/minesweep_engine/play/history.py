@@ -59,7 +59,7 @@ def _show(position: Position, cell: int, number: int) -> None:
 
 @kernel
 def _least_logic(history: History) -> int:
-    """Every open cell is among a position's safe ones, so any more of those are hidden."""
+    """Find the weakest logic that proves a hidden cell safe. `safe_count` includes the open cells."""
     opened, subset = history.batch.opened[0], history.subset
     apply_single_clues(history.single)
     if history.single.safe_count > opened:

@@ -8,7 +8,7 @@ The two games advance side by side, the one with fewer open cells first. The ref
 view alone, so once their views agree they would end alike, and only one of them needs to go on.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import fsum, sqrt
 from threading import get_ident
@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from minesweep_engine.game.rules import HIDDEN, NODE_BUDGET, Board, Cell, Logic, UnsoundError
 from minesweep_engine.inference.assessment import View, survey_of
 from minesweep_engine.inference.drawing import Drawing, begin_drawing, draw_layout
+from minesweep_engine.inference.joint_risk import joint_risk
 from minesweep_engine.inference.position import CLUE
 from minesweep_engine.inference.whole_count import whole_layouts
 from minesweep_engine.play.batch import Batch
@@ -53,18 +54,20 @@ class Comparison(NamedTuple):
 
 def compare_moves(
     situation: Situation,
-    played: Cell | None,
+    played: Sequence[Cell],
     preferred: Cell,
     reference: Solver,
     rollouts: int,
     seed: int,
     to_the_end: bool = False,
 ) -> Comparison:
-    """Measure what a move costs beside the reference's. `played` is None for giving up.
+    """Measure what a move costs beside the reference's. `played` has several cells for a chord, and none
+    for giving up.
 
     Both estimates are unbiased, so either may stray past 0 or 1.
     """
     view, mines, relocated_from = situation
+    chord_risk = joint_risk(view, mines, played) if played[1:] else None  # first: it changes the survey
     survey = survey_of(view, mines, Logic.EXACT, NODE_BUDGET)
     position, fitting = survey.count.position, whole_layouts(survey.count)
     drawing = Drawing(survey.count, seed)
@@ -74,19 +77,19 @@ def compare_moves(
     ours, theirs = _lines(
         Board(view.shape[0], view.shape[1], mines), reference.name, reference.version, get_ident()
     )
-    for line, cell in ((ours, played), (theirs, preferred)):
-        risk = float(survey.risk_grid[cell]) if cell else 1.0
+    for line, cells, joint in ((ours, played, chord_risk), (theirs, [preferred], None)):
+        risk = joint or (float(survey.risk_grid[cells[0]]) if cells else 1.0)
         luck = [guess_luck(risk, hit, position.unknown_cells, position.mines_left) for hit in (False, True)]
-        line.prepare(view, cell, luck, luck_weight)
+        line.prepare(view, cells, luck, luck_weight)
 
-    costs, chances = [], []
+    costs, chances, differs = [], [], list(played) != [preferred]
     for layout in _every_layout(drawing, fitting) if exact else _drawn_layouts(drawing, situation, rollouts):
         words = ours.batch.field.pack(layout)
         theirs.begin(layout, words)
-        if played != preferred:
+        if differs:
             ours.begin(layout, words)
             _play_until_alike(ours, theirs)
-        costs.append(theirs.score - ours.score if played != preferred else 0.0)
+        costs.append(theirs.score - ours.score if differs else 0.0)
         if to_the_end:
             while theirs.goes_on:
                 theirs.advance()
@@ -104,19 +107,18 @@ class _Line:
         self.batch.opened[0] = board.cells  # more than a first click opens, so `take_over` reads the view
         self.goes_on = False
 
-    def prepare(self, view: View, cell: Cell | None, move_luck: list[float], luck_weight: float) -> None:
+    def prepare(self, view: View, cells: Sequence[Cell], move_luck: list[float], luck_weight: float) -> None:
         """Set the view and the move. `move_luck` is the luck of surviving the move, then that of dying."""
-        self._cell, self._move_luck, self._luck_weight = cell, move_luck, luck_weight
+        self._cells, self._move_luck, self._luck_weight = cells, move_luck, luck_weight
         self.batch.views[0] = view
-        if cell:
+        for cell in cells:
             self.batch.views[0][cell] = 0  # any number marks it as open: the referee looks up the true one
 
     def begin(self, layout: Layout, words: NDArray[np.int64]) -> None:
-        cell = self._cell
-        hit = cell is None or bool(layout[cell])
+        hit = not self._cells or any(map(layout.item, self._cells))
         self._referee.won[0], self._referee.guess_luck[0] = False, self._move_luck[hit]
         self.batch.layouts[0] = words
-        self.goes_on = cell is not None and not hit and take_over(self._playout, self.batch, *cell)
+        self.goes_on = not hit and take_over(self._playout, self.batch, *self._cells[0])
 
     def advance(self) -> None:
         cell = plan(self._planner) if self._planner else safest_cell(self._referee.count)

@@ -57,7 +57,7 @@ def analyze(
     elif click is None and mines in (None, text.mines):
         puzzle = Puzzle(text.view.copy(), text.mines, np.zeros_like(text.layout), ())
         record = record_of(text)
-        relocated_from = record.clicks[0] if record.relocated else None
+        relocated_from = record.first_click if record.relocated else None
     else:
         raise InputError("a game has its own mine count and first click. Leave `mines` and `click` out.")
     try:

@@ -7,43 +7,35 @@ rate less the player's. A click that is proven safe costs nothing, and an error 
 
 import hashlib
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from minesweep.analysis.mistakes import Mistake, mistake_of
 from minesweep.base.errors import InputError
-from minesweep.play.game import Game, Record
-from minesweep_engine.game.rules import HIDDEN, Cell
-from minesweep_engine.solvers.registry import BUILT_IN, Solver
+from minesweep.players.player import find_player, unversioned
+from minesweep_engine.game.record import Action, Record
+from minesweep_engine.game.rules import HIDDEN, Cell, Logic
+from minesweep_engine.solvers.registry import Solver
+
+if TYPE_CHECKING:
+    from minesweep_engine.play.walk import Guess
 
 MOST_ROLLOUTS = 100_000
+REFERENCES = ("safest", "fast", "best")
 
-# Each lasts until this share of the safe cells is open.
+# Each stage lasts until this share of the safe cells is open.
 STAGES = {"opening": 0.05, "early": 0.5, "late": 0.9, "endgame": float("inf")}
 
 
-class Guess(NamedTuple):
-    """A click that exact logic had not proved safe, or the error that ended a game."""
+class Verdict(NamedTuple):
+    """A guess, set beside the move that the reference solver makes in the same view."""
 
-    move: int  # the first click is move 0
+    guess: "Guess"
     stage: str
-    view: NDArray[np.int8]  # before it
-    cell: Cell | None  # None for an error
-    risk: float | None
-    lowest_risk: float
-    counted: bool  # if not, the position was too wide to count, and the risks are estimates
     reference_cell: Cell | None  # None if an error came after the board was cleared
     reference_risk: float | None
-
-    @property
-    def needed(self) -> bool:
-        """Whether no cell was provably safe."""
-        return self.lowest_risk > 0
-
-    @property
-    def differs(self) -> bool:
-        return self.cell is None or self.cell != self.reference_cell
+    mistake: Mistake | None  # None if the guess is the reference's own move
 
 
 class Price(NamedTuple):
@@ -54,82 +46,74 @@ class Price(NamedTuple):
 
     @property
     def chances(self) -> tuple[float, float]:
-        """Of winning after the move played and after the reference's, as a reader is shown them."""
+        """The chances of winning after the guess and after the reference's move, kept within 0 and 1."""
         assert self.reference_chance is not None
         played, preferred = np.clip([self.reference_chance - self.cost, self.reference_chance], 0, 1).tolist()
         return played, preferred
 
 
-def reference_named(name: str) -> Solver:
-    if name not in BUILT_IN:
-        raise InputError(f"against={name!r}: the reference must be one of {', '.join(BUILT_IN)}.")
-    return Solver(name)
+def reference_named(typed: str) -> Solver:
+    """Find the built-in solver that a name such as `best` or `best@2` means."""
+    if unversioned(str(typed)) not in REFERENCES:
+        raise InputError(f"against={typed!r}: the reference must be one of {', '.join(REFERENCES)}.")
+    columns = find_player(typed, Logic.EXACT, {}, 0).columns
+    return Solver(columns["solver"], version=columns["solver_version"])
 
 
-def guesses_in(record: Record, reference: Solver) -> Iterator[Guess]:
-    from minesweep_engine.inference.assessment import assess
+def verdicts_in(record: Record, reference: Solver) -> Iterator[Verdict]:
+    from minesweep_engine.play.walk import walk
 
-    game = Game(record.layout, record.clicks[0])
-    proven = np.zeros_like(record.layout)  # a proof holds for good, so most clicks need no new count
-    for move, cell in enumerate(record.clicks[1:], 1):
-        if not proven[cell]:
-            proven = assess(game.view, game.mines).safe
-        if not proven[cell]:
-            yield _guess(game, move, cell, reference)
-        game.open(*cell)
-    if record.error and not game.lost:
-        yield _guess(game, len(record.clicks), None, reference)
+    mines = int(record.layout.sum())
+    return (verdict_on(turn.guess, mines, reference) for turn in walk(record) if turn.guess)
 
 
-def chance_at_the_start(record: Record, reference: Solver, rollouts: int) -> float | None:
-    """The reference's chance of winning after the first click; None if the position is too wide."""
-    game = Game(record.layout, record.clicks[0])
-    if game.won or game.lost:
-        return float(game.won)
-    giving_up = price(
-        record, _guess(game, 1, None, reference), reference, rollouts, "start", with_chances=True
-    )
-    return giving_up and giving_up.chances[1]
-
-
-def _guess(game: Game, move: int, cell: Cell | None, reference: Solver) -> Guess:
+def verdict_on(guess: "Guess", mines: int, reference: Solver) -> Verdict:
     from minesweep_engine.inference.assessment import assess
     from minesweep_engine.solvers.choice import choose
 
-    view, truth = game.view, assess(game.view, game.mines)
-    share_open = (view != HIDDEN).sum() / (view.size - game.mines)
-    preferred = None if game.won else choose(view, game.mines, reference).cell
-    return Guess(
-        move=move,
-        stage=next(stage for stage, until in STAGES.items() if share_open < until),
-        view=view,
-        cell=cell,
-        risk=cell and float(truth.probability[cell]),
-        lowest_risk=0.0 if game.won else float(np.nanmin(truth.probability)),
-        counted=truth.exact,
-        reference_cell=preferred,
-        reference_risk=preferred and float(truth.probability[preferred]),
-    )
+    view = guess.view
+    share_open = (view != HIDDEN).sum() / (view.size - mines)
+    stage = next(stage for stage, until in STAGES.items() if share_open < until)
+    if share_open == 1:
+        return Verdict(guess, stage, None, None, Mistake.ERROR)
+    cell = choose(view, mines, reference).cell
+    risk = float(assess(view, mines).probability[cell])
+    return Verdict(guess, stage, cell, risk, mistake_of(guess, mines, cell, risk))
+
+
+def chance_at_the_start(record: Record, reference: Solver, rollouts: int) -> float | None:
+    """Estimate the reference's chance of winning after the first click; None if the view is too wide."""
+    # That is the cost of giving up there.
+    given_up = record._replace(actions=[Action([record.first_click])], error="gave up")
+    for verdict in verdicts_in(given_up, reference):
+        priced = price(record, verdict, reference, rollouts, "start", with_chances=True)
+        return priced and priced.chances[1]
+    return 0.0  # the first click hit a mine
 
 
 def price(
-    record: Record, guess: Guess, reference: Solver, rollouts: int, stream: str, with_chances: bool = False
+    record: Record,
+    verdict: Verdict,
+    reference: Solver,
+    rollouts: int,
+    stream: str,
+    with_chances: bool = False,
 ) -> Price | None:
-    """None if the position is too wide to draw layouts from.
+    """Measure what a guess cost. Return None if the position is too wide to draw layouts from.
 
     Another `stream` draws other layouts. Prices that are to be averaged must each have their own.
     """
     from minesweep_engine.play.rollouts import Situation, compare_moves
 
-    if guess.reference_cell is None:
+    guess = verdict.guess
+    if verdict.reference_cell is None:
         return Price(1.0, 0.0, True, 1.0)
-    if not guess.counted:
+    if not guess.exact:
         return None
-    situation = Situation(
-        guess.view, int(record.layout.sum()), record.clicks[0] if record.relocated else None
-    )
+    mines = int(record.layout.sum())
+    situation = Situation(guess.view, mines, record.first_click if record.relocated else None)
     seed = int.from_bytes(hashlib.sha256(f"{stream} {guess.move}".encode()).digest()[:8], signed=True)
     cost, chance, exact = compare_moves(
-        situation, guess.cell, guess.reference_cell, reference, rollouts, seed, with_chances
+        situation, guess.cells, verdict.reference_cell, reference, rollouts, seed, with_chances
     )
     return Price(cost.value, cost.error, exact, chance and chance.value)

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="where to save (default: RUN/replays; for a dataset, outputs/NAME-replays)",
     )
     parser.add_argument(
-        "--against", metavar="SOLVER", default="best", help="whose moves price the guesses (best)"
+        "--against", metavar="SOLVER", default="best", help="the reference: best (default), fast or best@2"
     )
     parser.add_argument("--json", action="store_true", help="print the game as JSON")
     parser.add_argument("--every-move", action="store_true", help="draw the board at safe moves too")
@@ -55,11 +55,11 @@ def execute(args: argparse.Namespace) -> int:
     stored = game.stored_outcome(store, point, trial)
     player = source.player_of(store, point, trial, overrides)
     compile_engine([*player.engine_parts, reference.label, "rollouts"])
-    replay = game.play_again(point, player, trial, args.against, args.every_move)
+    replay = game.play_again(point, player, trial, args.against)
     if args.json:
         print(json.dumps(output.to_dict(replay), allow_nan=False))
     else:
-        output.show(replay, Console())
+        output.show(replay, Console(), args.every_move)
 
     directory = args.to or store.beside("replays")
     try:

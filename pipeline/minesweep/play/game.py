@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ from minesweep.boards.writers import layout_text, mbf_bytes
 from minesweep.model.axes import DEAL_AXES, deals
 from minesweep.play.solvers import solver_for
 from minesweep.players.own.identity import OwnSolver
+from minesweep_engine.game.record import Action, Move, Record
 from minesweep_engine.game.rules import HIDDEN, Board, Cell, Convention, Deal
 
 if TYPE_CHECKING:
@@ -23,21 +24,6 @@ if TYPE_CHECKING:
 
 
 _MOST_TRIALS = 2**63 - 1
-
-
-class Move(NamedTuple):
-    cell: Cell
-    guess: bool  # the solver's logic had not proved the cell safe
-    risk: float  # the chance of a mine, as it stood before the click
-
-
-class Record(NamedTuple):
-    """All that happened in a game."""
-
-    layout: NDArray[np.bool_]
-    clicks: list[Cell]  # in order, from the first
-    relocated: bool  # it was dealt under `relocate`, so some layouts were likelier than others
-    error: str | None = None  # what ended it, after the last click
 
 
 class Game:
@@ -70,7 +56,7 @@ class Game:
 
     def _begin(self, state: "State", trial: tuple[Deal, int] | None) -> None:
         self._state, self._trial = state, trial
-        self._clicks = b""  # after the first, as int32 cells. Immutable, so that copies of a game can part
+        self._clicks = b""  # after the first, as int32 cells. Immutable, so that copies share nothing
         self._layout: NDArray[np.bool_] | None = None
 
     @property
@@ -105,13 +91,13 @@ class Game:
         return _workspace(self._state.board).three_bv(self._state)
 
     def open(self, row: int, col: int) -> int:
-        """Click a hidden cell. Returns how many cells open: 0 for a mine, which loses the game."""
+        """Click a hidden cell, and return how many cells open: 0 for a mine, which loses the game."""
         before = self._state
         if not (_is_whole(row) and _is_whole(col)):
             raise InputError(f"open takes a row and a column as whole numbers, not {row!r} and {col!r}.")
         cell = int(row), int(col)
         if cell not in before.board:
-            click_cell(cell, before.board.rows, before.board.cols)  # which says why not
+            click_cell(cell, before.board.rows, before.board.cols)  # raises an error that names the cause
         if self.won or self.lost:
             raise InputError(f"the game is already {self._outcome}. Check `won` and `lost` before a click.")
         if self.view[cell] != HIDDEN:
@@ -152,7 +138,7 @@ class Game:
             self.open(*move.cell)
         if error:
             raise MinesweepError(f"{solver.name} did not finish the game: {error}")
-        return [Move(move.cell, move.guess, move.probability) for move in moves]
+        return moves
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the layout: as an `.mbf` file if `path` ends so, and otherwise as text with `*` and `.`."""
@@ -176,7 +162,7 @@ class Game:
 def record_of(game: Game) -> Record:
     later = [divmod(cell, game._state.board.cols) for cell in np.frombuffer(game._clicks, np.int32).tolist()]
     relocated = bool(game._trial and game._trial[0].convention == Convention.RELOCATE)
-    return Record(game.layout, [game._state.first_click, *later], relocated)
+    return Record(game.layout, [Action([cell]) for cell in (game._state.first_click, *later)], relocated)
 
 
 def deal(
@@ -187,7 +173,7 @@ def deal(
     seed: int | None = 0,
     trial: int = 0,
 ) -> Game:
-    """The game of a stored row, after its first click. The arguments are the row's columns of those names.
+    """Deal the game of a stored row, and make its first click. The arguments are the row's columns.
 
     With no `seed`, as under `trials=all`, the trials are every layout once.
 
@@ -212,7 +198,7 @@ def dealt_game(dealt: Deal, trial: int) -> Game:
 
 @lru_cache(maxsize=256, typed=True)
 def _read_deal(board: object, convention: object, click: Any, seed: object) -> tuple[Deal, int]:
-    """The deal, and how many trials it has."""
+    """Turn the arguments of `deal` into a `Deal`, and count its trials."""
     size = parse_board(str(board))
     exhaustive = str(seed) in ("None", "nan", "<NA>")  # as a null comes out of a table
     if isinstance(seed, float) and seed >= 2**53:
@@ -236,7 +222,7 @@ def _is_whole(value: object) -> bool:
 
 @lru_cache(maxsize=8)
 def _proven_moves(rows: int, cols: int) -> NDArray[np.object_]:
-    """The move for each cell if it is no guess. Looking these up is far quicker than making them."""
+    """Make each cell's `Move` for when it is proven safe. A look-up is far quicker than a new tuple."""
     moves = (Move((row, col), False, 0.0) for row in range(rows) for col in range(cols))
     return np.fromiter(moves, object, rows * cols)
 
@@ -247,7 +233,7 @@ def _workspace(board: Board) -> "Workspace":
 
 @cache
 def _workspaces() -> "Callable[[Board], Workspace]":
-    """Numba is slow to import, and bad input is refused without it."""
+    """Import the engine late: Numba is slow to import, and bad input is refused without it."""
     from minesweep_engine.play import stepping
 
     return stepping.workspace

@@ -15,7 +15,8 @@ from minesweep_engine.game.rules import Deal, Logic
 from minesweep_engine.solvers.registry import BUILT_IN, Solver, takes_logic
 
 if TYPE_CHECKING:
-    from minesweep_engine.play.games import GameResults, Move
+    from minesweep_engine.game.record import Move
+    from minesweep_engine.play.games import GameResults
 
 
 class Player(Protocol):

@@ -26,7 +26,7 @@ class ReviewSettings(NamedTuple):
 
     @property
     def words(self) -> list[str]:
-        return [f"--games={self.games}", f"--against={self.against.name}", f"--rollouts={self.rollouts}"]
+        return [f"--games={self.games}", f"--against={self.against.label}", f"--rollouts={self.rollouts}"]
 
 
 def order_for(store: Store, overrides: Overrides, settings: ReviewSettings) -> Order:
@@ -39,7 +39,7 @@ def order_for(store: Store, overrides: Overrides, settings: ReviewSettings) -> O
 def requests_for(
     store: Store, points: Sequence[Point], settings: ReviewSettings, notes: list[str]
 ) -> Iterator[Request]:
-    """`notes` gains a line for each point with games that cannot be reviewed."""
+    """Yield a request for each point's review, and add a line to `notes` for games that cannot have one."""
     for point in points:
         stored, builtin = store.totals[point.id].stored, stored_player(point.columns)
         usable = stored if builtin else _with_clicks(store, point)

@@ -1,37 +1,57 @@
 """Reviewing a game. The page asks for its moves first, and then for one price at a time."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from pydantic import Field
+from more_itertools import consume
+from pydantic import Field, field_validator
 
-from minesweep.analysis.pricing import chance_at_the_start, guesses_in, price, reference_named
-from minesweep.analysis.review import ROLLOUTS, guess_row
+from minesweep.analysis.mistakes import LESSONS
+from minesweep.analysis.pricing import chance_at_the_start, price, reference_named, verdict_on
+from minesweep.analysis.review import ONE_GAME, ROLLOUTS, guess_row
 from minesweep.base.errors import InputError
 from minesweep.boards.text import layout_rows, view_rows
-from minesweep.play.game import Game, Record
 from minesweep.web.bodies import Body, LayoutRows
-from minesweep_engine.game.rules import HIDDEN, Cell
+from minesweep_engine.game.record import Action, Record
+from minesweep_engine.game.rules import Cell
+
+if TYPE_CHECKING:
+    from minesweep_engine.play.walk import Turn
 
 _FEWEST_ROLLOUTS = 16
 _ROLLOUT_CELLS = 500_000  # a larger board gets fewer rollouts, so that a price takes about as long
 
 
+class ActionBody(Body):
+    cells: list[Cell] = Field(min_length=1, max_length=8)
+    flag: bool = False
+    seconds: float | None = Field(None, allow_inf_nan=False)
+
+
 class PlayedBody(Body):
     layout: LayoutRows
-    clicks: list[Cell] = Field(min_length=1)
+    actions: list[ActionBody]
     relocated: bool = False
     error: str | None = None
     against: str = "fast"
 
+    @field_validator("actions")
+    @classmethod
+    def _open_a_cell(cls, actions: list[ActionBody]) -> list[ActionBody]:
+        if all(action.flag for action in actions):
+            raise ValueError("none of them opens a cell")
+        return actions
+
     @property
     def record(self) -> Record:
         layout = np.array([[cell == "*" for cell in row] for row in self.layout])
-        return Record(layout, self.clicks, self.relocated, self.error)
+        return Record(layout, [Action(**dict(each)) for each in self.actions], self.relocated, self.error)
 
     @property
     def rollouts(self) -> int:
-        return int(np.clip(_ROLLOUT_CELLS // self.record.layout.size, _FEWEST_ROLLOUTS, ROLLOUTS))
+        cells = len(self.layout) * len(self.layout[0])
+        return int(np.clip(_ROLLOUT_CELLS // cells, _FEWEST_ROLLOUTS, ROLLOUTS))
 
 
 class OneGuess(PlayedBody):
@@ -39,34 +59,60 @@ class OneGuess(PlayedBody):
 
 
 def as_played(record: Record) -> dict[str, Any]:
-    return record._asdict() | {"layout": layout_rows(record.layout)}
+    actions = [action._asdict() for action in record.actions]
+    return record._asdict() | {"layout": layout_rows(record.layout), "actions": actions}
 
 
 def moves(played: PlayedBody) -> dict[str, Any]:
-    """`opened_by` has the move that opened each cell, which gives the view before any move."""
+    """Give all that the page needs to play a game back, apart from the prices.
+
+    `opened_by` has the index of the action that opened each cell, which gives the view before any action.
+    """
+    from minesweep_engine.inference.assessment import assess
+    from minesweep_engine.play.walk import Walk
+
     record, reference = played.record, reference_named(played.against)
-    game = Game(record.layout, record.clicks[0])
-    opened_by = np.where(game.view == HIDDEN, len(record.clicks), 0)
-    for move, cell in enumerate(record.clicks[1:], 1):
-        before = game.view
-        game.open(*cell)
-        opened_by[game.view != before] = move
+    mines, opened_by = int(record.layout.sum()), np.full(record.layout.shape, len(record.actions))
+    guesses = []
+    for index, turn in enumerate(_turns(record)):
+        opened_by[turn.before != turn.after] = index
+        if turn.guess:
+            odds = assess(turn.before, mines).probability
+            shown = {"action": index, "probability": np.where(np.isnan(odds), None, odds).tolist()}
+            guesses.append(
+                guess_row(verdict_on(turn.guess, mines, reference), None) | shown | {"proof": None}
+            )
     return {
-        "last_view": view_rows(game.view),
+        "last_view": view_rows(turn.after),
         "opened_by": opened_by.tolist(),
-        "mines": game.mines,
-        "won": game.won and not record.error,
-        "guesses": [guess_row(guess, None) for guess in guesses_in(record, reference)],
+        "mines": mines,
+        "won": record.is_won(turn.after),
+        "three_bv": Walk(record.layout).three_bv,
+        "seconds": record.actions[-1].seconds,
+        "guesses": guesses,
+        "lessons": {mistake: lesson._asdict() for mistake, lesson in LESSONS.items()},
     }
 
 
 def start_chance(played: PlayedBody) -> float | None:
-    return chance_at_the_start(played.record, reference_named(played.against), played.rollouts)
+    record = played.record
+    consume(_turns(record))  # to refuse an impossible game
+    return chance_at_the_start(record, reference_named(played.against), played.rollouts)
 
 
 def priced(asked: OneGuess) -> dict[str, Any]:
     record, reference = asked.record, reference_named(asked.against)
-    guess = next((guess for guess in guesses_in(record, reference) if guess.move == asked.move), None)
+    guess = next((at.guess for at in _turns(record) if at.guess and at.guess.move == asked.move), None)
     if guess is None:
         raise InputError(f"move {asked.move} is no guess.")
-    return guess_row(guess, price(record, guess, reference, asked.rollouts, "one game", with_chances=True))
+    verdict = verdict_on(guess, int(record.layout.sum()), reference)
+    return guess_row(verdict, price(record, verdict, reference, asked.rollouts, ONE_GAME, with_chances=True))
+
+
+def _turns(record: Record) -> "Iterator[Turn]":
+    from minesweep_engine.play.walk import ImpossibleActionError, walk
+
+    try:
+        yield from walk(record)
+    except ImpossibleActionError as error:
+        raise InputError(f"this game cannot have been played: {error}.") from None

@@ -13,7 +13,8 @@ def _warm_up() -> None:
     compile_engine(["advice", "batch", "rollouts", "no_guess"])
     for no_guess in (True, False):
         games.deal(games.NewGame(board="beginner", no_guess=no_guess, cell=(0, 0))).three_bv  # noqa: B018
-    reviews.start_chance(reviews.PlayedBody(layout=[".*.."], clicks=[(0, 0)]))
+    actions = [reviews.ActionBody(cells=cells) for cells in ([(0, 0)], [(0, 1), (1, 0)])]  # ends in a chord
+    reviews.start_chance(reviews.PlayedBody(layout=[".*.", "..."], actions=actions))
     positions.explain(positions.PositionBody(rows=["HH1HH"], mines=1))
     positions.explain(positions.PositionBody(rows=["1" + "H" * 29, *["H" * 30] * 15], mines=99))
 

@@ -12,13 +12,12 @@ from minesweep.base.errors import DamageError
 from minesweep.kinds.games.kind import Games
 from minesweep.model.point import Point
 from minesweep.model.topic import Stored
-from minesweep.play.game import Record
 from minesweep.players.player import Player
+from minesweep_engine.game.record import Action, Move, Record
 from minesweep_engine.game.rules import Convention, Deal
 
 if TYPE_CHECKING:
     from minesweep.players.own.judge import Judge
-    from minesweep_engine.play.games import Move
 
 
 class Remade(NamedTuple):
@@ -58,7 +57,7 @@ class Recorded:
     def play(self, deal: Deal, start: int, stop: int) -> NoReturn:
         raise TypeError("stored clicks can only be traced")
 
-    def trace(self, deal: Deal, trial: int) -> "tuple[list[Move], str | None]":
+    def trace(self, deal: Deal, trial: int) -> tuple[list[Move], str | None]:
         remade = make_clicks(self.point, self.between(trial, trial + 1).rows, moves=True)
         if remade.impossible or not remade.games:
             why = remade.impossible.get(trial, "it has no clicks")
@@ -66,13 +65,16 @@ class Recorded:
         return remade.games[0].moves, remade.games[0].error
 
 
-def played_record(player: Player, deal: Deal, trial: int) -> Record:
+def record_of_moves(deal: Deal, trial: int, moves: list[Move], error: str | None) -> Record:
+    """Make the record of a trial from what `Player.trace` gives."""
     from minesweep_engine.game.dealing import layout
 
-    moves, error = player.trace(deal, trial)
-    return Record(
-        layout(deal, trial), [move.cell for move in moves], deal.convention == Convention.RELOCATE, error
-    )
+    actions = [Action([move.cell]) for move in moves]
+    return Record(layout(deal, trial), actions, deal.convention == Convention.RELOCATE, error)
+
+
+def played_record(player: Player, deal: Deal, trial: int) -> Record:
+    return record_of_moves(deal, trial, *player.trace(deal, trial))
 
 
 def make_clicks(point: Point, rows: pa.Table, moves: bool = False) -> Remade:

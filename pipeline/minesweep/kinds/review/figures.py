@@ -39,7 +39,7 @@ def plot_regret(regret: pd.DataFrame) -> Plot:
 
 
 def plot_costliest(guesses: pd.DataFrame) -> Plot:
-    """The worst guess of each point, then the second worst of each, and so on."""
+    """Draw the worst guess of each point, then the second worst of each, and so on."""
     place = guesses.groupby("point_id", sort=False).cumcount()
     shown = guesses.loc[place.sort_values(kind="stable").index[:_MOST_BOARDS]]
     figure, axes = style.panels(len(shown), 2.6, columns=min(len(shown), 2))

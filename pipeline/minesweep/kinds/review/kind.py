@@ -10,7 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from minesweep.analysis.pricing import STAGES, guesses_in, price
+from minesweep.analysis.pricing import STAGES, price, verdicts_in
 from minesweep.base.errors import InputError
 from minesweep.base.ranges import Ranges
 from minesweep.base.statistics import Z95, mean_se
@@ -132,7 +132,7 @@ class Review(Kind):
 
 
 def reviewed_point(review: Point, stored: Stored) -> Point | None:
-    """The point of `games` that a review is of."""
+    """Find the point of `games` that a review is of."""
     columns = {column.name: review.columns[column.name] for column in PLAYED[1:]}
     return next((point for point, _ in stored.results("games") if point.columns == columns), None)
 
@@ -148,13 +148,16 @@ def _priced(point: Point, trial: int) -> Iterator[Row]:
         f"{deal.board.rows} {deal.board.cols} {deal.board.mines} {deal.convention} {deal.click} {deal.seed} "
         f"{trial}"
     )
-    for guess in (guess for guess in guesses_in(record, reference) if guess.differs):
-        names = ("move", "stage", "cell", "risk", "reference_cell", "reference_risk")
-        row = {"trial": trial} | {name: getattr(guess, name) for name in names}
-        if first := price(record, guess, reference, rollouts, stream):
+    for verdict in (verdict for verdict in verdicts_in(record, reference) if verdict.mistake):
+        guess = verdict.guess
+        row = {"trial": trial, "move": guess.move, "cell": guess.cell, "risk": guess.cell and guess.risk}
+        row |= {name: getattr(verdict, name) for name in ("stage", "reference_cell", "reference_risk")}
+        if first := price(record, verdict, reference, rollouts, stream):
             row |= {"cost": first.cost, "cost_se": first.cost_se}
             if first.cost > max(_WORTH_SHOWING, 2 * first.cost_se):
-                again = first if first.exact else price(record, guess, reference, rollouts, f"{stream} again")
+                again = (
+                    first if first.exact else price(record, verdict, reference, rollouts, f"{stream} again")
+                )
                 assert again
                 row |= {"fresh_cost": again.cost, "fresh_cost_se": again.cost_se}
                 row["view"] = "\n".join(view_rows(guess.view))
@@ -162,7 +165,7 @@ def _priced(point: Point, trial: int) -> Iterator[Row]:
 
 
 def _regret(counts: Mapping[str, int], games: int, exhaustive: bool) -> Row:
-    """Over every layout, only the rollouts are random."""
+    """Estimate the regret and its interval. If every layout was dealt, only the rollouts are random."""
     regret = counts["cost"] / (games * _STEPS)
     error = (
         sqrt(counts["noise"]) / games

@@ -1,24 +1,21 @@
-"""One game of a user's solver. The judge keeps the mines, and judges every click.
+"""One game of a user's solver. The judge keeps the mines, refuses illegal moves, and scores the guesses.
 
-A click is a guess unless exact logic proves it safe in the view at that moment. What is proven stays
-proven, so the position is counted again only for a click outside the cells already known to be safe.
 All that the judge reports follows from the layout and the clicks, so stored clicks give the same row again.
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from minesweep.boards.names import cell_name
-from minesweep_engine.game.minefield import three_bv
-from minesweep_engine.game.rules import HIDDEN, Board, Cell, Deal, Logic, UnsoundError
-from minesweep_engine.inference.assessment import Assessment, assess
+from minesweep_engine.game.record import Move
+from minesweep_engine.game.rules import HIDDEN, Board, Cell, Deal, Logic
 from minesweep_engine.play.assist import Assistant
-from minesweep_engine.play.batch import Batch, click
-from minesweep_engine.play.games import GameResults, Move
+from minesweep_engine.play.games import GameResults
 from minesweep_engine.play.luck import fifty_fifties, guess_luck, total_luck
+from minesweep_engine.play.walk import Guess, Walk
 
 # The judge's attributes that become columns. `guess_luck` is a part of `luck`.
 _SCORES = {
@@ -38,16 +35,7 @@ class IllegalMoveError(Exception):
         super().__init__(f"illegal move: {what}")
 
 
-class Guess(NamedTuple):
-    move: int  # its place among the solver's clicks
-    cell: Cell
-    view: NDArray[np.int8]  # before the click
-    risk: float
-    exact: bool  # false if the count passed its node budget, so that `risk` is an estimate
-    hit: bool
-
-
-class Judge:
+class Judge(Walk):
     """The game on `layout`, once the cells of `opening` are open.
 
     An `assistant` opens all that is provable, at the start and after each of the solver's clicks.
@@ -61,29 +49,17 @@ class Judge:
         assistant: Assistant | None,
         moves: list[Move] | None = None,
     ) -> None:
-        rows, cols = layout.shape
-        self.board = Board(rows, cols, int(np.count_nonzero(layout)))
-        self.layout, self._opening, self._assistant = layout, opening, assistant
-        self.guesses_only, self._record = assistant is not None, moves is not None
-        batch = self._batch = Batch(self.board, 1)
-        batch.layouts[0] = batch.field.mines = batch.field.pack(layout)
-        self.three_bv = three_bv(batch.field)
-        self.view: NDArray[np.int8] = batch.views[0]
-        self.opened = self.first_opened = sum(click(batch, 0, row * cols + col) for row, col in opening)
-        self.lost = bool(batch.lost[0])
+        super().__init__(layout)
+        self._opening, self._assistant = opening, assistant
+        self.guesses_only, self._lists_moves = assistant is not None, moves is not None
+        self.open(opening)
+        self.first_opened = self.opened
         self.clicks: list[int] = []  # the solver's, each `row * cols + col`
         self.guessed: list[Guess] = []
         self.moves = [] if moves is None else moves
-        self.guess_luck, self.inexact = 0.0, False
+        self.guess_luck = 0.0
         self.error: str | None = None
-        self._safe_cells = self.board.cells - self.board.mines
-        self._proven_safe = np.zeros(self.view.shape, np.bool_)
-        self._assessment: Assessment | None = None
         self._open_proven()
-
-    @property
-    def won(self) -> bool:
-        return self.opened == self._safe_cells and not self.lost
 
     @property
     def over(self) -> bool:
@@ -98,14 +74,14 @@ class Judge:
         return self.guessed[-1].risk if self.guessed else np.nan
 
     def from_the_start(self) -> "Judge":
-        """The same game, before the solver's first click."""
+        """Make a copy of the game as it stood before the solver's first click."""
         return Judge(self.layout, self._opening, self._assistant)
 
     def odds(self) -> NDArray[np.float64]:
-        return self._assess().probability
+        return self.assessment().probability
 
     def answer(self, cells: Sequence[Cell]) -> None:
-        """Opens the cells in order, passing over those that an earlier one has uncovered."""
+        """Click the cells in order, skipping any that an earlier click has uncovered."""
         for cell in cells:
             if cell not in self.board:
                 raise IllegalMoveError(f"{cell_name(cell)} is off the board")
@@ -113,54 +89,40 @@ class Judge:
                 raise IllegalMoveError(f"{cell_name(cell)} is already revealed")
         for cell in cells:
             if self.view[cell] == HIDDEN and not self.over:
-                self._open(cell)
+                self._click(cell)
                 self._open_proven()
 
     def repeat(self, clicks: Iterable[int]) -> None:
-        """Makes stored clicks. Each must be possible when its turn comes."""
+        """Make stored clicks again. Raise `IllegalMoveError` if one is impossible when its turn comes."""
         for stored in clicks:
             cell = divmod(stored, self.board.cols)
             if self.over:
                 raise IllegalMoveError(f"{cell_name(cell)} comes after the end of the game")
             self.answer([cell])
 
-    def _open(self, cell: Cell) -> None:
-        if not self._proven_safe[cell]:
-            self._proven_safe |= self._assess().safe
-            self.inexact |= not self._assess().exact
-        before = None if self._proven_safe[cell] else self.view.copy()
+    def _click(self, cell: Cell) -> None:
+        if guess := self.as_guess([cell]):
+            self._score(guess)
+        self.open([cell])
         self.clicks.append(cell[0] * self.board.cols + cell[1])
-        opened = click(self._batch, 0, self.clicks[-1])
-        self.opened += opened
-        self.lost = not opened
-        if before is not None:
-            self._score_guess(cell, before)
-        elif self.lost:
-            raise UnsoundError(f"{cell_name(cell)} was proven safe and held a mine")
-        if self._record:
-            self.moves.append(Move(cell, False, 0.0) if before is None else Move(cell, True, self.last_risk))
-        self._assessment = None
+        if self._lists_moves:
+            self.moves.append(Move(cell, True, guess.risk) if guess else Move(cell, False, 0.0))
 
-    def _score_guess(self, cell: Cell, before: NDArray[np.int8]) -> None:
-        odds, _, certain_mines, exact = self._assess()  # still that of the view before the click
-        risk = float(odds[cell])
-        self.guessed.append(Guess(len(self.clicks) - 1, cell, before, risk, bool(exact), self.lost))
-        if exact:
+    def _score(self, guess: Guess) -> None:
+        self.guessed.append(guess)
+        if guess.exact:
+            odds, _, certain_mines, _ = self.assessment()
             unknown, found = np.count_nonzero((odds > 0) & (odds < 1)), np.count_nonzero(certain_mines)
-            self.guess_luck += guess_luck(risk, self.lost, int(unknown), self.board.mines - int(found))
+            self.guess_luck += guess_luck(guess.risk, guess.hit, int(unknown), self.board.mines - int(found))
 
     def _open_proven(self) -> None:
-        if assistant := self._assistant:
+        if (assistant := self._assistant) and not self.lost:
             assistant.open_proven(self._batch)
             self.opened = self._batch.opened.item()
-            if self._record:
+            self.moves_made += assistant.clicks_made
+            if self._lists_moves:
                 cells = assistant.clicks[: assistant.clicks_made].tolist()
                 self.moves += [Move(divmod(cell, self.board.cols), False, 0.0) for cell in cells]
-
-    def _assess(self) -> Assessment:
-        if self._assessment is None:
-            self._assessment = assess(self.view, self.board.mines)
-        return self._assessment
 
 
 def assistant_for(board: Board, guesses_only: bool) -> Assistant | None:
@@ -179,7 +141,7 @@ class ScoreSheet:
         self._scores: dict[str, NDArray[Any]] = {
             name: np.zeros(stop - start, kind) for name, kind in _SCORES.items()
         }
-        self.own: dict[str, list[Any]] = {  # those that only a user's solver has
+        self.own: dict[str, list[Any]] = {  # the columns that only a user's solver has
             name: [None] * (stop - start) for name in ("error", "clicks", "guesses_only")
         }
 

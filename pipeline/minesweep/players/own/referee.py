@@ -25,8 +25,9 @@ from minesweep.players.own.log import Entry, Log
 from minesweep.players.own.process import SolverError, StalledError
 from minesweep.players.own.seated import Seated, storable
 from minesweep_engine.game.dealing import layouts
+from minesweep_engine.game.record import Move
 from minesweep_engine.game.rules import Board, Cell, Deal
-from minesweep_engine.play.games import GameResults, Move
+from minesweep_engine.play.games import GameResults
 
 RETRIES = 3
 PATIENCE = (1.0, 3.0)  # seconds to wait before each new control, if a solver that has worked stops

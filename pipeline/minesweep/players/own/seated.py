@@ -10,9 +10,9 @@ from minesweep.players.own.judge import IllegalMoveError, Judge
 from minesweep.players.own.log import Entry
 from minesweep.players.own.process import Process
 from minesweep.players.own.protocol import SentPosition, SolverAnswer
+from minesweep_engine.game.record import Move
 from minesweep_engine.game.rules import Cell
 from minesweep_engine.play.assist import Assistant
-from minesweep_engine.play.games import Move
 
 _LONGEST_ERROR = 300
 _FOLDERS = re.compile(r"(?<![\w.)\]])~?(?:/[^/'\"\s](?:[^/'\"\n]*[^/'\"\s])?)+/")

@@ -2,30 +2,22 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+from more_itertools import last
 
-from minesweep.analysis.pricing import Guess, Price
+from minesweep.analysis.pricing import Price, Verdict
 from minesweep.analysis.review import priced_guesses
 from minesweep.base.errors import InputError
 from minesweep.base.wording import plural
+from minesweep.kinds.games.clicks import record_of_moves
 from minesweep.model.point import Point
-from minesweep.play.game import Record
 from minesweep.players.player import Player
 from minesweep.runs.store import Store
-from minesweep_engine.game.dealing import layout
-from minesweep_engine.game.playfield import Playfield
-from minesweep_engine.game.rules import Convention
-from minesweep_engine.play.games import Move
+from minesweep_engine.game.record import Move, Record
+from minesweep_engine.inference.assessment import View
+from minesweep_engine.play.walk import walk
 
 ROLLOUTS = 256
-
-
-class Step(NamedTuple):
-    move: Move
-    opened: int  # 0 for a mine
-    before: NDArray[np.int8] | None  # kept only where it is drawn: a large board has thousands of moves
 
 
 class Outcome(NamedTuple):
@@ -40,7 +32,7 @@ class Outcome(NamedTuple):
         return f"{'won' if self.won else 'lost'}{guesses}"
 
     def fits(self, again: "Outcome") -> bool:
-        """A dataset has only an error's kind, so only whether there is one is compared."""
+        """Compare with the outcome of a replay. A dataset keeps no error's text, so any two errors agree."""
         if self.guesses is None:
             return self.won == again.won
         return self[:2] == again[:2] and bool(self.error) == bool(again.error)
@@ -50,11 +42,11 @@ class Replay(NamedTuple):
     point: Point
     trial: int
     record: Record
-    steps: list[Step]
-    last_view: NDArray[np.int8]
+    moves: list[Move]  # one for each action. A guess here is one by the solver's own logic
+    last_view: View
     outcome: Outcome
     against: str
-    prices: dict[int, tuple[Guess, Price | None]]  # by move
+    prices: dict[int, tuple[Verdict, Price | None]]  # by move, for each guess that exact logic leaves
 
 
 def stored_outcome(store: Store, point: Point, trial: int) -> Outcome:
@@ -76,15 +68,10 @@ def stored_outcome(store: Store, point: Point, trial: int) -> Outcome:
     )
 
 
-def play_again(point: Point, player: Player, trial: int, against: str, keep_every_view: bool) -> Replay:
-    mines = layout(point.deal, trial)
-    game = Playfield(mines)
+def play_again(point: Point, player: Player, trial: int, against: str) -> Replay:
     moves, error = player.trace(point.deal, trial)
-    steps = []
-    for move in moves:
-        before = game.view if move.guess or keep_every_view else None
-        steps.append(Step(move, game.open(move.cell), before))
-    outcome = Outcome(game.won and error is None, sum(move.guess for move in moves), error)
-    record = Record(mines, [move.cell for move in moves], point.deal.convention == Convention.RELOCATE, error)
-    prices = {guess.move: (guess, price) for guess, price in priced_guesses(record, against, ROLLOUTS)}
-    return Replay(point, trial, record, steps, game.view, outcome, against, prices)
+    record = record_of_moves(point.deal, trial, moves, error)
+    last_view = last(walk(record)).after
+    outcome = Outcome(record.is_won(last_view), sum(move.guess for move in moves), error)
+    prices = {each[0].guess.move: each for each in priced_guesses(record, against, ROLLOUTS)}
+    return Replay(point, trial, record, moves, last_view, outcome, against, prices)

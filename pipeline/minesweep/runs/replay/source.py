@@ -1,4 +1,4 @@
-"""The one point that a replay is of, and where its moves come from.
+"""Choosing the point whose game is replayed, and finding who gives its moves.
 
 A user's game comes from its stored clicks. Only one that was stored without them needs the solver, which runs
 only if the command line names it: a folder from someone else must not start code.
@@ -24,7 +24,9 @@ from minesweep_engine.solvers.registry import BUILT_IN
 
 def one_point(store: Store, overrides: Overrides) -> Point:
     points = _latest_versions(store, chosen(store, overrides))
-    if points[1:] and EXEC in str(overrides.values.get("solver")).lower():  # only its greeting can tell
+    if (
+        points[1:] and EXEC in str(overrides.values.get("solver")).lower()
+    ):  # a program's name is known only once it starts
         names = {player.columns["solver"] for player in _named_players(overrides)}
         points = [at for at in points if at.columns["solver"] in names or not at.has_own_solver] or points
     if points[1:]:
@@ -58,7 +60,7 @@ def player_of(store: Store, point: Point, trial: int, overrides: Overrides | Non
 
 
 def _latest_versions(store: Store, points: list[Point]) -> list[Point]:
-    """Of an edited solver's points, those of the version that was run last."""
+    """Drop the points of a user's solver that are not of the version which was run last."""
 
     def run(point: Point) -> int:
         return store.requests[point.id].run if point.id in store.requests else -1
