@@ -75,6 +75,7 @@ REFUSALS = {
     "late_question_marks.txt": "--hidden",
     "scaled_tensor.json": "one grid of whole numbers",
     "replay.evf": r"replay \(\.evf",
+    "replay.rawvf": "a replay",
     "separator-row.csv": "line 3 is an empty row",
 }
 
@@ -83,12 +84,15 @@ REFUSALS = {
 def test_every_input_that_was_once_misread_or_refused(command, name):
     expected = dict(REPORTS[name])
     arguments, may_refuse = expected.pop("arguments"), expected.pop("may_refuse_with", None)
+    expected.pop("why", None)
+    noted = expected.pop("notes_name", "")
     status, out, err = command(DATA / "reports" / name, "--json", *arguments)
     if name in REFUSALS:
         assert (status, bool(may_refuse)) == (2, True)
         assert re.search(REFUSALS[name], err)
     else:
         assert expected.items() <= json.loads(out).items()
+        assert noted in " ".join(json.loads(out)["notes"])
 
 
 def test_the_help_names_every_format(command, capsys):

@@ -213,29 +213,37 @@ def test_hidden_spaces_are_read_where_no_row_can_be_lost():
 
 
 @pytest.mark.parametrize(
-    ("text", "note"),
+    ("text", "rows", "taken"),
     [
-        ("#,1,\n#,1,\n", "2 wide and 2 high, from line 1. Blanks at its edge may be zeros"),
-        ("\n 1#\n 1#\n", "2 wide and 2 high, from line 2. Blanks at its edge may be zeros"),
-        ("01   \n01   \n", "5 wide and 2 high, from line 1. The blanks at its edge count as hidden"),
-        ("  F 1\n", "2 wide and 1 high, from line 1. If the blanks around it are hidden cells"),
-        ("#1\n#1\n", None),
-        ("\n 01#\n 01#\n", None),
-        ("3x2\n#1 \n#1 \n", None),
+        ("#,1,\n#,1,\n", ["H1", "H1"], "2x2 (width x height), starting at line 1"),
+        ("\n 1#\n 1#\n", ["1H", "1H"], "2x2 (width x height), starting at line 2"),
+        ("01   \n01   \n", ["01HHH", "01HHH"], "5x2 (width x height), starting at line 1"),
+        ("3x2\n#1 \n#1 \n", ["H10", "H10"], "3x2 (width x height), starting at line 2"),
+        ("4x2\n01\n01\n", ["01HH", "01HH"], "4x2 (width x height), starting at line 2"),
+        ("#1\n11\n  11\n  1#", ["H100", "1100", "0011", "001H"], "4x4 (width x height), starting at line 1"),
     ],
 )
-def test_an_uncertain_edge_is_told(text, note):
-    told = [each for each in read_puzzle(text, 1).notes if each.startswith("Took the board")]
-    assert [note in each for each in told] == ([True] if note else [])
+def test_the_size_is_stated_wherever_blanks_could_change_it(text, rows, taken):
+    position = read_puzzle(text, "unknown")
+    assert (view_rows(position.view), position.notes[0]) == (rows, f"Took the board to be {taken}.")
+
+
+def test_beside_a_zero_several_symbols_can_mean_hidden():
+    position = read_puzzle("001?\n112.\n_#?.\n!...", 3)
+    assert (view_rows(position.view), np.argwhere(position.flags).tolist()) == (ROWS, [[3, 0]])
+    assert read_puzzle("001.\n112.\nx...\n....", 3).flags[2, 0]
 
 
 def test_zeros_left_of_a_spreadsheet_keep_their_place():
     assert read(",1,H\n,1,H", 1) == ["01H", "01H"]
 
 
-def test_empty_rows_around_a_spreadsheet_whose_zeros_are_empty():
-    assert read("1,1,,\nF,2,1,1\n?,?,?,1\n,,,\n,,,", 2) == ["1100", "H211", "HHH1"]
-    assert read("Title,\n,\n#,#\n1,1\n,\n1,1\n#,#", 2) == ["HH", "11", "00", "11", "HH"]
+def test_empty_rows_around_a_spreadsheet_whose_zeros_are_empty_are_cells():
+    assert read("#,#\n1,1\n,\n1,1\n#,#", 2) == ["HH", "11", "00", "11", "HH"]
+    assert read("#,1,\n1,1,\n,,", 1) == ["H1", "11"]  # nothing shows that it uses blanks
+    assert read("1,#,1,\n1,1,1,\n,,,\n,,1,1\n,,1,#\n,,1,1\n,,,", 2)[-1] == "0000"
+    with pytest.raises(InputError, match=r"line 4: .* blanks were taken as cells, which makes it 4x5"):
+        read("1,1,,\nF,2,1,1\n?,?,?,1\n,,,\n,,,", 2)
 
 
 def test_a_mask_is_heeded_whatever_hidden_says():
@@ -314,7 +322,7 @@ def test_a_matrix_that_numpy_wrapped_or_saved():
         (BOARD + "and another\n" + BOARD, {}, "line 6 has the shape of a row"),
         ("4x5x3\n" + BOARD, {}, "line 1 says the board is 4 wide and 5 high"),
         (".1xx\nxxxx\nxxxx", {}, "r0c0 would be a zero with a hidden neighbour.*--hidden=x"),
-        ("001H\n# a comment\n112H\nHHHH\nHHHH", {}, "line 1 has the shape of a row, but text separates"),
+        ("001H\n# a comment\n112H\nHHHH\nHHHH", {}, "line 3 has the shape of a row, but text separates"),
         (
             "  A B C D\n1 0 0 1 H 1\n2 1 1 2 H 2\n3 H H H H 3\n4 H H H H 4\n  A B C D",
             {},
@@ -357,7 +365,7 @@ def test_a_matrix_that_numpy_wrapped_or_saved():
         (bytes([3, 2, 0, 1, 2, 0]), {"mines": None}, "is a layout.*--click"),
         ("001H\n11\0H", {}, "line 2 holds the control character"),
         (b"Stuck here\0\n" + BOARD.encode(), {}, "it holds NUL bytes"),
-        ("1,1,,\nTitle,,,\nF,2,1,1\n?,?,?,1", {}, "line 1 has the shape of a row"),
+        ("1,1,,\nTitle,,,\nF,2,1,1\n?,?,?,1", {}, "line 3 has the shape of a row"),
         ([["1", "\0"]], {}, "row 0, cell r0c1: unknown symbol"),
         ("! 1 H !\n! H H !", {}, "may be a frame or flags"),
         ("# # 1 0\n# # 1 0 <- stuck here\n# # 1 0", {}, "line 3 has the shape of a row"),
@@ -365,9 +373,9 @@ def test_a_matrix_that_numpy_wrapped_or_saved():
         ("| | |\n|---|---|\n|1| |\n| | |", {}, "line 1 may be a row of cells or the empty head"),
         ("\t| | |\n\t|---|---|\n\t|1| |", {}, "line 1 may be a row of cells or the empty head"),
         ("-------\n|     |\n|     |\n-------", {}, "found no board"),
-        ("  10\n F20\n F20\n  32\n  FF\n\n", {"mines": 6}, "line 2 has 3 cells, but the board is 2 wide"),
+        ("  10\n F20\n F20\n  32\n  FF\n\n", {"mines": 6}, "do not show how many cells are hidden"),
         ("     \n  2  \n     \n", {}, "the spaces do not show how many cells are hidden"),
-        (".,1,F,", {"mines": 1}, "several readings fit.*--hidden=blank"),
+        (".,1,F,", {"mines": 1}, "two readings fit.*--hidden=blank"),
         (BOARD, {"format": "mine"}, "a .mine file is"),
         ("(1,1): 1\n(1,2): ?\n(2,2): ?", {}, r"lacks \(2,1\)"),
         ("(1,1): 1\n(1,1): ?", {}, "line 2 gives .* a second value"),

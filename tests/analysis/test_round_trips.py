@@ -97,9 +97,17 @@ def test_blank_zeros_at_an_edge_are_read_or_their_loss_is_told(separator):
         with contextlib.suppress(InputError):
             read = read_puzzle(joined(cells(view, flags, "#", " "), separator), mines)
             outcomes.add(is_whole := read.view.shape == view.shape)
-            assert is_whole or "Blanks at its edge may be zeros" in str(read.notes) or (view >= 0).all()
+            assert is_whole or "to be {1}x{0} ".format(*read.view.shape) in read.notes[0]
             assert np.array_equal(without_outer_zeros(read.view), without_outer_zeros(view))
     assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize(("hidden", "separator"), [(".", ""), ("#", ""), (".", " "), ("?", ",")])
+def test_no_row_of_a_large_board_with_blank_zeros_is_dropped(hidden, separator):
+    for seed in range(25):
+        view, mines, flags = played(seed, 16, 30)
+        text = joined(cells(view, flags, hidden, " "), separator)
+        assert read_puzzle(f"Stuck\n{text}Any ideas?", mines).view.tolist() == view.tolist()
 
 
 def without_outer_zeros(view):

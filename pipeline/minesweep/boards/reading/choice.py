@@ -1,4 +1,4 @@
-"""Which of a source's readings is meant: the one that fits, or a refusal that says what would settle it."""
+"""Which reading of a grid's symbols is meant: the one that fits, or a refusal that says how to settle it."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class Candidate(NamedTuple):
 
 
 def choose(candidates: list[Candidate], told: bool) -> Candidate:
-    """The candidate that fits. If none does, the nearest, so that the analysis can name its fault.
+    """Choose the candidate that fits. If none does, take the nearest, so that analysis can name its fault.
 
     `told` says that the user named the hidden symbol.
     """
@@ -31,7 +31,7 @@ def choose(candidates: list[Candidate], told: bool) -> Candidate:
     fitting = [each for each in candidates if not _misfit(each)] or candidates * told
     if len(candidates) > 1:
         fitting = [each for each in fitting if _clues_fit(each)]
-    if len({(each.mines, each.reading.view.shape, each.reading.view.tobytes()) for each in fitting}) > 1:
+    if len({(each.mines, each.reading.view.tobytes()) for each in fitting}) > 1:
         fitting = [each for each in fitting if _has_a_layout(each)]
     if not fitting:
         nearest = min(candidates, key=_faults)
@@ -40,13 +40,9 @@ def choose(candidates: list[Candidate], told: bool) -> Candidate:
         return nearest
 
     least = min(map(_oddness, fitting))
-    best, *others = sorted((each for each in fitting if _oddness(each) == least), key=_fallback)
-    for other in others:
-        same = other.mines == best.mines and np.array_equal(other.reading.view, best.reading.view)
-        # Blanks at an edge move no mine if they are zeros, but they do if they are hidden cells.
-        yields = _fallback(other) > _fallback(best) and other.reading.hidden == best.reading.hidden != BLANK
-        if not same and not yields:
-            raise _ambiguity(best.reading, other.reading, [each.reading for each in others])
+    best, *others = (each for each in fitting if _oddness(each) == least)
+    if any(each.mines != best.mines or (each.reading.view != best.reading.view).any() for each in others):
+        raise _ambiguity([each.reading for each in (best, *others)])
     return best
 
 
@@ -61,13 +57,14 @@ def _check_walls(readings: list[Reading]) -> None:
 
 
 def _misfit(candidate: Candidate) -> str | None:
-    """Why the symbols cannot mean what the reading says."""
+    """Explain why the symbols cannot mean what the reading says, or give None if they can."""
     reading, grid = candidate.reading, candidate.reading.grid
-    if reading.meanings.get(BLANK) == Meaning.ZERO and "0" in grid.symbols:
-        return f"{grid.locate(grid.where({BLANK}))} has no value. Write 0 to 8 there, or H for a hidden cell."
-    nothing_is_hidden = Meaning.HIDDEN not in reading.meanings.values()
-    if nothing_is_hidden and BLANK in grid.symbols and not grid.blanks_can_hide and _starved_clues(reading):
+    has_second_zero = reading.meanings.get(BLANK) == Meaning.ZERO and "0" in grid.symbols
+    blanks_must_hide = BLANK in grid.symbols and Meaning.HIDDEN not in reading.meanings.values()
+    if blanks_must_hide and not grid.blanks_can_hide and (has_second_zero or _starved_clues(reading)):
         return UNCOUNTED_SPACES
+    if has_second_zero:
+        return f"{grid.locate(grid.where({BLANK}))} has no value. Write 0 to 8 there, or H for a hidden cell."
     # A hand-made puzzle may leave a zero's neighbours hidden. Believe that of a dot beside an H.
     dots_are_settled = reading.hidden is None and "." in grid.symbols and BLANK not in grid.symbols
     if reading.unopened_zeros.any() and not dots_are_settled:
@@ -77,11 +74,13 @@ def _misfit(candidate: Candidate) -> str | None:
     else:
         return None
     row, col = np.argwhere(cells)[0]
-    # Insisting would turn a missing cell into a zero.
-    insist = "" if BLANK in grid.symbols else f", or insist with {option_for(reading.hidden)}"
+    otherwise = f", or insist with {option_for(reading.hidden)}"
+    if BLANK in grid.symbols:
+        rows, cols = grid.shape
+        otherwise = f". Its blanks were taken as cells, which makes it {cols}x{rows}: remove any that are not"
     return (
         f"{grid.rows[row].place}: no reading of the symbols fits. With {reading.describe()}, "
-        f"{cell_name((row, col))} would {fault}. Correct the board{insist}."
+        f"{cell_name((row, col))} would {fault}. Correct the board{otherwise}."
     )
 
 
@@ -110,18 +109,8 @@ def _has_a_layout(candidate: Candidate) -> bool:
     return len(totals) > _MOST_TOTALS
 
 
-def _fallback(candidate: Candidate) -> int:
-    return candidate.reading.grid.fallback
-
-
-def _oddness(candidate: Candidate) -> tuple[bool, bool, int]:
-    reading = candidate.reading
-    has_surplus = reading.surplus_mines(candidate.mines) > 0
-    return (
-        has_surplus,
-        reading.hidden == BLANK and reading.displaces and reading.grid.fallback > 0,
-        reading.spare_symbols,
-    )
+def _oddness(candidate: Candidate) -> tuple[bool, int]:
+    return candidate.reading.surplus_mines(candidate.mines) > 0, candidate.reading.spare_symbols
 
 
 def _faults(candidate: Candidate) -> int:
@@ -130,12 +119,7 @@ def _faults(candidate: Candidate) -> int:
     return wrong + int(reading.unopened_zeros.sum()) + reading.spare_symbols
 
 
-def _ambiguity(one: Reading, other: Reading, rest: list[Reading]) -> InputError:
-    doubts = sorted(set(one.grid.doubts) ^ set(other.grid.doubts))
-    if one.hidden == other.hidden:
-        return InputError(next(iter(doubts), "its edge may be cells or labels. Say --labels or --no-labels."))
-    ways: dict[str | None, str] = {}
-    for reading in (one, other, *rest):
-        ways.setdefault(reading.hidden, f"{option_for(reading.hidden)} reads {reading.describe()}")
+def _ambiguity(readings: list[Reading]) -> InputError:
+    ways = [f"{option_for(reading.hidden)} reads {reading.describe()}" for reading in readings]
     fit = f"{'two' if len(ways) == 2 else 'several'} readings fit, and their answers differ."
-    return InputError(" ".join([fit, f"Choose one: {'; '.join(ways.values())}.", *one.grid.notes]))
+    return InputError(" ".join([fit, f"Choose one: {'; '.join(ways)}.", *readings[0].grid.notes]))

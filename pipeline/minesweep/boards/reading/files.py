@@ -14,6 +14,7 @@ _OTHER_FILES = {
     (b"\x89PNG", b"\xff\xd8\xff", b"GIF8"): "a picture. Type the board as text, one row a line",
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "a workbook or an archive. Save the board as CSV or plain text",
     (b"\x93NUMPY",): "a NumPy file. Pass np.load(FILE) to minesweep.analyze, or save it with np.savetxt",
+    (b"RawVF_",): "a replay as text (.rawvf). Pass the game's own replay file to `minesweep review`",
     (b"PAR1",): "a Parquet table. Pass one of its rows to minesweep.analyze, or save that row as JSON",
 }
 
@@ -47,5 +48,5 @@ def _decoded(data: bytes) -> str:
     except ValueError as error:
         raise InputError(
             f"the input is not text ({error}), nor an .mbf layout ({mbf_fault(data)}). Save text as UTF-8. "
-            "If it is a replay (.evf, .avf, .mvf or .rmv), save its board as .mbf."
+            "If it is a replay (.evf, .avf, .mvf or .rmv), pass it to `minesweep review`."
         ) from None

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,22 +39,22 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    """One way to cut a source into cells. Only a grid without a `fault` is a rectangle."""
+    """A source, cut into cells. Only a grid without a `fault` is a rectangle."""
 
     rows: Sequence[Row]
     header: Header
     notes: tuple[str, ...] = ()
-    fallback: int = 0  # of the grids of one source that fit, the one with the lowest is taken
-    doubts: tuple[str, ...] = ()  # what to say if another grid fits as well
     blanks_can_hide: bool = True  # not if the text leaves open how many there are
-    has_margin: bool = False  # blanks lie around it, which may be cells too
     by_alignment: bool = False  # its blanks are spaces, cut into cells by their columns
-    flaw: str | None = None  # a fault that the reader found
+
+    def checked(self) -> Self:
+        """Raise the grid's fault, if it has one."""
+        if self.fault:
+            raise InputError(self.fault)
+        return self
 
     @cached_property
     def fault(self) -> str | None:
-        if self.flaw:
-            return self.flaw
         width, size = usual_width(self.rows), self.header.size
         if not width:
             return "found no board. Write one row a line, with 0 to 8 for revealed cells and H for hidden."
@@ -82,7 +82,7 @@ class Grid:
 
     @cached_property
     def spellings(self) -> dict[str, str]:
-        """Each cell as it was written, in reading order, with its canonical symbol."""
+        """Map each cell as it was written to its canonical symbol, in reading order."""
         written = dict.fromkeys(cell for row in self.rows for cell in row.cells)
         spellings = {cell: canonical(cell) for cell in written}
         if "m" in written and (self.header.dialect == "mine" or "h" in written or "M" in written):
@@ -91,12 +91,12 @@ class Grid:
 
     @cached_property
     def symbols(self) -> dict[str, None]:
-        """The symbols in use, in reading order."""
+        """List the symbols in use, in reading order."""
         return dict.fromkeys(self.spellings.values())
 
     @cached_property
     def codes(self) -> NDArray[np.intp]:
-        """Each cell's index in `symbols`."""
+        """Give each cell its index in `symbols`."""
         index = {symbol: code for code, symbol in enumerate(self.symbols)}
         return np.array([[index[self.spellings[cell]] for cell in row.cells] for row in self.rows])
 
@@ -104,21 +104,14 @@ class Grid:
         return np.asarray(np.array([symbol in symbols for symbol in self.symbols])[self.codes])
 
     def locate(self, mask: Mask) -> str:
-        """Where the first cell of `mask` stands."""
+        """Name the line and the cell where `mask` is first true, for a message."""
         row, col = np.argwhere(mask)[0]
         return f"{self.rows[row].place}, cell {cell_name((row, col))}"
 
     def spell(self, symbol: str) -> str:
-        """`symbol` as the user wrote it, quoted for a message."""
+        """Quote `symbol` as the user wrote it, for a message."""
         written = next(cell for cell, meant in self.spellings.items() if meant == symbol)
         return repr(written[:20]) if written else "an empty cell"
-
-
-def sound(grids: list[Grid]) -> list[Grid]:
-    """The grids without a fault. If there is none, the first one's fault is raised."""
-    if all(grid.fault for grid in grids):
-        raise InputError(grids[0].fault)
-    return [grid for grid in grids if not grid.fault]
 
 
 def grid_of(cells: NDArray[np.str_], header: Header, *notes: str) -> Grid:
@@ -126,7 +119,7 @@ def grid_of(cells: NDArray[np.str_], header: Header, *notes: str) -> Grid:
 
 
 def around(mask: Mask) -> NDArray[np.int8]:
-    """How many of each cell's neighbours are in `mask`."""
+    """Count how many of each cell's neighbours are in `mask`."""
     rows, cols = mask.shape
     padded = np.pad(mask, 1).astype(np.int8)
     block = np.sum([padded[r : r + rows, c : c + cols] for r in range(3) for c in range(3)], 0, np.int8)

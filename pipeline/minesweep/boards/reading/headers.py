@@ -31,12 +31,12 @@ _LONGEST_SENTENCE = 2000
 
 
 def is_size_line(line: str) -> bool:
-    """`30x16x99`, `30x16/99` or `30x16`, alone on its line."""
+    """Recognise `30x16x99`, `30x16/99` or `30x16`, alone on its line."""
     return _SIZE.fullmatch(line.strip(_PADDING)) is not None
 
 
 def read_header(lines: Iterable[tuple[str, str]]) -> Header:
-    """The facts in (place, text) lines that are no rows of the board."""
+    """Read the size and the mine counts from the (place, text) of the lines around a board."""
     header = Header()
     counts: list[MineCount] = []
     sides: dict[bool, int] = {}

@@ -15,26 +15,8 @@ def layout_grid(layout: Mask, header: Header, *notes: str) -> Grid:
     return grid_of(np.where(layout, "*", "."), header._replace(dialect="layout"), *notes)
 
 
-def pick_layout(grids: list[Grid]) -> Grid:
-    """Which of a source's grids is the layout. Blanks are cells only if no symbol stands for "no mine"."""
-    plain = min(grids, key=lambda grid: BLANK in grid.symbols)
-    has_blanks = any(BLANK in grid.symbols for grid in grids)
-    if plain.symbols.keys() & (_EMPTY | {"0", "h"}) - {BLANK}:
-        return plain
-    is_all_mines = plain.symbols.keys() <= {*_USUAL_MINES}
-    if not has_blanks and (plain.header.dialect or plain.symbols.keys() & CLUES or is_all_mines):
-        return plain
-    if counted := [grid for grid in grids if BLANK in grid.symbols and not grid.by_alignment]:
-        return max(counted, key=lambda grid: grid.codes.size)
-    layout_of(plain)  # a position gets its own refusal
-    raise InputError(
-        "the spaces do not show where this layout's empty cells are. Write . for each empty cell, or give "
-        "only its rows of spaces and *, all of one length."
-    )
-
-
 def layout_of(grid: Grid) -> Mask:
-    """The mines of `grid`. Any numbers in it must agree with them."""
+    """Find the mines of `grid`. Any numbers in it must agree with them."""
     used = grid.symbols.keys()
     if used <= {"0", "1"}:
         return grid.where({"1"})
@@ -43,6 +25,11 @@ def layout_of(grid: Grid) -> Mask:
     if symbol := next((symbol for symbol in used if symbol not in allowed), None):
         place = grid.locate(grid.where({symbol}))
         raise InputError(f"{place}: a layout cannot hold {grid.spell(symbol)}. {_ADVICE}")
+    if grid.by_alignment and BLANK in used:
+        raise InputError(
+            "the spaces do not show where this layout's empty cells are. Write . for each empty cell, or "
+            "give only its rows of spaces and *, all of one length."
+        )
     layout = grid.where(mines)
     counts = around(layout)
     for clue in sorted(used & CLUES) if used - mines != {"0"} else ():  # lone zeros only mean "no mine"
@@ -55,7 +42,7 @@ def layout_of(grid: Grid) -> Mask:
 
 
 def mine_symbol(grid: Grid, mines: int | None = None) -> str | None:
-    """The symbol for a mine, if `grid` could be a whole layout with that many of them."""
+    """Find the symbol for a mine, if `grid` could be a whole layout with that many of them."""
     symbols = _USUAL_MINES if grid.symbols.keys() & CLUES else (*_USUAL_MINES, "#")
     mine = next((symbol for symbol in symbols if symbol in grid.symbols), None)
     if mine is None or grid.header.dialect:
@@ -71,6 +58,6 @@ def mine_symbol(grid: Grid, mines: int | None = None) -> str | None:
 
 
 def is_also_a_view(grid: Grid) -> bool:
-    """Whether a grid that could be a layout is a won game, with all its numbers, or one not yet begun."""
+    """Tell whether a grid that could be a layout is also a won game, or one not yet begun."""
     used = grid.symbols.keys()
     return bool(used & CLUES - {"0"}) or used in ({"-1"}, {"9"}, {"#"}, {"#", BLANK})

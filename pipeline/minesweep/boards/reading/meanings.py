@@ -1,7 +1,8 @@
 """What the symbols of a grid can mean.
 
 One symbol means hidden. Choosing it settles the rest: a `.` that is not hidden is a zero, and an `x`
-or a `-1` that is not hidden is a mine that somebody marked. Each choice is one reading.
+or a `-1` that is not hidden is a mine that somebody marked. Each choice is one reading. A board that has a
+`0` needs no other symbol for a zero, so there `.`, `_`, `#` and `?` may all stand for hidden cells at once.
 """
 
 from dataclasses import dataclass
@@ -25,7 +26,10 @@ from minesweep.boards.reading.symbols import (
 )
 from minesweep_engine.game.rules import HIDDEN
 
-UNCOUNTED_SPACES = "the spaces do not show how many cells are hidden. Write H for each hidden cell."
+UNCOUNTED_SPACES = (
+    "the spaces do not show how many cells are hidden. Write H for each hidden cell, or put the board's size "
+    "on a first line, as in 9x9."
+)
 
 
 class Meaning(StrEnum):
@@ -66,23 +70,23 @@ class Reading:
 
     @property
     def displaces(self) -> bool:
-        """Whether a symbol that is usually hidden gives way to one that is usually a zero, such as `.`."""
+        """Tell whether a symbol that is usually hidden gives way to one such as `.`, usually a zero."""
         return self.hidden in HIDDEN_OR_ZERO and any(symbol in self.meanings for symbol in USUALLY_HIDDEN)
 
     @property
     def spare_symbols(self) -> int:
-        """How many symbols this reading needs beyond one for a zero and one for a mine."""
+        """Count the symbols that this reading needs beyond one for a zero and one for a mine."""
         meanings = list(self.meanings.values())
         zeros = meanings.count(Meaning.ZERO) + ("0" in self.grid.symbols)
         return max(zeros - 1, 0) + max(meanings.count(Meaning.FLAG) + meanings.count(Meaning.MINE) - 1, 0)
 
     @cached_property
     def unopened_zeros(self) -> Mask:
-        """Cells read as zeros that have a hidden neighbour, which a game would have opened."""
+        """Find the cells read as zeros that have a hidden neighbour, which a game would have opened."""
         return self.cells(Meaning.ZERO) & (around(self.cells(Meaning.HIDDEN)) > 0)
 
     def surplus_mines(self, mines: int | None) -> int:
-        """By how much known mines overfill the clues and the count. Flags count if nothing is hidden."""
+        """Count the known mines that the clues or the total cannot hold. With nothing hidden, flags too."""
         known = self.cells(Meaning.MINE) if Meaning.HIDDEN in self.meanings.values() else self.flags
         overfull = (self.view != HIDDEN) & (around(known) > self.view)
         return int(overfull.sum()) + (0 if mines is None else max(int(known.sum()) - mines, 0))
@@ -91,32 +95,15 @@ class Reading:
         said = (f"{self.grid.spell(symbol)} as {meaning}" for symbol, meaning in self.meanings.items())
         return ", ".join(said) or "no cell as hidden"
 
-    def caveat(self) -> str:
-        """What the blanks around the board may be, if no symbol stands for such a cell."""
-        written = {meaning for symbol, meaning in self.meanings.items() if symbol != BLANK}
-        edges = (self.view[0], self.view[-1], self.view[:, 0], self.view[:, -1])
-        if not self.grid.has_margin:
-            return ""
-        if Meaning.HIDDEN not in self.meanings.values():
-            doubt = "If the blanks around it are hidden cells, write H for each."
-        elif self.hidden == BLANK and any((edge == HIDDEN).all() for edge in edges):
-            doubt = "The blanks at its edge count as hidden cells. If they are a margin, remove them."
-        elif "0" in self.grid.symbols or Meaning.ZERO in written or all(HIDDEN in edge for edge in edges):
-            return ""
-        else:
-            doubt = "Blanks at its edge may be zeros or a margin, which changes only the names of cells."
-        rows, cols = self.grid.shape
-        return f"Took the board to be {cols} wide and {rows} high, from {self.grid.rows[0].place}. {doubt}"
-
 
 def readings(grid: Grid, hidden: str | None) -> list[Reading]:
-    """The readings of `grid`, the most usual first. `hidden` is the symbol that --hidden named, if any."""
+    """List the readings of `grid`, the most usual first. `hidden` is the symbol that --hidden named."""
     if hidden == BLANK and not grid.blanks_can_hide:
         raise InputError(UNCOUNTED_SPACES)
     used = [symbol for symbol in grid.symbols if symbol not in CLUES - {hidden}]
     found, unknown = [], []
     for choice in [hidden] if hidden is not None else _hidden_choices(grid, used):
-        known = _meanings(choice, grid.header.dialect)
+        known = _meanings(choice, grid)
         unknown.append([symbol for symbol in used if symbol not in known])
         if not unknown[-1]:
             found.append(Reading(grid, {symbol: known[symbol] for symbol in used}, choice))
@@ -134,8 +121,11 @@ def readings(grid: Grid, hidden: str | None) -> list[Reading]:
 def _hidden_choices(grid: Grid, used: list[str]) -> list[str | None]:
     if grid.header.dialect in ("board", "hyperskill") or ALWAYS_HIDDEN.intersection(used):
         return [None]
-    choices: list[str | None] = [symbol for symbol in (*USUALLY_HIDDEN, *HIDDEN_OR_ZERO) if symbol in used]
-    if BLANK in choices and not grid.blanks_can_hide:
+    has_zero = "0" in grid.symbols
+    order = (*HIDDEN_OR_ZERO, *USUALLY_HIDDEN) if has_zero else (*USUALLY_HIDDEN, *HIDDEN_OR_ZERO)
+    choices: list[str | None] = [symbol for symbol in order if symbol in used]
+    has_own_symbol = has_zero and {*choices} & {*HIDDEN_OR_ZERO, "#"} != {BLANK}
+    if BLANK in choices and (has_own_symbol or not grid.blanks_can_hide):
         choices.remove(BLANK)
     if set(used) - FLAGS - MARKS - {"*", BLANK} == {"9"}:  # beside another symbol for hidden, a 9 is a slip
         return ["9"]
@@ -145,18 +135,20 @@ def _hidden_choices(grid: Grid, used: list[str]) -> list[str | None]:
     return choices
 
 
-def _meanings(hidden: str | None, dialect: str | None) -> dict[str, Meaning]:
-    meanings = dict(_UNLESS_HIDDEN)
+def _meanings(hidden: str | None, grid: Grid) -> dict[str, Meaning]:
+    meanings, dialect, has_zero = dict(_UNLESS_HIDDEN), grid.header.dialect, "0" in grid.symbols
+    if has_zero:
+        meanings |= dict.fromkeys({*HIDDEN_OR_ZERO, "#"} - {BLANK}, Meaning.HIDDEN)
     if dialect == "board":
         meanings |= {"⬜": Meaning.HIDDEN, "@": Meaning.MINE, "#": Meaning.FLAG}
     elif dialect == "hyperskill":
         meanings |= {".": Meaning.HIDDEN, "/": Meaning.ZERO, "*": Meaning.FLAG}
-    elif dialect == "mine" or hidden in HIDDEN_OR_ZERO:
+    elif dialect == "mine" or (hidden in HIDDEN_OR_ZERO and not has_zero):
         meanings["?"] = Meaning.MINE
     return meanings | dict.fromkeys(ALWAYS_HIDDEN | {"h" if hidden is None else hidden}, Meaning.HIDDEN)
 
 
 def option_for(symbol: str | None) -> str:
-    """The option that makes `symbol` the hidden one, quoted for a shell."""
+    """Write the option that makes `symbol` the hidden one, quoted for a shell."""
     name = "blank" if symbol == BLANK else symbol or "H"
     return f"--hidden={name}" if name.isalnum() or name in ("-1", "-2", ".", "_") else f"--hidden='{name}'"

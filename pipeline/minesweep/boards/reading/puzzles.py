@@ -11,9 +11,9 @@ from minesweep.base.errors import InputError
 from minesweep.base.wording import plural
 from minesweep.boards.names import STANDARD_BOARDS, cell_name, click_cell
 from minesweep.boards.reading.choice import Candidate, choose
-from minesweep.boards.reading.formats import read_grids
+from minesweep.boards.reading.formats import read_grid
 from minesweep.boards.reading.grid import Grid, Mask
-from minesweep.boards.reading.layouts import is_also_a_view, layout_of, mine_symbol, pick_layout
+from minesweep.boards.reading.layouts import is_also_a_view, layout_of, mine_symbol
 from minesweep.boards.reading.meanings import Reading, option_for, readings
 from minesweep.boards.reading.symbols import HIDDEN_OR_ZERO, canonical
 from minesweep_engine.game.rules import Cell
@@ -54,17 +54,16 @@ def read_puzzle(
         mines = int(mines)
     elif mines not in (None, "unknown"):
         raise InputError(f"the mine count must be a whole number, 0 or more, or 'unknown', not {mines!r}.")
-    grids = read_grids(source, format, labels, wants_layout=click is not None)
-    if click is not None or grids[0].header.dialect == "layout":
-        return _after_first_click(pick_layout(grids), mines, click)
+    grid = read_grid(source, format, labels, wants_layout=click is not None)
+    if click is not None or grid.header.dialect == "layout":
+        return _after_first_click(grid, mines, click)
+    if hidden is None:
+        _refuse_a_layout(grid, mines)
     symbol = None if hidden is None else canonical(str(hidden))
-    reading, total, source_note = choose(_candidates(grids, mines, symbol), told=hidden is not None)
-    won = (
-        _WON_OR_LAYOUT
-        if hidden is None and (reading.view > 0).any() and mine_symbol(reading.grid, total)
-        else ""
-    )
-    notes = (*reading.grid.notes, f"Read {reading.describe()}.", reading.caveat(), won, source_note)
+    candidates = [_with_total(reading, mines) for reading in readings(grid, symbol)]
+    reading, total, source_note = choose(candidates, told=hidden is not None)
+    won = _WON_OR_LAYOUT if hidden is None and (reading.view > 0).any() and mine_symbol(grid, total) else ""
+    notes = (*grid.notes, f"Read {reading.describe()}.", won, source_note)
     return Puzzle(reading.view, total, reading.flags, tuple(filter(None, notes)))
 
 
@@ -73,7 +72,7 @@ def read_view(source: object) -> NDArray[np.int8]:
 
 
 def read_layout(source: object) -> Layout:
-    grid = pick_layout(read_grids(source, None, None, wants_layout=True))
+    grid = read_grid(source, None, None, wants_layout=True)
     return Layout(_counted(grid, None), grid.header.click)
 
 
@@ -103,26 +102,15 @@ def _after_first_click(grid: Grid, mines: Total, click: str | Cell | None) -> Pu
     return Puzzle(game.view, int(layout.sum()), np.zeros_like(layout), notes, layout=(layout, cell))
 
 
-def _candidates(grids: list[Grid], mines: Total, hidden: str | None) -> list[Candidate]:
-    candidates, errors = [], []
-    for grid in [grid for grid in grids if hidden in grid.symbols] or grids:
-        stated = (
-            mines if isinstance(mines, int) else next((count.mines for count in grid.header.counts), None)
+def _refuse_a_layout(grid: Grid, mines: Total) -> None:
+    stated = mines if isinstance(mines, int) else next((count.mines for count in grid.header.counts), None)
+    if not is_also_a_view(grid) and (mine := mine_symbol(grid, stated)):
+        empty = next((symbol for symbol in grid.symbols if symbol in HIDDEN_OR_ZERO), None)
+        raise InputError(
+            f"this may be a layout, with {grid.spell(mine)} for every mine. If so, give a first click, "
+            "as in --click r3c3. If it is a position, say "
+            f"{option_for(empty if empty and len(grid.symbols) == 2 else mine)}."
         )
-        if hidden is None and not is_also_a_view(grid) and (mine := mine_symbol(grid, stated)):
-            empty = next((symbol for symbol in grid.symbols if symbol in HIDDEN_OR_ZERO), None)
-            raise InputError(
-                f"this may be a layout, with {grid.spell(mine)} for every mine. If so, give a first click, "
-                "as in --click r3c3. If it is a position, say "
-                f"{option_for(empty if empty and len(grid.symbols) == 2 else mine)}."
-            )
-        try:
-            candidates += [_with_total(reading, mines) for reading in readings(grid, hidden)]
-        except InputError as error:
-            errors.append(error)
-    if not candidates:
-        raise errors[0]
-    return candidates
 
 
 def _with_total(reading: Reading, given: Total) -> Candidate:

@@ -35,9 +35,14 @@ def tidy(text: str) -> str:
     return re.sub(r"\r\r?\n|\r", "\n", text)
 
 
+def lacks_a_symbol(used: set[str]) -> bool:
+    """Tell whether a board with these symbols has none for a zero or none for a hidden cell."""
+    return not (used & ZEROS and len(used & {*ZEROS, *NEVER_ZERO, "9"}) > 1)
+
+
 @lru_cache(1024)
 def canonical(cell: str) -> str:
-    """One spelling for a symbol: lower case, and `-1` for `-1.0`."""
+    """Reduce a symbol to one spelling: lower case, and `-1` for `-1.0`."""
     symbol = tidy(cell).strip().lower()
     if _WHOLE_NUMBER.fullmatch(symbol) and (number := float(symbol.replace(",", "."))).is_integer():
         return str(int(number))

@@ -1,1 +1,1 @@
-"""The one reader for free-form grids: from a text to its lines, to the board among them, to its cells."""
+"""The reader of free-form grids: it finds the board's lines in a text, and cuts them into cells."""

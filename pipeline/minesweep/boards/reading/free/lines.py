@@ -19,6 +19,7 @@ _BANG_FRAME = re.compile(
 )
 _RULE = re.compile(r"[-_=+:|\s\u2500-\u257f]+")
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
+_GREETING = re.compile(r"[A-Z][a-z]{1,2}[!., ]*")
 _NAMED_LABEL = re.compile(r"\b(r|c)(?:ow|ol|olumn)[ _]?(\d{1,3})\b:?", re.I)
 _PUNCTUATED_LABEL = re.compile(r"^\s*(?:r?(\d{1,3})|([a-z]))\s?[:)]", re.I)
 _WRAPPING = " \t\"'`\u2018\u2019\u201c\u201d[]"
@@ -31,11 +32,10 @@ class Line:
     place: str
     text: str
     part: int = 0  # code fences and bracketed matrices cut the text into numbered parts
-    fenced: bool = False
 
     @cached_property
     def cells(self) -> list[str]:
-        """The fields of the line. An empty field between two separators is kept."""
+        """Split the line into fields. An empty field between two separators is kept."""
         line = _NAMED_LABEL.sub(r"\1\2", self.text)
         line = _PUNCTUATED_LABEL.sub(lambda label: f"r{label[1]} " if label[1] else f"{label[2]} ", line)
         if "|" in line:
@@ -52,41 +52,42 @@ class Line:
     def row(self) -> Row:
         return Row(self.place, self.cells)
 
+    @property
+    def is_filled(self) -> bool:
+        return any(self.cells)
+
     @cached_property
     def is_drawn(self) -> bool:
-        """Whether it could be part of a frame or a table. `-----` can also be a row of cells."""
+        """Tell whether the line could be part of a frame or a table. `-----` can also be a row of cells."""
         return bool(_RULE.fullmatch(self.text) and self.text.strip("| \t"))
 
     def spread(self, compact: bool) -> list[str]:
-        """The symbols on the line."""
+        """List the symbols on the line: one for each field or, if `compact`, for each character."""
         return [canonical(cell) for cell in ("".join(self.cells) if compact else self.cells) if cell]
 
 
 def split_lines(text: str) -> list[Line]:
-    """The lines of a text. A matrix in nested brackets gives one line a row, however it was wrapped."""
+    """Split a text into lines. A matrix in nested brackets gives one line a row, however it was wrapped."""
     text = re.sub(r"(?m)^ *+(?:> ?)++", "", text)  # a quotation
     text = _BANG_FRAME.sub(lambda frame: _BANG_ROW.sub("\\1|\\2|\\3\n", frame[0]), text)
-    lines, number, fenced = [], 1, False
+    lines, number = [], 1
     for part, piece in enumerate(_FENCE_OR_MATRIX.split(text)):
         if part % 2 == 0:
-            lines += [
-                Line(f"line {n}", line, part, fenced) for n, line in enumerate(piece.split("\n"), number)
-            ]
+            lines += [Line(f"line {n}", line, part) for n, line in enumerate(piece.split("\n"), number)]
         elif rows := re.findall(_MATRIX_ROW, piece[1:]):
-            lines += [Line(f"row {r}", " ".join(row[1:-1].split()), part, True) for r, row in enumerate(rows)]
-        else:
-            fenced = not fenced
+            lines += [Line(f"row {r}", " ".join(row[1:-1].split()), part) for r, row in enumerate(rows)]
         number += piece.count("\n")
     return _within_bounds(lines)
 
 
 def has_words(text: str) -> bool:
     words = (word.lower() for word in set(_LETTERS.findall(text)) if canonical(word) not in KNOWN)
-    return any(len(set(word) - KNOWN) > 1 for word in words)
+    # One letter that is no symbol may be the user's own for a hidden cell, unless it stands as in "Hi".
+    return any(len(set(word) - KNOWN) > (not _GREETING.fullmatch(text)) for word in words)
 
 
 def is_compact(rows: list[Row]) -> bool:
-    """Whether cells are single characters with nothing between them, perhaps between labels."""
+    """Tell whether cells are single characters with nothing between them, perhaps between labels."""
     fields = [[cell for cell in row.cells if cell] for row in rows if any(row.cells)]
     if all(len(cell) == 1 for row in fields for cell in row):
         return False

@@ -20,7 +20,7 @@ HYPERSKILL = re.compile(
 
 
 def is_exercism(text: str) -> bool:
-    """Rows of spaces and `*`. If they have numbers too, no space may touch a mine, or it is a separator."""
+    """Recognise rows of spaces and `*`. Beside numbers, a space that touches a mine is a separator."""
     grid = exercism_grid(text)
     used = set(grid.spellings)
     if not {" ", "*"} <= {cell or " " for cell in used} or not _EXERCISM_ROW.fullmatch("".join(used)):
@@ -31,7 +31,7 @@ def is_exercism(text: str) -> bool:
 
 
 def exercism_grid(text: str) -> Grid:
-    """A layout in which every character is a cell, with or without a frame of `+`, `-` and `|`."""
+    """Read a layout in which every character is a cell, with or without a frame of `+`, `-` and `|`."""
     lines = list(enumerate(text.rstrip("\n").split("\n"), 1))[len(text) - len(text.lstrip("\n")) :]
     if len(lines) > 2 and all(_EXERCISM_RULE.fullmatch(lines[end][1]) for end in (0, -1)):
         lines = [(number, line.rstrip().removeprefix("|").removesuffix("|")) for number, line in lines[1:-1]]
@@ -40,14 +40,14 @@ def exercism_grid(text: str) -> Grid:
 
 
 def is_contest(text: str) -> bool:
-    """Whether the text is a contest's input that ends with `0 0`. Without that, one field is a plain grid."""
+    """Recognise a contest's input by its closing `0 0`. Without that, one field is a plain grid."""
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     is_closed = len(lines) > 2 and lines[-1].split() == ["0", "0"] and _CONTEST_SIZE.fullmatch(lines[0])
     return bool(is_closed and _CONTEST_ROW.fullmatch(lines[1]))
 
 
 def contest_grid(text: str) -> Grid:
-    """A line of `ROWS COLS`, rows of `*` and `.`, and the `0 0` that ends the input."""
+    """Read a line of `ROWS COLS`, rows of `*` and `.`, and the `0 0` that ends the input."""
     lines = [(f"line {n}", line.strip()) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
     if not lines or not (size := _CONTEST_SIZE.fullmatch(lines[0][1])):
         raise InputError("a contest's field starts with a line of ROWS COLS. Try --format grid.")
@@ -59,7 +59,7 @@ def contest_grid(text: str) -> Grid:
 
 
 def hyperskill_grid(text: str) -> Grid:
-    """Numbered rows between bars, with `/` for a zero, `.` for a hidden cell and `*` for a flag."""
+    """Read numbered rows between bars, with `/` for a zero, `.` for a hidden cell and `*` for a flag."""
     frames = list(HYPERSKILL.finditer(text))
     if len(frames) != 1:
         raise InputError(f"expected one board in Hyperskill's frame, but found {len(frames)}. Give one.")

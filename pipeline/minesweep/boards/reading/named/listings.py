@@ -15,7 +15,7 @@ _ENTRY = re.compile(r"[(\[r] ?(\d{1,9}) ?[,c] ?(\d{1,9}) ?[)\]]? ?(?:[:=]|->) *[
 
 
 def is_mine_file(text: str) -> bool:
-    """Without a hidden cell, `1x1x1` could be a row that has x for hidden."""
+    """Recognise a .mine file. It needs an H, or `1x1x1` could be a row that has x for hidden."""
     return bool((match := _MINE_FILE.fullmatch(text)) and "h" in match[2].lower())
 
 
@@ -50,12 +50,12 @@ def board_grid(text: str, wants_layout: bool) -> Grid:
 
 
 def lists_coordinates(text: str) -> bool:
-    """Whether the text opens with `(1,1): ?`, or has more such entries than a sample answer would."""
+    """Tell whether the text opens with `(1,1): ?`, or has more such entries than a sample answer."""
     return bool(_ENTRY.match(text.lstrip())) or sum(len(value) < 3 for *_, value in _ENTRY.findall(text)) > 5
 
 
 def coordinates_grid(text: str) -> Grid:
-    """`(ROW,COL): SYMBOL` for every cell, counted from 0 or from 1."""
+    """Read `(ROW,COL): SYMBOL` for every cell, counted from 0 or from 1."""
     cells: dict[tuple[int, int], str] = {}
     prose = []
     for number, line in enumerate(text.split("\n"), 1):

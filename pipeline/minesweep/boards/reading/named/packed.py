@@ -25,7 +25,7 @@ _RUN_DIGITS = [(symbol, value) for symbol, base in _RUN_BASES.items() for value 
 
 
 def mbf_fault(data: bytes) -> str | None:
-    """Why `data` is no `.mbf`. Text never is one: its pairs of bytes repeat."""
+    """Explain why `data` is no `.mbf`, or give None. Text never is one: its pairs of bytes repeat."""
     if len(data) < 4 or not (data[0] and data[1]):
         return "it does not start with a width, a height and a mine count"
     mines = int.from_bytes(data[2:4], "big")
@@ -55,14 +55,14 @@ def hex_bytes(text: str) -> bytes:
 
 
 def is_hex_mbf(text: str) -> bool:
-    """Without spaces between its bytes, the text could also be rows of digits."""
+    """Recognise an `.mbf` in hex. Without spaces between its bytes, it could also be rows of digits."""
     data = hex_bytes(text)
     is_spaced = re.match(r"\s*(?:0x)?\w\w[ ,]+(?:0x)?\w\w[ ,]+(?:0x)?0", text)
     return bool(data and (is_spaced or (not mbf_fault(data) and set(text) - set("01 \n"))))
 
 
 def tatham_grid(text: str) -> Grid:
-    """`WIDTHxHEIGHT:COL,ROW,mHEX`: the first click, then the layout in reading order, masked after an `m`."""
+    """Read `WIDTHxHEIGHT:COL,ROW,mHEX`: a first click, then the layout, which is masked after an `m`."""
     cols, rows, mines, description = _only(TATHAM, text, "game id, such as 9x9:4,4,m1f...").groups()
     if not (match := _TATHAM_LAYOUT.fullmatch(description or "")):
         raise InputError(
@@ -78,7 +78,7 @@ def tatham_grid(text: str) -> Grid:
 
 
 def _unmask(bits: Mask) -> None:
-    """Each half of the bytes was XORed with a SHA-1 stream seeded by the other, the second half last."""
+    """Undo the mask, which XORs each half of the bytes in turn with a SHA-1 stream seeded by the other."""
     middle = (len(bits) + 7) // 16 * 8
     for seed, target in ((bits[:middle], bits[middle:]), (bits[middle:], bits[:middle])):
         key = np.packbits(seed).tobytes()
@@ -87,7 +87,7 @@ def _unmask(bits: Mask) -> None:
 
 
 def pttacg_grid(text: str) -> Grid:
-    """`b` is a standard board's number, or the width and height in equally many digits. `m` is the layout."""
+    """Read a link whose `b` is a standard board's number or a width and height, and `m` the layout."""
     size, digits = _only(PTTACG, text, "PTTACG string, such as b=1&m=40g...").groups()
     half = len(size) // 2
     rows, cols = int(size[half:]), int(size[:half] or 0)
@@ -97,7 +97,7 @@ def pttacg_grid(text: str) -> Grid:
 
 
 def jsminesweeper_grid(text: str) -> Grid:
-    """The width, height and mines in 2, 2 and 4 digits of base 62, then the cells in run-length code.
+    """Read the width, height and mines in 2, 2 and 4 digits of base 62, then run-length coded cells.
 
     A clue is stored less its neighbours that are F, a flag, or I, an unflagged mine. O is any other flag.
     """
@@ -124,7 +124,7 @@ def jsminesweeper_grid(text: str) -> Grid:
 
 
 def _number(digits: list[int], base: int, most: int = 62**4) -> int:
-    """The value of `digits`, capped so that a damaged link cannot ask for a huge run."""
+    """Compute the value of `digits`, capped so that a damaged link cannot ask for a huge run."""
     value = 0
     for digit in digits:
         value = min(value * base + digit, most)
@@ -139,7 +139,7 @@ def _only(pattern: re.Pattern[str], text: str, what: str) -> re.Match[str]:
 
 
 def _unpack(digits: str, bits: int, rows: int, cols: int) -> Mask:
-    """A layout in reading order, with `bits` cells to a digit and the first cell in its highest bit."""
+    """Unpack a layout in reading order, with `bits` cells to a digit, from its highest bit down."""
     check_sides(rows, cols)
     alphabet, length = "0123456789abcdefghijklmnopqrstuv"[: 2**bits], -(-rows * cols // bits)
     if len(digits) != length or set(digits.lower()) - set(alphabet):

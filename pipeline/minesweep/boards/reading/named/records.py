@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from minesweep.base.errors import InputError
-from minesweep.boards.reading.free.grids import line_grids
+from minesweep.boards.reading.free.grids import line_grid
 from minesweep.boards.reading.free.lines import Line
 from minesweep.boards.reading.grid import (
     Grid,
@@ -22,7 +22,6 @@ from minesweep.boards.reading.grid import (
     around,
     check_sides,
     grid_of,
-    sound,
 )
 from minesweep.boards.reading.layouts import layout_grid, layout_of, mine_symbol
 from minesweep.boards.reading.named.exercises import exercism_grid, is_exercism
@@ -42,7 +41,7 @@ _TRUTH = {"0": False, "1": True, "false": False, "true": True}
 
 
 def is_json(text: str) -> bool:
-    """A record, even a broken one, or a list of rows. Other brackets may be a free-form grid's."""
+    """Recognise a record, even a broken one, or a list of rows. Other brackets may be a free-form grid's."""
     try:
         value = json.loads(text) if text.lstrip().startswith(("[", "{")) else None
     except ValueError:
@@ -50,16 +49,16 @@ def is_json(text: str) -> bool:
     return isinstance(value, dict) or any(isinstance(row, list | dict | str) for row in value or ())
 
 
-def json_grids(text: str, wants_layout: bool) -> list[Grid]:
+def json_grid(text: str, wants_layout: bool) -> Grid:
     try:
         value = json.loads(text)
     except ValueError as error:
         raise InputError(f"the text is not one valid JSON value ({error}). Correct it there.") from None
-    return value_grids(value, wants_layout)
+    return value_grid(value, wants_layout)
 
 
 def table_separator(text: str) -> str | None:
-    """The separator, if the text is a row of `boards` or `positions` saved as CSV under its column names."""
+    """Find the separator, if the text is a row of `boards` or `positions` as CSV with column names."""
     for separator in ",;\t":
         columns = {name.strip(' "') for name in text.lstrip().partition("\n")[0].lower().split(separator)}
         if columns & {"view", "layout"} and columns & {"mines", "click_row"}:
@@ -67,16 +66,16 @@ def table_separator(text: str) -> str | None:
     return None
 
 
-def table_grids(text: str, wants_layout: bool) -> list[Grid]:
+def table_grid(text: str, wants_layout: bool) -> Grid:
     try:
         records = list(csv.DictReader(io.StringIO(text.lstrip()), delimiter=table_separator(text) or ","))
     except csv.Error as error:
         raise InputError(f"the table is not valid CSV: {error}. Save its row again.") from None
-    return value_grids([record for record in records if any(record.values())], wants_layout)
+    return value_grid([record for record in records if any(record.values())], wants_layout)
 
 
-def value_grids(value: Any, wants_layout: bool) -> list[Grid]:
-    """The board in an array, a list of rows or a record."""
+def value_grid(value: Any, wants_layout: bool) -> Grid:
+    """Read the board in an array, a list of rows or a record."""
     if hasattr(value, "columns") and set(map(_plain, value.columns)) & set(_VIEWS):  # a DataFrame of records
         value = value.to_dict("records")
     if isinstance(value, list) and value and isinstance(value[0], Mapping):
@@ -90,7 +89,7 @@ def value_grids(value: Any, wants_layout: bool) -> list[Grid]:
     return _matrix(value, Header(), wants_layout)
 
 
-def _record(record: dict[str, Any], wants_layout: bool) -> list[Grid]:
+def _record(record: dict[str, Any], wants_layout: bool) -> Grid:
     boards = {key: value for key, value in record.items() if isinstance(value, list)}
     boards |= {key: value.splitlines() for key, value in record.items() if _holds_rows(key, value)}
     numbers = {
@@ -109,16 +108,16 @@ def _record(record: dict[str, Any], wants_layout: bool) -> list[Grid]:
     size = _pair(numbers, *_SIDES) if key in layouts and _is_pairs(boards[key]) else None
     if size and size != (len(boards[key]), 2):
         check_sides(*size)
-        grids = [layout_grid(_mask(boards, key, size), header, f"Read {key!r} as [row, col], from 0.")]
+        grid = layout_grid(_mask(boards, key, size), header, f"Read {key!r} as [row, col], from 0.")
     else:
-        grids = sound(_matrix(boards[key], header, wants_layout or key in layouts))
-    hides_cells = grids[0].symbols.keys() & {*ALWAYS_HIDDEN, "?", "#"} or _plain(key) == "view"
+        grid = _matrix(boards[key], header, wants_layout or key in layouts).checked()
+    hides_cells = grid.symbols.keys() & {*ALWAYS_HIDDEN, "?", "#"} or _plain(key) == "view"
     others = {other: value for other, value in boards.items() if other not in (key, *layouts)}
-    return grids if wants_layout or hides_cells else _masked(grids[0], others) or grids
+    return grid if wants_layout or hides_cells else _masked(grid, others)
 
 
-def _masked(grid: Grid, fields: dict[str, list[Any]]) -> list[Grid]:
-    """What a player sees of a grid that shows every cell, if a mask beside it says so."""
+def _masked(grid: Grid, fields: dict[str, list[Any]]) -> Grid:
+    """Hide the cells that a mask among the other `fields` says the player cannot see."""
     key = next((key for names in (_REVEALED, _HIDDEN, "mask") for key in _named(fields, names)), None)
     is_layout = grid.header.dialect == "layout"
     layout = layout_of(grid) if is_layout or mine_symbol(grid) or grid.symbols.keys() <= {"0", "1"} else None
@@ -132,7 +131,7 @@ def _masked(grid: Grid, fields: dict[str, list[Any]]) -> list[Grid]:
             raise InputError(
                 f"cannot tell what {unread[0]!r} marks. Name it 'revealed' or 'hidden', or drop it."
             )
-        return []
+        return grid
     shown = _mask(fields, key, grid.shape)
     if _named([key], _HIDDEN) or (_plain(key) == "mask" and shown[layout].all()):
         shown = ~shown
@@ -145,11 +144,11 @@ def _masked(grid: Grid, fields: dict[str, list[Any]]) -> list[Grid]:
     cells = np.where(shown, cells, "H")
     for flags in _named(fields, _FLAGGED):
         cells[_mask(fields, flags, grid.shape) & ~shown] = "F"
-    return [grid_of(cells, Header(counts=counts), f"Took the revealed cells from {key!r}.")]
+    return grid_of(cells, Header(counts=counts), f"Took the revealed cells from {key!r}.")
 
 
 def _mask(fields: dict[str, list[Any]], key: str, shape: tuple[int, int]) -> Mask:
-    """A grid of true and false, or a list of [row, col]."""
+    """Read the field `key`, which is a grid of true and false or a list of [row, col]."""
     if _is_mask(value := fields[key], shape):
         return np.array([[_TRUTH[canonical(str(cell))] for cell in row] for row in value])
     if not _is_pairs(value) or not all(0 <= row < shape[0] and 0 <= col < shape[1] for row, col in value):
@@ -174,7 +173,7 @@ def _is_pairs(value: list[Any]) -> bool:
 
 
 def _holds_rows(key: str, value: object) -> bool:
-    """Text is a board under a board's name, or on several lines. Under `mines`, one line is a count."""
+    """Tell whether a field's text is a board: it has a board's name, or several lines."""
     return isinstance(value, str) and (_plain(key) in _VIEWS or "\n" in value.strip())
 
 
@@ -199,7 +198,7 @@ def _whole(record: dict[str, Any], key: str) -> int:
 
 
 def _listed(value: Any) -> Any:
-    """Arrays, frames and tuples as lists, two levels deep."""
+    """Turn arrays, frames and tuples into lists, two levels deep."""
     value = value.to_numpy() if hasattr(value, "to_numpy") else value
     value = value.tolist() if hasattr(value, "tolist") else value
     if not isinstance(value, list | tuple):
@@ -210,18 +209,19 @@ def _listed(value: Any) -> Any:
     ]
 
 
-def _matrix(value: Any, header: Header, wants_layout: bool) -> list[Grid]:
+def _matrix(value: Any, header: Header, wants_layout: bool) -> Grid:
     if len(getattr(value, "shape", ())) == 2:
         check_sides(*value.shape)
     rows = _listed(value)
     if isinstance(rows, list) and all(isinstance(row, str) for row in rows):
         if wants_layout and is_exercism(text := "\n".join(rows)):
-            return [replace(exercism_grid(text), header=header._replace(dialect="layout"))]
-        return line_grids([Line(f"row {r}", tidy(row)) for r, row in enumerate(rows)], header, labels=False)
+            return replace(exercism_grid(text), header=header._replace(dialect="layout"))
+        lines = [Line(f"row {r}", tidy(row)) for r, row in enumerate(rows)]
+        return line_grid(lines, header, labels=False, wants_layout=wants_layout)
     is_matrix = isinstance(rows, list) and all(isinstance(row, list) for row in rows)
     if not is_matrix or any(isinstance(cell, list | tuple | dict) for row in rows for cell in row):
         raise InputError("a board must have two dimensions. Give one grid of whole numbers, -1 for hidden.")
-    return [Grid([Row(f"row {r}", list(map(_cell, row))) for r, row in enumerate(rows)], header)]
+    return Grid([Row(f"row {r}", list(map(_cell, row))) for r, row in enumerate(rows)], header)
 
 
 def _cell(value: object) -> str:

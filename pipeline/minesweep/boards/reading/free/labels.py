@@ -14,48 +14,54 @@ from minesweep.boards.reading.symbols import KNOWN, canonical
 _LABEL = re.compile(r"[rc]?([0-9]{1,3})(?:\.0?)?|([a-z]{1,2})", re.I | re.A)
 
 
-class Cut(NamedTuple):
-    """The rows without the labels of one axis, both or neither."""
-
-    rows: list[Row]
-    axes: tuple[str, ...]
-    plausible: bool
+class _Cut(NamedTuple):
+    rows: list[Row]  # without the labels
+    axes: str
+    is_certain: bool
 
 
-def cuts(rows: list[Row], row_labels_possible: bool = True) -> Iterator[Cut]:
-    """Every way to take labels off, the most thorough first and none last."""
-    with_columns = _without_column_labels(rows, row_labels_possible)
-    if with_columns:
-        yield with_columns
-    settled = bool(with_columns and with_columns.plausible)
+def take_labels(
+    rows: list[Row], size: tuple[int, int] | None, told: bool | None, has_row_labels: bool | None
+) -> tuple[list[Row], tuple[str, ...]]:
+    """Take the labels off a grid's top and left edges, and give a note that says so.
 
-    firsts = _firsts(rows)
-    if row_labels_possible and len(rows) > 1 and counts_up(firsts):
-        certain = _surely_labels(firsts)
-        yield Cut(_without_row_labels(rows), ("row",), certain and not settled)
-        settled |= certain
-    yield Cut(rows, (), not settled)
+    `told` is the user's --labels or --no-labels. Without it, the stated `size` decides, or else the labels
+    must be too long or too odd to be clues. `has_row_labels` is None unless the cut into cells has shown it.
+    """
+    if told is False or (size and told is None and sorted(size) == _sides(rows)):
+        return rows, ()
+    cuts = list(_cuts(rows, has_row_labels is not False))
+    for cut in cuts:
+        if told or has_row_labels or cut.is_certain or (size and sorted(size) == _sides(cut.rows)):
+            return cut.rows, (f"Skipped the {cut.axes} labels; here rows and columns count from 0.",)
+    is_doubtful = not size and any(_sides(cut.rows)[0] > 1 or cut.axes in ("row", "column") for cut in cuts)
+    return rows, ("If the first row or column holds labels, say --labels.",) * is_doubtful
 
 
-def _without_column_labels(rows: list[Row], row_labels_possible: bool) -> Cut | None:
-    """The cut that takes off a first line of labels, and any row labels with it."""
+def _sides(rows: list[Row]) -> list[int]:
+    return sorted((len(rows), usual_width(rows)))
+
+
+def _cuts(rows: list[Row], may_have_row_labels: bool) -> Iterator[_Cut]:
+    """Yield what is left under each edge that counts up: both edges, then the top, then the left."""
     if len(rows) < 2:
-        return None
+        return
     top, body = [cell for cell in rows[0].cells if cell], rows[1:]
-    if row_labels_possible and counts_up(_firsts(body)):
+    if may_have_row_labels and counts_up(_firsts(body)):
         inner = _without_row_labels(body)
         width = usual_width(inner)
         corner, across = top[:-width], top[-width:]
         if len(across) == width and len(corner) <= 2 and counts_up(across):
             corner_is_cell = bool(corner) and canonical(corner[0]) in KNOWN
-            return Cut(inner, ("row", "column"), not corner_is_cell or len(body) > 2 or width > 2)
+            yield _Cut(inner, "row and column", not corner_is_cell or len(body) > 2 or width > 2)
     if len(top) == usual_width(body) > 1 and counts_up(top):
-        return Cut(body, ("column",), _surely_labels(top))
-    return None
+        yield _Cut(body, "column", _surely_labels(top))
+    if may_have_row_labels and counts_up(_firsts(rows)):
+        yield _Cut(_without_row_labels(rows), "row", _surely_labels(_firsts(rows)))
 
 
 def counts_up(labels: list[str]) -> bool:
-    """0 1 2, 1 2 3, A B C or r0 r1 r2. Long runs may show only their last digit."""
+    """Tell whether labels run 0 1 2, 1 2 3, A B C or r0 r1 r2. A long run may show only last digits."""
     numbers = [_number(label) for label in labels]
     if not numbers or numbers[0] not in (0, 1):
         return False
