@@ -1,8 +1,8 @@
 """Scores summed over blocks of trials: all that a paired interval needs, at a cost that hardly grows.
 
-A block starts at every trial number with at most four significant digits. So the first 10,000 trials are a
-block each, and each further tenfold adds 9,000 blocks. Trials are independent, so blocks are too, and their
-scatter estimates the variance (the method of batch means) with thousands of degrees of freedom.
+The first 10,000 trials are a block each. Up to 100,000 a block has 10 trials, up to a million it has 100,
+and so on: each tenfold adds 9,000 blocks. Trials are independent, so blocks are too, and their scatter
+estimates the variance (the method of batch means) with thousands of degrees of freedom.
 """
 
 from functools import cache
@@ -23,19 +23,19 @@ def block_starts() -> NDArray[np.int64]:
 
 
 def _span(start: int, stop: int) -> slice:
-    """The blocks that these trials fall in."""
+    """Find the blocks that the trials from `start` to `stop` fall in."""
     starts = block_starts()
     return slice(int(starts.searchsorted(start, "right")) - 1, int(starts.searchsorted(stop)))
 
 
 def encode_blocks(start: int, steps: Floats) -> bytes:
-    """The block sums of the scores, in steps, of the trials from `start` on. The ends may be partial."""
+    """Sum by block the scores of the trials from `start` on. The first and last block may be partial."""
     starts = block_starts()[_span(start, start + len(steps))]
     return _encode(np.add.reduceat(steps, np.maximum(starts - start, 0)))
 
 
 def _encode(sums: Floats) -> bytes:
-    """As the narrowest integers that hold them all."""
+    """Store sums as the narrowest integers that hold them all."""
     steps = sums.astype(np.int64)
     return steps.astype(np.min_scalar_type(-np.abs(steps).max(initial=0) - 1).newbyteorder("<")).tobytes()
 
@@ -55,12 +55,12 @@ class BlockSums:
         self.trials.add(start, stop)
 
     def encode(self, start: int, stop: int) -> bytes:
-        """For `add`, if these are the bounds of all its trials."""
+        """Encode the sums as `add` takes them. `start` and `stop` must be the bounds of all the trials."""
         return _encode(self.sums[_span(start, stop)])
 
 
 def paired_blocks(a: BlockSums, b: BlockSums) -> tuple[Floats, Floats]:
-    """a's sum less b's, in wins, and the trials, for each block in which both have the same trials."""
+    """Give a's lead over b in wins, and the number of trials, for each block where both have the same."""
     blocks = min(len(a.sums), len(b.sums))
     edges = block_starts()[: blocks + 1]
     of_a, of_b, shared = (

@@ -33,7 +33,7 @@ class CompileProgress:
 
 
 def compile_engine(parts: Sequence[str], say: Callable[[str], None] = _to_stderr) -> None:
-    """Does nothing, and says nothing, if the parts are compiled. `minesweep_engine.signature` names them."""
+    """Compile the engine's `parts` that the cache lacks. `minesweep_engine.signature` names them."""
     from minesweep_engine.precompile import compile_parts
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

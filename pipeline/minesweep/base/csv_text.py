@@ -11,7 +11,7 @@ _PLAIN_NUMBER = r"^[+-]?[0-9.]+(/[0-9]+)?$"
 
 
 def write_csv(table: pa.Table, file: BinaryIO, header: bool = True) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Write a table as CSV, with an apostrophe before text that a spreadsheet would run as a formula."""
     columns = list(map(_as_cells, table.columns))
     options = pyarrow.csv.WriteOptions(include_header=header, quoting_header="none")
     pyarrow.csv.write_csv(pa.table(columns, names=table.column_names), file, options)

@@ -2,7 +2,7 @@
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, Windows-1252, or what a byte order mark names. Raises ValueError if the bytes are not text."""
+    """Decode UTF-8, Windows-1252, or what a byte order mark names. Raise ValueError if it is not text."""
     from bs4.dammit import UnicodeDammit
 
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup if data else ""

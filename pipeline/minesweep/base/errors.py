@@ -21,7 +21,7 @@ class OutageError(MinesweepError):
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
-    """The error for a name that is not among `known`, with the nearest one that is."""
+    """Make the error for a name that is not among `known`, and suggest the nearest one that is."""
     names = list(known)
     nearest = get_close_matches(str(name).lower(), names, n=1)
     hint = f" Did you mean {nearest[0]}?" if nearest else ""

@@ -9,14 +9,17 @@ from typing import BinaryIO
 
 
 def checksum(path: Path) -> str:
-    """The file's SHA-256, in hex."""
+    """Compute a file's SHA-256, in hex."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager
 def write_atomically(path: Path) -> Iterator[BinaryIO]:
-    """The draft has a fixed name, so that kills leave no pile of drafts. So hold the folder's lock."""
+    """Open a draft that replaces `path` once it is whole.
+
+    The caller must hold the folder's lock: the draft's name is fixed, so that kills leave no pile of drafts.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.draft")
     try:

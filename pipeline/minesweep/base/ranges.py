@@ -27,7 +27,7 @@ class Ranges:
         self._edges[low:high] = edges
 
     def gaps(self, stop: int) -> "Ranges":
-        """The trials below `stop` that are not in this set."""
+        """Find the trials below `stop` that are not in this set."""
         missing = Ranges([(0, stop)])
         for held in self:
             missing.remove(*held)
@@ -41,7 +41,7 @@ class Ranges:
 
     @property
     def stop(self) -> int:
-        """One past the highest trial."""
+        """Give the number after the highest trial."""
         return self._edges[-1] if self._edges else 0
 
     @property

@@ -43,7 +43,11 @@ class Decision(NamedTuple):
 
 
 def decide(a: BlockSums, b: BlockSums, margin: float, contestants: int = 2) -> Decision:
-    """The first verdict on the trials that both have from 0 on. The contestants' pairs share the error."""
+    """Find the first checkpoint at which one solver leads, or at which both are within `margin`.
+
+    Only the trials that both have played from 0 on count. The error rate is shared among all pairs of the
+    `contestants`.
+    """
     first, stop = next(iter(a.trials & b.trials), (0, 0))
     passed = _LOOKS[: _LOOKS.searchsorted(0 if first else stop, "right")]
     differences, sizes = paired_blocks(a, b)

@@ -20,26 +20,29 @@ def rate_se(hits: int, trials: int) -> float:
 
 
 def mean_se(total: int, squares: int, trials: int) -> float | None:
-    """The standard error of a mean; None for a single trial. Integers keep the subtraction exact."""
+    """Compute the standard error of a mean, or None for one trial. Integers keep the subtraction exact."""
     if trials < 2:
         return None
     return sqrt((trials * squares - total * total) / (trials * trials * (trials - 1)))
 
 
 def mean_half_width(error: float, spread: float, trials: int) -> float:
-    """For deciding when to stop. Rare values make `error` too small, so it allows for 3.84 more of them."""
+    """Estimate the half-width of a mean's interval, to decide whether a run may stop.
+
+    A rare value that has not come up yet makes `error` too small, so this allows for 3.84 more of them.
+    """
     return Z95 * max(error, Z95 * spread / trials)
 
 
 def wilson(hits: float, trials: float) -> Interval:
-    """Wilson's score interval: the rates that a score test would not reject. It holds up near 0 and 1."""
+    """Compute Wilson's score interval for a rate, which holds up near 0 and 1."""
     centre = (hits + Z95**2 / 2) / (trials + Z95**2)
     reach = Z95 * sqrt(hits * (trials - hits) / trials + Z95**2 / 4) / (trials + Z95**2)
     return Interval(0.0 if hits == 0 else centre - reach, 1.0 if hits == trials else centre + reach)
 
 
 def paired_interval(only_a: int, only_b: int, trials: int) -> Interval:
-    """Tango's score interval for a's win rate less b's, from the games that only one of them won.
+    """Compute Tango's score interval for a's win rate less b's, from the games that only one won.
 
     Like Wilson's, it holds the differences that a score test would not reject. So it keeps a width
     when the solvers never disagree, where the Wald interval would claim certainty.
@@ -48,7 +51,7 @@ def paired_interval(only_a: int, only_b: int, trials: int) -> Interval:
 
 
 def _paired_limit(only_a: int, only_b: int, trials: int) -> float:
-    """The upper limit, by bisection: the score falls as the supposed difference rises."""
+    """Find the upper limit by bisection: the score falls as the supposed difference rises."""
     accepted, rejected = (only_a - only_b) / trials, 1.0
     for _ in range(60):
         supposed = (accepted + rejected) / 2
@@ -65,7 +68,7 @@ def _paired_limit(only_a: int, only_b: int, trials: int) -> float:
 
 
 def paired_p_value(only_a: int, only_b: int) -> float:
-    """McNemar's exact test, two-sided: between equal solvers, each disagreement is a fair coin's toss."""
+    """Run McNemar's exact two-sided test: between equal solvers, each disagreement is a coin's toss."""
     from scipy.special import betainc
 
     if only_a == only_b:

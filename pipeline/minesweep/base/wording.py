@@ -6,10 +6,10 @@ def plural(count: int, noun: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Users' text, with anything that a terminal would act on spelled out."""
+    """Spell out the characters in a user's text that a terminal would act on."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 def p_value_text(p_value: float) -> str:
-    """A long run's p-value underflows to 0, which no test can claim."""
+    """Format a p-value. A tiny one is shown as a bound, since a long run's underflows to 0."""
     return "< 0.0001" if p_value < 1e-4 else f"{p_value:.2g}"

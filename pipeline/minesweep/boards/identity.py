@@ -19,5 +19,5 @@ def layout_id(layout: NDArray[np.bool_]) -> str:
 
 
 def split_of(layout_id: str) -> str:
-    """Eight boards in ten are for training."""
+    """Assign a layout to a split. Eight layouts in ten are for training."""
     return {8: "validation", 9: "test"}.get(int(layout_id, 16) % 10, "train")

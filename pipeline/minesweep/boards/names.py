@@ -26,7 +26,7 @@ class Size(NamedTuple):
 
 
 def parse_size(text: str) -> Size:
-    """`expert`, `30x16/99` or `30x16`."""
+    """Read a board written as `expert`, `30x16/99` or `30x16`."""
     compact = "".join(text.lower().split())
     if board := STANDARD_BOARDS.get(compact):
         return Size(board.rows, board.cols, board.mines)
@@ -46,7 +46,7 @@ def parse_board(text: str) -> Board:
 
 
 def parse_click(click: str | Cell, also: tuple[str, ...] = ()) -> str | Cell:
-    """A cell, or the name of a click. `also` are further names to accept."""
+    """Read a first click as a cell or as a name such as `corner`. `also` are further names to accept."""
     is_pair = not isinstance(click, str) and hasattr(click, "__len__") and len(click) == 2
     text = "r{}c{}".format(*click) if is_pair else str(click).strip().lower().replace("center", "centre")
     if text in (*_CLICKS, *also):
@@ -59,7 +59,7 @@ def parse_click(click: str | Cell, also: tuple[str, ...] = ()) -> str | Cell:
 
 
 def click_cell(click: str | Cell, rows: int, cols: int) -> Cell:
-    """The cell that a click means on a board of this size."""
+    """Find the cell that a click means on a board of this size."""
     parsed, board = parse_click(click), Board(rows, cols, mines=0)
     cell = named_clicks(board)[parsed] if isinstance(parsed, str) else parsed
     if cell not in board:
@@ -83,5 +83,5 @@ def board_label(board: Board) -> str:
 
 
 def click_label(board: Board, click: Cell) -> str:
-    """On a board so small that two names mean one cell, the earlier name wins."""
+    """Name a first click. Where a tiny board gives one cell two names, the earlier name wins."""
     return next((name for name, cell in named_clicks(board).items() if cell == click), cell_name(click))

@@ -39,7 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def program() -> None:
-    """`main` as a whole process, which spares the collector its walks through all that is imported."""
+    """Run `main` as the whole process, with the garbage collector tuned for a short life."""
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     status = main()
     gc.freeze()

@@ -24,7 +24,7 @@ _COUNTS = (
 
 
 def print_results(folder: Store, asked: Sequence[Request], brief: bool) -> None:
-    """The rows of the points that this command asked for, and where everything is.
+    """Print the results of the points that this command asked for, and where their files are.
 
     With `brief`, a point that a digest speaks for gets no row of its own.
     """

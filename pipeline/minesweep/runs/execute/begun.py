@@ -10,7 +10,7 @@ from minesweep.players.own.log import BEGUN, Log, saved_in
 
 
 def keep_begun(log: Log, start: int, stop: int) -> None:
-    """Saves the answers in these trials, which a worker could not finish."""
+    """Save the answers that a solver gave in the trials that a worker could not finish."""
     entries = [entry for trial in range(start, stop) for entry in log.games.get(trial, ())]
     if log.folder and entries:
         log.folder.mkdir(parents=True, exist_ok=True)
@@ -18,7 +18,7 @@ def keep_begun(log: Log, start: int, stop: int) -> None:
 
 
 def clear_begun(root: Path, committed: Mapping[str, Totals], tidy: bool) -> None:
-    """Deletes the answers of games that are stored. With `tidy`, the empty folders go too."""
+    """Delete the saved answers of games that are stored. With `tidy`, the empty folders go too."""
     folders = list((root / BEGUN).glob("*"))
     for folder in (folder for folder in folders if folder.name in committed):
         for file, start, stop in saved_in(folder):

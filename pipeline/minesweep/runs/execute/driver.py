@@ -25,7 +25,7 @@ _MANY_PACKS = 1000  # a commit rewrites the list of all packs, so a long list is
 def execute(
     scheduler: Scheduler, writer: Writer, address: str, workers: int | None, stop: Interrupts
 ) -> None:
-    """Returns when every point is done or has failed, or on an interrupt or a fatal failure."""
+    """Compute trials until every point is done or has failed, or until an interrupt or a fatal failure."""
     display = ProgressBars(scheduler.meters)
     stop.say = display.say
     heartbeat = Heartbeat(writer.root, scheduler, display)
@@ -94,7 +94,7 @@ class Driver:
         self._commit()
 
     def _tell_failures(self) -> None:
-        """At once, if the other points will keep the run going. All are listed when it ends."""
+        """Report new failures now, if other points keep the run going. Its end lists them all anyway."""
         for point, raised in [] if self._scheduler.done else self._scheduler.failures[self._failures_told :]:
             self._display.say(printable(f"{point} failed: {raised.cause}"))
             self._failures_told += 1

@@ -30,7 +30,7 @@ class Interrupts:
             signal.signal(number, signal.SIG_DFL if handler is None else handler)
 
     def install(self) -> None:
-        """Also called after Ray starts or ends, since its native code replaces the handlers."""
+        """Set the signal handlers. Call this again after Ray starts or ends, as its code replaces them."""
         for number in self._earlier:
             signal.signal(number, self._handle)
 

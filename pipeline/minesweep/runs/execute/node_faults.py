@@ -53,7 +53,7 @@ class CrossCheck:
         self._cases: dict[Any, _Case] = {}  # by the call that each waits for
 
     def holds(self, node: str, done: Done) -> bool:
-        """Whether this result has to wait for a ruling."""
+        """Hold a result back if other nodes can check a fault in it, and tell whether it is held."""
         others = sorted(set(self.nodes) - {node}, key=lambda each: each != self._drivers_node)
         if held := bool(others and isinstance(done.result, TaskResult) and _faults(done.result)):
             self._ask(_Case(node, done, _faults(done.result), others[:MOST_OPINIONS]))
@@ -112,7 +112,7 @@ def _prove_once(parts: tuple[str, ...]) -> None:
 
 
 def _resumed(offer: Offer, progress: Progress) -> Offer:
-    """The trials that were reached, with every answer that was given in them."""
+    """Make an offer of the trials that a worker reached, with every answer that was given in them."""
     stop = progress.raised.stop if progress.raised else progress.shard.stop if progress.shard else offer.stop
     point = offer.point
     if isinstance(point.player, Own) and progress.log:

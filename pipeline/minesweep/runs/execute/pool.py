@@ -29,7 +29,7 @@ class Pool(Protocol):
     def submit(self, ticket: Any, function: Callable[[Any], Any], argument: Any) -> None: ...
 
     def wait(self) -> list[Done]:
-        """What has finished; returns within a fraction of a second where it can, with or without any."""
+        """Collect the tasks that have finished, if any, after a fraction of a second where possible."""
 
 
 class InProcess:

@@ -53,13 +53,13 @@ class ProgressBars:
             self.say(line)
 
     def warn(self, line: str) -> None:
-        """Said once, and kept for `minesweep status`."""
+        """Say a warning once, and keep it for `minesweep status`."""
         if line not in self._said:
             self.warnings.append(line)
         self.say_once(line)
 
     def lines(self, workers: int) -> list[str]:
-        """One for each kind that is under way."""
+        """Describe the progress of each kind that is under way, in a line."""
         return [self._line(kind, workers) for kind in self._began if kind not in self._ended]
 
     def begin(self, kind: str) -> None:

@@ -52,7 +52,7 @@ class RayPool:
         workers_for: Callable[[float], float],
         display: ProgressBars,
     ) -> None:
-        """`workers_for(seconds)` is how many workers the waiting work would keep busy for that long."""
+        """Make an empty pool. `workers_for(seconds)` is how many workers the work left would keep busy."""
         self.machines: list[dict[str, Any]] = []
         self._parts, self._most, self._workers_for, self._display = list(parts), most, workers_for, display
         self._actor = ray.remote(num_cpus=1)(Worker)
@@ -150,7 +150,7 @@ class RayPool:
             self._display.say_once("Waiting for a free CPU on the cluster.")
 
     def _start_up(self, member: _Member) -> _StartUp:
-        """The calls that a new worker must answer. Each `yield` gives back the answer."""
+        """Yield the calls that a new worker must answer. Each `yield` gets the answer back."""
         member.node = yield node_id, None
         compiled = 0.0
         while compiled < 1:

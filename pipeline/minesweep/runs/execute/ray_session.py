@@ -29,7 +29,7 @@ _TOKEN = secrets.token_hex(32)  # for embedded runs: it keeps other users of the
 
 @contextmanager
 def ray_session(address: str, workers: int | None) -> Iterator[None]:
-    """`address` is `local`, or HOST:PORT. A Ray that the calling program has started is used as it is."""
+    """Start Ray if `address` is `local`, or join HOST:PORT. A Ray that is already running is kept."""
     if ray.is_initialized():
         yield
         return
@@ -49,8 +49,11 @@ def ray_session(address: str, workers: int | None) -> Iterator[None]:
 
 @contextmanager
 def _quiet_driver() -> Iterator[None]:
-    """Ray would take over SIGTERM, copy the working directory to each worker under `uv run`, and swap
-    loopback for the LAN address, which it finds by a route lookup towards a public resolver."""
+    """Turn off three of Ray's habits in the driver.
+
+    Ray would take over SIGTERM, copy the working directory to each worker under `uv run`, and swap
+    loopback for the LAN address, which it finds by a route lookup towards a public resolver.
+    """
     with (
         patch.object(utils, "set_sigterm_handler"),
         patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
@@ -62,7 +65,10 @@ def _quiet_driver() -> Iterator[None]:
 
 @contextmanager
 def _embedded(workers: int | None) -> Iterator[dict[str, Any]]:
-    """Even with no dashboard, Ray starts a process that asks the cloud metadata addresses where it is."""
+    """Give the options for a private Ray on this machine, and keep its dashboard process from starting.
+
+    Even with no dashboard, that process asks the cloud metadata addresses where it is.
+    """
     with ExitStack() as stack:
         stack.callback(_read_settings_again)
         stack.enter_context(patch.object(node.Node, "start_api_server", lambda *args, **kwargs: None))
@@ -78,13 +84,13 @@ def _embedded(workers: int | None) -> Iterator[dict[str, Any]]:
 
 
 def _read_settings_again() -> None:
-    """Ray reads its mode of authentication when it is imported, and keeps the first token that it finds."""
+    """Make Ray read its authentication mode and token again. It keeps those that it found on import."""
     Config().initialize("")
     AuthenticationTokenLoader.instance().reset_cache()
 
 
 def _allowed_cpus() -> int:
-    """Ray counts the machine's CPUs, or a container's share, but not what `taskset` or Slurm allows."""
+    """Count the CPUs that this process may use. Ray's own count ignores `taskset` and Slurm."""
     counts = [int(utils.get_num_cpus(override_docker_cpu_warning=True))]
     if hasattr(os, "sched_getaffinity"):
         counts.append(len(os.sched_getaffinity(0)))
@@ -94,7 +100,7 @@ def _allowed_cpus() -> int:
 
 
 def _python_path() -> str:
-    """Lets local workers import this very copy of the code, however the driver came by it."""
+    """Build the path by which local workers import the same copy of the code as the driver."""
     installed = {*site.getsitepackages(), site.getusersitepackages()}
     ours = [str(package.parent) for package in _PACKAGES if str(package.parent) not in installed]
     inherited = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))

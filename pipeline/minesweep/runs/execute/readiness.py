@@ -15,7 +15,7 @@ _COMPILE_SECONDS = 1.0  # between a worker's reports
 
 
 def compile_for_a_while(parts: Sequence[str]) -> float:
-    """Returns the share of the work that is done. The workers of one machine divide it among them."""
+    """Compile the engine for a second, and give the share that is done. A node's workers divide it."""
     from minesweep_engine.precompile import compile_parts
 
     deadline = time.monotonic() + _COMPILE_SECONDS
@@ -26,7 +26,7 @@ def compile_for_a_while(parts: Sequence[str]) -> float:
 
 
 def prove(parts: Sequence[str]) -> dict[str, Any]:
-    """Describes the machine if it passes, without its name or address: this may be published."""
+    """Check the engine's signature here, and describe the machine without its name or address."""
     from minesweep_engine.signature import EXPECTED, signature
 
     import_module("pandas")  # Arrow would do this in the first trial, whose time then misleads the scheduler

@@ -12,7 +12,7 @@ from minesweep.model.point import Point
 
 @contextmanager
 def shipping_files(points: Iterable[Point]) -> Iterator[None]:
-    """Within this, a task carries a reference to each file's bytes in Ray's object store."""
+    """Put the users' files in Ray's object store, so that tasks carry only references to them."""
     files = {file for point in points if point.own_code for file in point.own_code.launch.files}
     for file in files:
         if (content := file.content()) is not None:

@@ -75,7 +75,7 @@ class TaskResult(NamedTuple):
 
 
 def room_for_rows(seconds: float) -> int:
-    """A task of this length ends early once its rows take so many bytes in memory."""
+    """Give the bytes of rows in memory at which a task of this length ends early."""
     return int(min(_MOST_ROW_BYTES, _ROW_BYTES_A_SECOND * max(1.0, seconds)))
 
 
