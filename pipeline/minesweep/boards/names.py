@@ -12,6 +12,8 @@ STANDARD_BOARDS = {
     "expert": Board(rows=16, cols=30, mines=99),
 }
 _BOARD_NAMES = {board: name for name, board in STANDARD_BOARDS.items()}
+_USUAL_MINES = {(board.rows, board.cols): board.mines for board in STANDARD_BOARDS.values()}
+_USUAL_MINES |= {(8, 8): 10, (30, 16): 99}  # the first beginner board, and expert on a phone
 _SIZE = re.compile(r"(\d{1,9})[x×*](\d{1,9})(?:[x×*/](\d{1,9}))?")
 _CELL = re.compile(r"r(\d{1,9})c(\d{1,9})")
 _CLICKS = ("corner", "edge", "centre")
@@ -23,6 +25,11 @@ class Size(NamedTuple):
     rows: int
     cols: int
     mines: int | None
+
+
+def usual_mines(rows: int, cols: int) -> int | None:
+    """Give the mine count that games commonly deal on a board of this size, if there is one."""
+    return _USUAL_MINES.get((rows, cols))
 
 
 def parse_size(text: str) -> Size:

@@ -1,14 +1,17 @@
-"""From a file to its text, within the limit on its size."""
+"""From a file to its bytes and its text, within the limits on their size."""
 
 import re
 from pathlib import Path
+from typing import BinaryIO
 
 from minesweep.base.decoding import decode
 from minesweep.base.errors import InputError
 from minesweep.boards.reading.named.packed import mbf_fault
 
-MAX_BYTES = 1_000_000  # one byte more is enough to refuse, however long the stream
+MAX_BYTES = 1_000_000
+MAX_PICTURE_BYTES = 25_000_000
 
+_PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|RIFF....WEBP|GIF8[79]a|BM....\0{4}.{4}.\0{3}", re.S)
 _CONTROL = re.compile(r"[\x00-\x08]")
 _OTHER_FILES = {
     (b"\x89PNG", b"\xff\xd8\xff", b"GIF8"): "a picture. Type the board as text, one row a line",
@@ -22,11 +25,22 @@ _OTHER_FILES = {
 def read_file(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
+            return read_stream(file)
     except OSError as error:
         raise InputError(
             f"cannot read {path}: {error.strerror}. Name a file that holds a board, or - for standard input."
         ) from None
+
+
+def read_stream(stream: BinaryIO) -> bytes:
+    """Read at most one byte past the limit, which is enough to refuse a stream of any length."""
+    data = stream.read(MAX_BYTES + 1)
+    return data + stream.read(MAX_PICTURE_BYTES - MAX_BYTES) if is_picture(data) else data
+
+
+def is_picture(data: bytes | bytearray) -> bool:
+    """Tell from its first bytes whether a file is a PNG, JPEG, WebP, GIF or BMP."""
+    return bool(_PICTURE.match(data))
 
 
 def text_of(data: str | bytes | bytearray) -> str:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from minesweep.base.errors import InputError
 from minesweep.base.wording import plural
-from minesweep.boards.names import STANDARD_BOARDS, cell_name, click_cell
+from minesweep.boards.names import cell_name, click_cell, usual_mines
 from minesweep.boards.reading.choice import Candidate, choose
 from minesweep.boards.reading.formats import read_grid
 from minesweep.boards.reading.grid import Grid, Mask
@@ -20,8 +20,6 @@ from minesweep_engine.game.rules import Cell
 
 Total = int | Literal["unknown"] | None
 
-_USUAL_COUNTS = {(board.rows, board.cols): board.mines for board in STANDARD_BOARDS.values()}
-_USUAL_COUNTS |= {(8, 8): 10, (30, 16): 99}  # the first beginner board, and expert on a phone
 _WON_OR_LAYOUT = "If this is a layout and not a won game, give a first click, as in --click r3c3."
 
 
@@ -134,7 +132,7 @@ def _with_total(reading: Reading, given: Total) -> Candidate:
     for total, place in totals.items():
         return Candidate(reading, total, f"Took the mine count from {place}.")
     rows, cols = reading.grid.shape
-    usual = _USUAL_COUNTS.get((rows, cols))
+    usual = usual_mines(rows, cols)
     option = f"--mines {usual} if it has the usual count for {cols}x{rows}" if usual else "--mines N"
     note = f"The mine count is unknown, so what is proven holds for every total. For odds, add {option}."
     return Candidate(reading, None, note)
