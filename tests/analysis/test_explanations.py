@@ -8,7 +8,7 @@ import pytest
 
 from analysis.spellings import neighbours, played
 from minesweep import InputError, analyze
-from minesweep.analysis import analyzer, ledger, proofs
+from minesweep.analysis import analyzer, exact_logic, ledger
 from minesweep.boards.writers import mine_text
 from minesweep_engine.game.rules import Logic
 from minesweep_engine.inference.assessment import deduce
@@ -150,8 +150,8 @@ def test_proofs_stay_complete_when_the_search_has_no_budget(monkeypatch):
     view, mines, _ = played(3, 16, 30, clicks=120)
     full = analyze(mine_text(view, mines))
     assert any(proof.logic == "exact" and not proof.uses_mine_count for proof in full.proofs)
-    monkeypatch.setattr(proofs, "_ONE_SEARCH", 0)
-    monkeypatch.setattr(proofs, "_MINE_COUNT_SEARCH", 0)
+    monkeypatch.setattr(exact_logic, "_ONE_SEARCH", 0)
+    monkeypatch.setattr(exact_logic, "_MINE_COUNT_SEARCH", 0)
     starved = analyze(mine_text(view, mines))
     assert (starved.safe, starved.certain_mines) == (full.safe, full.certain_mines)
     assert [proof.uses_mine_count for proof in starved.proofs if proof.logic == "exact"] == [True]

@@ -12,7 +12,7 @@ from minesweep.analysis.contradictions import BRIEF, THOROUGH, clash, fitting_co
 from minesweep.analysis.faces import mask_of
 from minesweep.analysis.ledger import ConflictError, Ledger, cells_of
 from minesweep.analysis.moves import read_moves
-from minesweep.analysis.proofs import prove_by_clues, prove_by_mine_count
+from minesweep.analysis.exact_logic import prove_by_clues, prove_by_mine_count
 from minesweep.analysis.result import Analysis
 from minesweep.base.compiling import compile_engine
 from minesweep.base.errors import InputError
@@ -72,7 +72,7 @@ def analyze(
 
 def analyze_puzzle(puzzle: Puzzle, asked: tuple[Cell, ...] = ()) -> Analysis:
     view, mines = puzzle.view, puzzle.mines
-    ledger = Ledger(view)
+    ledger = Ledger(view, mines)
     try:
         ledger.close(Logic.SINGLE)
         ledger.close(Logic.SUBSET)

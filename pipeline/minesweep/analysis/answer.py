@@ -8,9 +8,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from minesweep.analysis.ledger import Proof
-from minesweep.analysis.moves import Odds, ValuedMove, leading_moves
-from minesweep.analysis.words import digits
+from minesweep.analysis.moves import Odds, ValuedMove, hidden_cell, leading_moves
+from minesweep.analysis.proof import Proof, easiest_hint, explanation
+from minesweep.analysis.steps import Step
+from minesweep.analysis.words import digits, percent
+from minesweep.base.errors import InputError
+from minesweep.boards.names import cell_name
 from minesweep.boards.text import view_rows
 from minesweep_engine.game.rules import HIDDEN, Cell, Logic
 
@@ -76,12 +79,32 @@ class Answer:
         return moves if self.exact else [move._replace(exact=False) for move in moves]
 
     def proof(self, cell: Cell) -> Proof | None:
-        """Why `cell` is safe or a mine, or None if it is neither."""
+        """Find the proof that `cell` is safe or a mine. Return None if it is neither."""
         cell = (cell[0], cell[1])
         return next((proof for proof in self.proofs if cell in proof.safe + proof.certain_mines), None)
 
+    def explain(self, cell: str | Cell) -> list[Step]:
+        """Argue step by step, from the bare view, that a cell is safe or a mine.
+
+        Raise `minesweep.InputError` for a cell that is not proven to be either.
+        """
+        cell = hidden_cell(cell, self.view, "explain")
+        if self.proof(cell):
+            return explanation(self.proofs, cell)
+        risk = float(self.probability[cell])
+        odds = f"Its {'' if self.exact else 'estimated '}chance of a mine is {percent(risk)}."
+        raise InputError(
+            f"{cell_name(cell)} is not proven to be safe or a mine, so there is nothing to explain. "
+            + ("The mine count may settle it." if isnan(risk) else odds)
+        )
+
+    @cached_property
+    def hint(self) -> list[Step]:
+        """The argument for the safe cell that is easiest to see. It is empty if no cell is safe."""
+        return easiest_hint(self.proofs)
+
     def to_dict(self) -> dict[str, Any]:
-        """What `minesweep analyze --json` prints."""
+        """Return what `minesweep analyze --json` prints."""
         return {
             "rows": self.rows,
             "cols": self.cols,
@@ -115,9 +138,11 @@ class Answer:
                     "clues": _pairs(proof.clues),
                     "given": _pairs(proof.given),
                     "uses_mine_count": proof.uses_mine_count,
+                    "steps": [step.to_dict() for step in proof.steps],
                 }
                 for proof in self.proofs
             ],
+            "hint": [step.to_dict() for step in self.hint],
         }
 
 

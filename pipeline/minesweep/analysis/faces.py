@@ -9,9 +9,10 @@ from minesweep_engine.game.rules import HIDDEN, Cell
 
 Mask = NDArray[np.bool_]
 
-# Safe and mined cells are blue and vermilion (Okabe and Ito), which colour-blind readers can tell apart.
+# Safe cells are blue and risks shade to orange, which colour-blind readers can tell apart (Okabe and Ito).
+# Proven mines are nearly black, so that no high risk is taken for one.
 SAFE_COLOUR = "#0072b2"
-MINE_COLOUR = "#c44e00"
+MINE_COLOUR = "#3a3a3a"
 WRONG_FLAG_COLOUR = "#f0e442"
 _REVEALED_COLOUR = "#ffffff"
 _UNKNOWN_COLOUR = "#bdbdbd"

@@ -8,33 +8,17 @@ mines. `single` is the case with no A. The step with the shortest proof goes fir
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from minesweep.analysis.proof import Facts, Proof
 from minesweep.analysis.totals import Clue
 from minesweep.boards.reading.grid import around
 from minesweep_engine.game.rules import HIDDEN, Cell, Logic
 
 # A proof with more clues than this is hard to follow, and long chains would make the answer quadratic.
 LONGEST_PROOF = 12
-
-
-@dataclass(frozen=True)
-class Proof:
-    """Why some cells are safe and some are mines.
-
-    They follow from the numbers on `clues`, from the `given` cells, which earlier proofs settled, and
-    from the board's total of mines if `uses_mine_count`. No other number on the board is needed.
-    """
-
-    safe: tuple[Cell, ...]
-    certain_mines: tuple[Cell, ...]
-    logic: Logic
-    clues: tuple[Cell, ...]
-    given: tuple[Cell, ...] = ()
-    uses_mine_count: bool = False
 
 
 class ConflictError(Exception):
@@ -48,7 +32,7 @@ _Candidate = tuple[int, tuple[Cell, ...]]  # the length of its proof, and its cl
 
 
 class Ledger:
-    def __init__(self, view: NDArray[np.int8]) -> None:
+    def __init__(self, view: NDArray[np.int8], mines: int | None = None) -> None:
         self.hidden: set[Cell] = set(cells_of(view == HIDDEN))
         self.known: dict[Cell, bool] = {}  # whether the cell holds a mine
         self.proofs: list[Proof] = []
@@ -66,6 +50,7 @@ class Ledger:
                 self._clues_over[cell].append(at)
         self.open = dict(self.shown)  # each clue without its known cells
         self._changed = set(self.shown)
+        self._facts = Facts(self.hidden, mines, self.shown, self.known)
 
     def open_clues(self) -> list[Clue]:
         return [clue for clue in self.open.values() if clue.cells]
@@ -99,7 +84,8 @@ class Ledger:
             clues, given = support, ()
         safe = tuple(sorted(cell for cell, mine in verdicts.items() if not mine))
         mines = tuple(sorted(cell for cell, mine in verdicts.items() if mine))
-        proof = Proof(safe, mines, logic, tuple(sorted(clues)), tuple(sorted(given)), uses_mine_count)
+        clues, given = tuple(sorted(clues)), tuple(sorted(given))
+        proof = Proof(safe, mines, logic, clues, given, uses_mine_count, self._facts)
         self.proofs.append(proof)
         self.known.update(verdicts)
         self.proof_of.update(dict.fromkeys(verdicts, proof))

@@ -85,16 +85,18 @@ def read_moves(move: object, view: NDArray[np.int8], mines: int | None) -> tuple
     named: Any = move if is_list else [] if move is None else [move]
     if named and mines is None:
         raise InputError("a move cannot be valued without the mine count. Give it, or leave the move out.")
+    return tuple(dict.fromkeys(hidden_cell(each, view, "move") for each in named))
+
+
+def hidden_cell(named: str | Cell, view: NDArray[np.int8], option: str) -> Cell:
+    """Read the hidden cell that a user names as the value of an option."""
     try:
-        cells = tuple(dict.fromkeys(click_cell(each, *view.shape) for each in named))
+        cell = click_cell(named, *view.shape)
     except InputError as error:
-        raise InputError(str(error).replace("click", "move", 1)) from None
-    for cell in cells:
-        if view[cell] != HIDDEN:
-            raise InputError(
-                f"move={cell_name(cell)} is already open. Name a hidden cell, counting from r0c0."
-            )
-    return cells
+        raise InputError(str(error).replace("click", option, 1)) from None
+    if view[cell] != HIDDEN:
+        raise InputError(f"{option}={cell_name(cell)} is already open. Name a hidden cell, counting from r0c0.")
+    return cell
 
 
 def move_lines(moves: Sequence[ValuedMove], asked: Sequence[Cell]) -> Iterator[str]:

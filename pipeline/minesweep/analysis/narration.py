@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from decimal import Context
 from math import isnan
 from typing import Any
 
@@ -11,8 +11,9 @@ from rich.text import Text
 from minesweep.analysis.answer import Answer
 from minesweep.analysis.drawing import draw_board
 from minesweep.analysis.faces import mask_of
-from minesweep.analysis.ledger import Proof
 from minesweep.analysis.moves import move_lines
+from minesweep.analysis.proof import Proof
+from minesweep.analysis.steps import step_lines
 from minesweep.analysis.words import listed, percent
 from minesweep.base.wording import plural
 from minesweep.boards.names import cell_name
@@ -29,11 +30,11 @@ _REASONS = {
 }
 _MOST_PROOFS = 150  # an expert board has fewer
 _MOST_CELLS = 24
-_LONGEST_NUMBER = 10**45
+_LARGE_NUMBERS = {9: "billion", 12: "trillion"}  # by their powers of ten
 
 
 def narrate(analysis: Answer, width: int | None = None) -> Text:
-    """The whole report. The verdict comes last, beside the board, where a terminal leaves it in sight."""
+    """Write the whole report. The verdict comes last, where a terminal leaves it in sight."""
     board = draw_board(
         analysis.view,
         probability=analysis.probability,
@@ -43,7 +44,7 @@ def narrate(analysis: Answer, width: int | None = None) -> Text:
         **masks(analysis),
     )
     sections = [
-        [Text(title(analysis), "bold"), *_wrapped(analysis.notes, width, "dim")],
+        _opening_section(analysis, width),
         *_proof_sections(analysis, width),
         [board],
         _wrapped(list(_flag_lines(analysis)), width),
@@ -54,8 +55,30 @@ def narrate(analysis: Answer, width: int | None = None) -> Text:
     return Text("\n\n").join(Text("\n").join(section) for section in sections if section)
 
 
+def narrate_steps(analysis: Answer, cell: Cell, width: int | None = None) -> Text:
+    """Write the argument for one cell, below a board that marks only what the argument proves."""
+    steps, shape = analysis.explain(cell), analysis.view.shape
+    proven = [step for step in steps if not step.depth]
+    board = draw_board(
+        analysis.view,
+        safe=mask_of([cell for step in proven for cell in step.safe], shape),
+        mines=mask_of([cell for step in proven for cell in step.mines], shape),
+        highlight=cell,
+        legend="the cell explained",
+        width=width,
+    )
+    heading = f"Why {cell_name(cell)} is {'safe' if cell in analysis.safe else 'a mine'}"
+    lines = [Text(heading, "bold"), *_wrapped(list(step_lines(steps)), width, indent=" " * 5)]
+    sections = [_opening_section(analysis, width), [board], lines]
+    return Text("\n\n").join(Text("\n").join(section) for section in sections)
+
+
+def _opening_section(analysis: Answer, width: int | None) -> list[Text]:
+    return [Text(title(analysis), "bold"), *_wrapped(analysis.notes, width, "dim")]
+
+
 def masks(analysis: Answer) -> dict[str, Any]:
-    """The cells to mark on its board."""
+    """Mark the safe cells, the mines and the flags of an analysis, for drawing."""
     cells = {"safe": analysis.safe, "mines": analysis.certain_mines, "flags": analysis.flags}
     return {name: mask_of(marked, analysis.view.shape) for name, marked in cells.items()}
 
@@ -71,13 +94,21 @@ def title(analysis: Answer) -> str:
         return f"{size}, too many clues to count: percentages are ESTIMATES"
     if not analysis.exact:
         return f"{size}, layouts not equally likely: percentages are ESTIMATES"
-    if analysis.layouts < _LONGEST_NUMBER:
-        return f"{size}, {plural(analysis.layouts, 'possible layout')}"
-    return f"{size}, about {Decimal(analysis.layouts):.3e} possible layouts"
+    return f"{size}, {_layouts_text(analysis.layouts)}"
+
+
+def _layouts_text(layouts: int) -> str:
+    if layouts < 10 ** min(_LARGE_NUMBERS):
+        return plural(layouts, "possible layout")
+    rounded = Context(prec=2).create_decimal(layouts)
+    power = rounded.adjusted()
+    if word := _LARGE_NUMBERS.get(power - power % 3):
+        return f"about {rounded.scaleb(power % 3 - power):f} {word} possible layouts"
+    return f"about {rounded.scaleb(-power)} x 10^{power} possible layouts"
 
 
 def verdict(analysis: Answer) -> str:
-    """Whether a guess is forced, and nothing that would spoil the puzzle."""
+    """Say whether a guess is forced, and nothing that would spoil the puzzle."""
     if analysis.no_guess is not None:
         return f"The whole board {'can' if analysis.no_guess else 'cannot'} be cleared without a guess."
     if analysis.stuck_view is not None:
