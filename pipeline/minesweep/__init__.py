@@ -10,7 +10,7 @@ __version__ = "0.3.0"
 # Each name's module is imported on first use, so that `import minesweep` and `--help` stay quick.
 _EXPORTS = {
     "Analysis": "minesweep.analysis.result",
-    "Proof": "minesweep.analysis.ledger",
+    "Proof": "minesweep.analysis.proof",
     "analyze": "minesweep.analysis.analyzer",
     "arrays": "minesweep.scoring.inputs",
     "deal": "minesweep.play.game",

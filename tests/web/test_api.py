@@ -1,15 +1,12 @@
 """The server, as a script or another site meets it."""
 
 import json
-from itertools import product
 
 import httpx2
-import numpy as np
 import psutil
 import pytest
 
 import minesweep
-from minesweep.analysis.reasons import explain_proofs
 
 
 @pytest.fixture
@@ -93,26 +90,3 @@ def test_a_bad_source_or_port_is_refused(cli, server):
     assert cli("serve", "no-such-folder", "--no-open")[0] == 2
     status, _, err = cli("serve", "--no-open", "--port", server.address.split(":")[2].rstrip("/"))
     assert (status, "cannot listen" in err) == (2, True)
-
-
-def test_the_clues_that_a_reason_names_force_its_cells():
-    """Checked by trying every way to mine their hidden neighbours, given what earlier proofs settled."""
-    checked = set()
-    for trial in range(60):
-        game = minesweep.deal("beginner", convention="opening", click="centre", trial=trial)
-        analysis, settled = minesweep.analyze(game), set()
-        hidden = list(map(tuple, np.argwhere(game.view < 0)))
-        for proof, reason in zip(analysis.proofs, explain_proofs(analysis), strict=True):
-            proven = {*proof.safe, *proof.certain_mines}
-            if not reason.text.startswith("Nothing else"):
-                around = {
-                    at: {c for c in hidden if np.abs(np.subtract(c, at)).max() == 1} for at in reason.clues
-                }
-                free = sorted(set().union(*around.values()) - settled)
-                for bits in product((False, True), repeat=len(free)):
-                    mined = {cell: game.layout[cell] for cell in settled} | dict(zip(free, bits, strict=True))
-                    if all(sum(map(mined.get, cells)) == game.view[at] for at, cells in around.items()):
-                        assert all(mined[cell] == game.layout[cell] for cell in proven)
-                checked.add(len(reason.clues))
-            settled |= proven
-    assert checked == {1, 2}

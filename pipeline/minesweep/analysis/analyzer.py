@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from minesweep.analysis.clearing import Clearing, clear
 from minesweep.analysis.contradictions import BRIEF, THOROUGH, clash, fitting_counts, miscount
+from minesweep.analysis.exact_logic import prove_by_clues, prove_by_mine_count
 from minesweep.analysis.faces import mask_of
 from minesweep.analysis.ledger import ConflictError, Ledger, cells_of
 from minesweep.analysis.moves import read_moves
-from minesweep.analysis.exact_logic import prove_by_clues, prove_by_mine_count
 from minesweep.analysis.result import Analysis
 from minesweep.base.compiling import compile_engine
 from minesweep.base.errors import InputError

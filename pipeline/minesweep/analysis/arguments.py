@@ -67,7 +67,7 @@ def argue(
 
 
 def needed_for(argument: Argument, cells: Iterable[Cell]) -> tuple[Argument, set[Cell]]:
-    """Keep what the verdicts on `cells`, or a contradiction, rest on. Also return the cells taken as given."""
+    """Keep what the verdicts on `cells`, or a contradiction, rest on. Also return the given cells."""
     wanted, kept = set(cells), []
     for inference in reversed(argument):
         if not inference.verdicts or not wanted.isdisjoint(inference.verdicts):
@@ -194,13 +194,17 @@ class _Arguer:
         merit, parts = choices[0]
         return merit[0], parts
 
-    def _inference(self, cover: _Cover, kind: bool, parts: list[_Part], state: _State, rest: int) -> Inference:
+    def _inference(
+        self, cover: _Cover, kind: bool, parts: list[_Part], state: _State, rest: int
+    ) -> Inference:
         given = dict.fromkeys(self._listed(cover.cells & state[kind]), kind)
         if cover.clue is None:  # people count the mines that are left, even to learn how many cells are safe
             given |= dict.fromkeys(self._listed(state[True]), True)
         for other, _ in parts:
             given |= dict.fromkeys(self._listed(other.cells & state[not kind]), not kind)
-        limits = tuple(Limit(other.clue, frozenset(self._listed(part))) for other, part in parts if other.clue)
+        limits = tuple(
+            Limit(other.clue, frozenset(self._listed(part))) for other, part in parts if other.clue
+        )
         return Inference(cover.clue, kind, limits, given, dict.fromkeys(self._listed(rest), not kind))
 
     def _by_supposing(self, state: _State, depth: int) -> Refutation | None:
@@ -214,7 +218,7 @@ class _Arguer:
         return None
 
     def _suppositions(self, state: _State, of_claims: bool) -> Iterator[tuple[Cell, bool]]:
-        """Yield what may be supposed about the claimed cells, or the others. Cells that are alike count once."""
+        """Yield what may be supposed of the claimed cells, or of the others. Cells alike count once."""
         claimed = self.mask(self._claims)
         untried = (claimed if of_claims else (1 << len(self._cells)) - 1 - claimed) & ~(state[0] | state[1])
         while untried:

@@ -95,7 +95,9 @@ def hidden_cell(named: str | Cell, view: NDArray[np.int8], option: str) -> Cell:
     except InputError as error:
         raise InputError(str(error).replace("click", option, 1)) from None
     if view[cell] != HIDDEN:
-        raise InputError(f"{option}={cell_name(cell)} is already open. Name a hidden cell, counting from r0c0.")
+        raise InputError(
+            f"{option}={cell_name(cell)} is already open. Name a hidden cell, counting from r0c0."
+        )
     return cell
 
 

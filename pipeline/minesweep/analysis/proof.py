@@ -93,5 +93,7 @@ def easiest_hint(proofs: Sequence[Proof]) -> list[Step]:
     )
     if easiest is None:
         return []
-    first = next(cell for step in easiest.steps if not step.depth for cell in step.safe if cell in easiest.safe)
+    first = next(
+        cell for step in easiest.steps if not step.depth for cell in step.safe if cell in easiest.safe
+    )
     return explanation(proofs, first)

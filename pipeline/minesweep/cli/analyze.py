@@ -6,6 +6,7 @@ guess. The format is recognised from the content. Cells are named r3c5: row 3, c
 examples:
   minesweep analyze position.mine
   minesweep analyze position.mine --move r3c5
+  minesweep analyze position.mine --explain r2c4
   minesweep analyze stuck.txt --mines 99 --spoiler-free
   minesweep analyze game.mbf --click r3c3 --png opening.png
   echo HH1HH | minesweep analyze - --mines 1 --json
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--move", action="append", metavar="CELL", help="also value this click, such as r3c5; may be repeated"
     )
+    add("--explain", metavar="CELL", help="say step by step why this cell is safe, or a mine")
     add("--json", action="store_true", help="print the answer as JSON")
     add("--png", type=Path, metavar="FILE", help="also save the answer as a picture")
     add("--spoiler-free", action="store_true", help="say only whether a guess is forced")
@@ -54,12 +56,10 @@ def execute(args: argparse.Namespace) -> int:
     from rich.console import Console
 
     from minesweep.analysis.analyzer import analyze
-    from minesweep.analysis.narration import narrate, verdict
+    from minesweep.analysis.moves import hidden_cell
+    from minesweep.analysis.narration import narrate, narrate_steps, verdict
 
-    if args.move and args.spoiler_free:
-        raise InputError("--move values a click, which --spoiler-free hides. Drop one of the two.")
-    if args.png:
-        _check_picture(args)
+    _check_options(args)
     analysis = analyze(
         _source(args.file),
         args.mines,
@@ -69,6 +69,7 @@ def execute(args: argparse.Namespace) -> int:
         format=args.format,
         move=args.move,
     )
+    explained = None if args.explain is None else hidden_cell(args.explain, analysis.view, "explain")
     if args.png:
         try:
             analysis.save_png(args.png)
@@ -76,7 +77,8 @@ def execute(args: argparse.Namespace) -> int:
             raise InputError(f"cannot write {args.png}: {error.strerror}. Give --png another file.") from None
 
     if args.json:
-        answer = analysis.to_dict()
+        steps = {"explanation": [step.to_dict() for step in analysis.explain(explained)]} if explained else {}
+        answer = analysis.to_dict() | steps
         print(_json({key: answer[key] for key in _WITHOUT_SPOILERS} if args.spoiler_free else answer))
         return 0
     if hasattr(sys.stdout, "reconfigure"):  # the notes quote the board's symbols, which may be emoji
@@ -84,11 +86,14 @@ def execute(args: argparse.Namespace) -> int:
     console = Console()
     if args.spoiler_free:
         print(*analysis.notes, verdict(analysis), sep="\n")
-    elif console.is_terminal:
-        for line in narrate(analysis, console.width).split(allow_blank=True):
+        return 0
+    width = console.width if console.is_terminal else None
+    report = narrate_steps(analysis, explained, width) if explained else narrate(analysis, width)
+    if console.is_terminal:
+        for line in report.split(allow_blank=True):
             console.print(line, soft_wrap=True)
     else:
-        print(analysis)
+        print(report.plain)
     return 0
 
 
@@ -102,10 +107,13 @@ def _source(file: str) -> bytes | Path:
     return sys.stdin.buffer.read(MAX_BYTES + 1)
 
 
-def _check_picture(args: argparse.Namespace) -> None:
-    if args.spoiler_free:
-        raise InputError("a picture shows the answer, which --spoiler-free hides. Drop one of the two.")
-    if args.png.exists() and Path(args.file).exists() and args.png.samefile(args.file):
+def _check_options(args: argparse.Namespace) -> None:
+    for option in ("move", "explain", "png"):
+        if args.spoiler_free and getattr(args, option) is not None:
+            raise InputError(f"--{option} shows what --spoiler-free hides. Drop one of the two.")
+    if args.move and args.explain and not args.json:
+        raise InputError("--explain prints one argument in place of the table of moves. Drop it, or --move.")
+    if args.png and args.png.exists() and Path(args.file).exists() and args.png.samefile(args.file):
         raise InputError(f"the picture would overwrite the board in {args.file}. Give --png another file.")
 
 

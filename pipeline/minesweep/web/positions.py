@@ -6,7 +6,6 @@ import numpy as np
 from pydantic import NonNegativeInt
 
 from minesweep.analysis import analyzer, narration
-from minesweep.analysis.reasons import explain_proofs
 from minesweep.analysis.result import Analysis
 from minesweep.boards.reading.puzzles import Puzzle, read_puzzle
 from minesweep.boards.text import view_rows
@@ -50,8 +49,8 @@ def explain(position: PositionBody) -> dict[str, Any]:
     """Analyse a position, and add the sentences that the page shows to the JSON of `analyze`."""
     analysis = position.analysis()
     answer = analysis.to_dict()
-    for proof, explanation in zip(answer["proofs"], explain_proofs(analysis), strict=True):
-        proof |= {"why": explanation.text, "last_clues": explanation.clues}
+    for proof in answer["proofs"]:
+        proof |= {"why": " ".join(step["text"] for step in proof["steps"]), "last_clues": proof["clues"]}
     words = {"title": narration.title(analysis), "verdict": narration.verdict(analysis)}
     return answer | words | {"advice": list(narration.advice(analysis))}
 
