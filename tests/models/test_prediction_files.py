@@ -2,13 +2,12 @@
 
 import bz2
 import gzip
+import io
 import json
 import lzma
-import os
-import subprocess
-import sys
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -22,22 +21,31 @@ LINE = b'{"position_id": "p2c65371eaf997358", "answer": %s}\n'
 
 
 @pytest.fixture(scope="module")
-def source(tmp_path_factory):
-    (setup,) = {tuple(case["setup"]) for case in CASES.values()}
+def sources(tmp_path_factory):
+    """The run of each case's setup."""
+    runs = {}
     with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(tmp_path_factory.mktemp("answers"))
         patch.setattr("minesweep.runs.report.plots", lambda results: [])
-        assert main(list(setup)) == 0
-        return Path("positions").absolute()
+        for setup in {tuple(case["setup"]) for case in CASES.values()}:
+            patch.chdir(tmp_path_factory.mktemp("answers"))
+            assert main(list(setup)) == 0
+            runs[setup] = Path("positions").absolute()
+    return {name: runs[tuple(case["setup"])] for name, case in CASES.items()}
 
 
 @pytest.fixture
-def score(cli, source, tmp_path):
-    """Scores a file with these bytes. Gives (positions, answered, right), or the message that refused it."""
+def source(sources):
+    return sources["packed.jsonl.gz"]
 
-    def call(content, *options):
-        (tmp_path / "file").write_bytes(content)
-        status, out, err = cli("score", source, tmp_path / "file", "--split", "all", "--json", *options)
+
+@pytest.fixture
+def score(cli, sources, source, tmp_path):
+    """Score a file of this name and content. Give (positions, answered, right), or the refusal."""
+
+    def call(name, content, *options):
+        (tmp_path / name).write_bytes(content)
+        positions = sources.get(name, source)
+        status, out, err = cli("score", positions, tmp_path / name, "--split", "all", "--json", *options)
         if status:
             assert (status, out) == (2, "")
             return err
@@ -51,9 +59,9 @@ def score(cli, source, tmp_path):
 def test_known_files_get_the_right_grade(score, name):
     content, case, options = (ANSWERS / name).read_bytes(), CASES[name], []
     if name == "rows_plus_column.jsonl":
-        assert "probability is a label" in score(content)
+        assert "probability is a label" in score(name, content)
         options = ["--column", "prediction"]
-    assert score(content, *options) == (case["positions"], case["answered"], case["right"])
+    assert score(name, content, *options) == (case["positions"], case["answered"], case["right"])
 
 
 def test_the_labels_are_not_graded_unless_they_are_named(source):
@@ -67,37 +75,48 @@ def test_the_labels_are_not_graded_unless_they_are_named(source):
     assert minesweep.score(positions, flat)["answered"][0] == len(positions)
 
 
-@pytest.mark.parametrize("pack", [bz2.compress, lzma.compress, lambda data: pa.compress(data, "zstd", True)])
-def test_compressed_files_are_read(score, pack):
-    assert score(pack(RIGHT)) == (9, 3, 3)
-
-
 @pytest.mark.parametrize(
-    ("content", "message"),
+    ("suffix", "content"),
     [
-        (b"PK\x03\x04\x14\x00" + bytes(50), "workbook"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "workbook"),
-        (b"Loading the model\n" + RIGHT, "line 1 is not JSON"),
-        (b"[INFO] ready\n" + RIGHT, "line 1 is not JSON"),
-        (b"\n" + RIGHT + b'{"position_id": "p', "line 5 is not JSON"),
-        (gzip.compress(RIGHT)[:-12], "ended before"),
-        (gzip.compress(b" " * (2 << 20)), "more than 1 MiB"),
-        (LINE % (b"[" * 100_000 + b"]" * 100_000), "line 1 is nested too deeply"),
-        (LINE % (b"[" * 500 + b"]" * 500), "one text"),
-        (b"".join(b'{"%d": 0}\n' % number for number in range(201)), "201 columns"),
-        (b"position_id" + b"," * 200, "201 columns"),
+        ("jsonl.bz2", bz2.compress(RIGHT)),
+        ("json.xz", lzma.compress(b"[%s]" % b",".join(RIGHT.splitlines()))),
+        ("jsonl.zst", b"".join(pa.compress(line, "zstd", True) for line in RIGHT.splitlines(True))),
+        ("CSV.GZ", gzip.compress(pd.read_json(io.BytesIO(RIGHT), lines=True).to_csv().encode())),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_file_that_cannot_be_read_gets_its_cause(score, monkeypatch, content, message):
+def test_compressed_files_are_read(score, suffix, content):
+    assert score(f"file.{suffix}", content) == (9, 3, 3)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content", "message"),
+    [
+        ("xlsx", b"PK\x03\x04\x14\x00" + bytes(50), "workbook"),
+        ("txt", RIGHT, "End it in .parquet"),
+        ("parquet", RIGHT, "what its suffix says"),
+        ("jsonl", gzip.compress(RIGHT), "what its suffix says"),
+        ("jsonl.gz", RIGHT, "Not a gzipped file"),
+        ("jsonl.zst", pa.compress(RIGHT, "zstd", True)[:-9], "Truncated"),
+        ("jsonl", b"Loading the model\n" + RIGHT, "line 1 is not JSON"),
+        ("jsonl", b"[INFO] ready\n" + RIGHT, "line 1 is not JSON"),
+        ("jsonl", b"\n" + RIGHT + b'{"position_id": "p', "line 5 is not JSON"),
+        ("jsonl.gz", gzip.compress(RIGHT)[:-12], "ended before"),
+        ("jsonl.gz", gzip.compress(b" " * (2 << 20)), "more than 1 MiB"),
+        ("jsonl", LINE % (b"[" * 100_000 + b"]" * 100_000), "line 1 is nested too deeply"),
+        ("jsonl", LINE % (b"[" * 500 + b"]" * 500), "one text"),
+        ("jsonl", b"".join(b'{"%d": 0}\n' % number for number in range(201)), "201 columns"),
+        ("csv", b"position_id" + b"," * 200, "201 columns"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_cannot_be_read_gets_its_cause(score, monkeypatch, suffix, content, message):
     monkeypatch.setattr("minesweep.scoring.prediction_files.MOST_MEBIBYTES", 1)
-    assert message in score(content)
+    assert message in score(f"file.{suffix}", content)
 
 
-def test_an_endless_file_is_refused_under_a_cap_on_time_and_memory(source):
-    capped = 'ulimit -t 30; ulimit -d 1500000; exec "$@"'
-    command = ["sh", "-c", capped, "sh", sys.executable, "-m", "minesweep", "score", source, "/dev/zero"]
-    ended = subprocess.run(
-        command, capture_output=True, text=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    )
-    assert (ended.returncode, "more than 512 MiB" in ended.stderr) == (2, True)
+def test_an_endless_file_is_refused(cli, source, tmp_path, monkeypatch):
+    monkeypatch.setattr("minesweep.scoring.prediction_files.MOST_MEBIBYTES", 1)
+    (tmp_path / "endless.csv").symlink_to("/dev/zero")
+    status, _, err = cli("score", source, tmp_path / "endless.csv")
+    assert (status, "more than 1 MiB" in err) == (2, True)

@@ -117,7 +117,7 @@ def test_copies_of_a_position_from_one_game_do_not_narrow_an_interval(positions)
 WRITERS = {
     "parquet": lambda frame, path: frame.to_parquet(path),
     "csv": lambda frame, path: frame.to_csv(path),
-    "excel": lambda frame, path: frame.to_csv(path, sep=";", encoding="utf-8-sig", lineterminator="\r\n"),
+    "excel.CSV": lambda frame, path: frame.to_csv(path, sep=";", encoding="utf-8-sig", lineterminator="\r\n"),
     "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
 }
 
@@ -145,8 +145,8 @@ def test_the_command_reads_every_form_in_every_format(cli, positions, tmp_path, 
     predictions, is_test = predict(positions, **column), (positions["split"] == "test").to_numpy()
     named = ["--column", "Model output"] if writer in ("csv", "jsonl") else []
     renamed = predictions.set_axis(["position_id", "Model output"], axis=1) if named else predictions
-    WRITERS[writer](renamed, tmp_path / "file")
-    status, out, err = cli("score", SOURCE, tmp_path / "file", "--json", *named)
+    WRITERS[writer](renamed, file := tmp_path / f"file.{writer}")
+    status, out, err = cli("score", SOURCE, file, "--json", *named)
     assert (status, "for other splits" in err) == (0, True)
     expected = minesweep.score(positions[is_test], predictions[is_test])
     assert expected["answered"][0] == is_test.sum()
@@ -172,8 +172,8 @@ def test_bad_predictions_get_status_2_and_the_row(cli, positions, tmp_path, thir
         "records"
     )
     records[2] |= {key: records[0][key] if value == "first" else value for key, value in third.items()}
-    (tmp_path / "file").write_text("\n".join(map(json.dumps, records)))
-    status, out, err = cli("score", SOURCE, tmp_path / "file", "--split", "all")
+    (tmp_path / "file.jsonl").write_text("\n".join(map(json.dumps, records)))
+    status, out, err = cli("score", SOURCE, tmp_path / "file.jsonl", "--split", "all")
     assert (status, out) == (2, "")
     assert re.search(message, err)
 

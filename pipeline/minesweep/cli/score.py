@@ -1,6 +1,7 @@
 """Score a model's predictions against the exact labels of `positions`.
 
-PREDICTIONS is Parquet, CSV or JSON Lines, which may be compressed. It has `position_id`, and one of:
+PREDICTIONS is a .parquet, .csv or .jsonl file, or a compressed one such as .jsonl.gz.
+It has `position_id`, and one of:
   probability   each cell's chance of a mine, row by row; the lowest hidden one is the model's move
   cell          the move, as [row, col]
   answer        a language model's reply, as text or a chat message; its last marked answer is the move

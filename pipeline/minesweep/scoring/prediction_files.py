@@ -1,78 +1,60 @@
-"""Reads predictions from Parquet, or from plain or compressed CSV or JSON Lines, under any file name."""
+"""Reading a file of predictions, whose suffix gives its format and its compression."""
 
-import bz2
-import gzip
 import io
 import json
-import lzma
 import re
-import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+from pandas.io.common import get_handle  # type: ignore[attr-defined]
 
 from minesweep.base.decoding import decode
 from minesweep.base.errors import InputError
 from minesweep.scoring.predictions import NEEDED
 
-MOST_MEBIBYTES = 512  # once unpacked. A Parquet file on disk may be larger
+MOST_MEBIBYTES = 512  # of text, once unpacked
 MOST_COLUMNS = 200  # short rows are padded to the widest, so more would let a small file fill the memory
 
-_PARQUET = b"PAR1"
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-    b"\x28\xb5\x2f\xfd": lambda file: pa.CompressedInputStream(file, "zstd"),
-}
+_NAME = re.compile(r".*\.(?:parquet|(?:(?P<csv>csv|tsv)|(?P<json>jsonl?|ndjson))(?:\.(?:gz|bz2|xz|zst))?)")
 _HEADER = re.compile(r"^.*?\bposition[ _-]?id\b", re.IGNORECASE | re.MULTILINE)
 
 
 def read_predictions(path: Path) -> pd.DataFrame:
+    if not (name := _NAME.fullmatch(path.name.lower())):
+        raise InputError(
+            f"cannot tell the format of {path} from its name. End it in .parquet, .csv, .tsv, .jsonl or "
+            ".json. If the text is compressed, add .gz, .bz2, .xz or .zst. Save a workbook as CSV."
+        )
     try:
-        with path.open("rb") as file:
-            start = file.peek()
-            if start.startswith(_WORKBOOKS):
-                raise ValueError("it is a workbook or a zip archive. Save the sheet as CSV, or unzip it")
-            if start.startswith(_PARQUET):
-                return pd.read_parquet(file if file.seekable() else io.BytesIO(_limited(file)))
-            unpackers = (unpack(file) for magic, unpack in _UNPACKERS.items() if start.startswith(magic))
-            return _records(decode(_limited(next(unpackers, file))))
+        if name["csv"]:
+            return _csv_records(_text(path))
+        return _json_records(_text(path)) if name["json"] else pd.read_parquet(path)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}.") from None
-    except (ValueError, EOFError, zlib.error, lzma.LZMAError, pa.ArrowException) as error:
+    except Exception as error:  # each decompressor has errors of its own
         cause = str(error).strip().rstrip(".")
         raise InputError(
-            f"cannot read {path}: {cause}. Give Parquet, CSV or JSON Lines with {NEEDED}."
+            f"cannot read {path}: {cause}. It must be what its suffix says, with {NEEDED}."
         ) from None
 
 
-def _limited(file: Any) -> bytes:
-    """All of a file. It waits on disk until its end is seen, so that an endless one takes no memory."""
-    with SpooledTemporaryFile(16 << 20) as spool:
-        while mebibyte := file.read(1 << 20):
-            if spool.tell() + len(mebibyte) > MOST_MEBIBYTES << 20:
-                raise ValueError(f"it holds more than {MOST_MEBIBYTES} MiB, which only a Parquet file may")
-            spool.write(mebibyte)
-        spool.seek(0)
-        return spool.read()
-
-
-def _records(text: str) -> pd.DataFrame:
-    header = _HEADER.search(text, 0, 1 << 20)
-    if text.lstrip().startswith(("{", "[")) or (header and header[0].lstrip().startswith("{")):
-        return _json_records(text)
-    if not header:
-        raise ValueError("it has no header with position_id")
-    return _csv_records(text[header.start() :])
+def _text(path: Path) -> str:
+    if path.suffix.lower() == ".zst":  # pandas would need another package, which accepts a cut file
+        file = pa.input_stream(path, "zstd")
+    else:
+        file = get_handle(path, "rb", compression="infer", is_text=False).handle
+    with file:
+        data = file.read((MOST_MEBIBYTES << 20) + 1)
+    if len(data) > MOST_MEBIBYTES << 20:
+        raise ValueError(f"it holds more than {MOST_MEBIBYTES} MiB, which only a Parquet file may")
+    return decode(data)
 
 
 def _json_records(text: str) -> pd.DataFrame:
+    """Parse JSON Lines or one array. Unlike `pd.read_json`, this names the line that is at fault."""
     if re.match(r"\s*\[\s*[][{]", text):  # one array, and not a line of a log such as "[INFO] ..."
         records = _parsed(text, 1)
     else:
@@ -93,7 +75,10 @@ def _parsed(text: str, first_line: int) -> Any:
         raise ValueError(f"the JSON that starts on line {first_line} is nested too deeply") from None
 
 
-def _csv_records(table: str) -> pd.DataFrame:
+def _csv_records(text: str) -> pd.DataFrame:
+    if not (found := _HEADER.search(text, 0, 1 << 20)):
+        raise ValueError("it has no header with position_id")
+    table = text[found.start() :]  # a spreadsheet may have a title above the header
     header = re.split(r"[\r\n]", table, maxsplit=1)[0]
     separator = max(",;\t|", key=header.count)
     _check_width(header.count(separator) + 1)
