@@ -34,6 +34,17 @@ def said(content, **fields):
         "Answer: r0c3, perhaps</think>r1c12",
         "[THINK]Answer: r0c3[/THINK]r1c12",
         "r1c12<think>Or <answer>r0c3</answer>",
+        "<|channel|>analysis<|message|>Answer: r0c3<|end|><|channel|>final<|message|>r1c12.<|return|>",
+        "analysisTry <answer>r0c3</answer>.assistantfinalr1c12",
+        "<|channel>thought\nAnswer: r0c3<channel|>I open r1c12.<turn|>",
+        "Answer: r0c3, perhaps<channel|>r1c12",
+        "Analysis shows that r1c12 is safe",
+        "<answer>r1c12</answer> I put it in the <answer> tag. r0c3 is the mine.",
+        "<answer>r1c12</answer> It stands between `<answer>` and `</answer>`, as asked.",
+        "<answer>r1c12</answer> That has the form <answer>rXcY</answer>, or <answer>...</answer>.",
+        "<answer>r1c12</answer> Why this answer: it is safe.",
+        "I will use the <answer> tag. No, just this: r1c12",
+        "Answer: <answer>\\boxed{r1c12}</answer>",
         said("r1c12", reasoning_content="Answer: r0c3"),
         said([{"type": "text", "text": "r1c12"}, {"type": "thinking", "thinking": "r0c3", "text": "r0c3"}]),
         [said("Answer: r0c3"), {"role": "user", "content": "Again."}, said("r1c12")],
@@ -61,6 +72,11 @@ def test_the_answer_is_found(reply):
         "<think>\nNext I should test r0c1, whose neighbours",
         "<think>Answer: r0c1</think>",
         "<think>I may write <think>...</think>. Answer: r0c1",
+        "<|channel|>analysis<|message|>Test <answer>r0c3</answer><|end|><|start|>assistant<|channel|>",
+        "<|channel|>commentary<|message|>Answer: r0c3",
+        "analysisLet me test <answer>r0c3</answer>",
+        "<|channel>thought\nTest <answer>r0c3</answer>",
+        "<|channel>thought\nTest <answer>r0c3</answer><channel|>",
         "year2c3",
         "r1c" + "9" * 5000,
         said(None, reasoning_content="Answer: r0c3"),
@@ -87,4 +103,4 @@ def test_the_prompt_holds_no_cell_to_copy():
 
 def test_another_prompt_needs_another_version():
     digest = hashlib.sha256(question(["1HH", "12H"], 2).encode()).hexdigest()[:8]
-    assert (PROMPT_VERSION, digest) == (2, "ee327b5d")
+    assert (PROMPT_VERSION, digest) == (3, "ee327b5d")

@@ -75,6 +75,7 @@ def test_the_harness_task_asks_our_prompt_and_takes_any_safe_cell(export, monkey
     asked = []
     for part in yaml.safe_load((task / "minesweep.yaml").read_text())["task"]:
         config = yaml.load((task / f"{part}.yaml").read_text(), yaml.BaseLoader)
+        assert set(config["generation_kwargs"]) == {"until", "do_sample"}  # a token limit cuts the prompt
         load, ask, example, grade = (
             code[config[key].removeprefix("minesweep.scoring.task.")]
             for key in ("custom_dataset", "doc_to_text", "doc_to_target", "process_results")

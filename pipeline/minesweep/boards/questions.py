@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 # Results name this. Raise it with any change to the question, or to what counts as an answer.
-PROMPT_VERSION = 2
+PROMPT_VERSION = 3
 
 # It gives no example of a cell, since small models answer with the example.
 _QUESTION = """\
@@ -24,11 +24,21 @@ End your reply with that cell between <answer> and </answer>."""
 
 # The patterns below are matched against lower-case text.
 _THINKING_TAG = re.compile(r"[<\[](/?)(?:think|thinking|thought|reasoning)[>\]]")
+# gpt-oss and Gemma write in named channels, of which `final` or the text after the last one is the reply.
+# A decoder that drops special tokens leaves only the names: "analysisLet me see.assistantfinalI open r0c2."
+_THINKING_CHANNEL = re.compile(r"<\|channel\|?>|\Aanalysis(?=[a-z0-9])")
+_THROUGH_LAST_CHANNEL = re.compile(
+    r".*(?:<\|channel\|?>final(?:<\|message\|>)?|<channel\|>|assistantfinal)", re.DOTALL
+)
+_SPECIAL_TOKEN = re.compile(r"<\|\w{1,30}\|>|<\w{1,30}\|>")
 _CELL = re.compile(r"(?<![a-z0-9])r(?:ow)? ?([0-9]{1,9}),? ?c(?:ol|olumn)? ?([0-9]{1,9})(?![0-9])")
 _SENTENCE_END = re.compile(r"[.!?][*_\"')]{0,3}\s|\n")
 _THROUGH_LAST_SENTENCE_END = re.compile(f".*(?:{_SENTENCE_END.pattern})", re.DOTALL)
 _THROUGH_LAST_WORD = re.compile(r".*[^\W_]", re.DOTALL)
-_LABEL = re.compile(r"answer[*_\"']{0,3} ?:[\W_]*")  # also in bold, and as a key in JSON
+_LABEL = r"answer[*_\"']{0,3} ?:(?:[^\w<\\]|_)*"  # also in bold, and as a key in JSON
+_MARK = re.compile(rf"(<answer>|\\boxed\{{|{_LABEL})")
+_PLACEHOLDER = re.compile(r"\W*+(?:and|tags?|cell|r\W?(?:[a-z]|row)?\W?c\W?(?:[a-z]|col|column)?)?\W*+")
+_STARTS_WITH_CELL = re.compile(rf"\W*(?:cell )?{_CELL.pattern}")
 _EXPLANATION = re.compile(r"\b(?:because|since|not|reason|reasoning|explanation)\b")
 _WARNING_BEFORE = re.compile(
     r"\b(?:avoid|away from|flag|(?:not|never|don.t)(?: (?:click|open|pick|choose))?)"
@@ -41,7 +51,7 @@ _WARNING_REACH = 40  # characters on either side of a cell
 
 
 def question(rows: Sequence[str], mines: int) -> str:
-    """The prompt for a view, given as rows of `H` and digits."""
+    """Write the prompt for a view, given as rows of `H` and digits."""
     cols = len(rows[0])
     margin, width = len(f"r{len(rows) - 1}"), len(f"c{cols - 1}")
     lines = [("", [f"c{col}" for col in range(cols)]), *((f"r{at}", row) for at, row in enumerate(rows))]
@@ -52,7 +62,7 @@ def question(rows: Sequence[str], mines: int) -> str:
 
 
 def answered_cell(reply: Any) -> tuple[int, int] | None:
-    """The (row, col) that a reply gives as its answer, or None. The cell may be open or off the board.
+    """Find the (row, col) that a reply answers, or None. The cell may be open or off the board.
 
     A reply is text, a chat message, or a list of messages; anything else raises `TypeError`. Thinking is left
     out. Then the last marked answer counts, or without one the last sentence, if it names just one cell.
@@ -60,27 +70,30 @@ def answered_cell(reply: Any) -> tuple[int, int] | None:
     >>> answered_cell("<think>Try r1c1.</think> Answer: r0c2. Stay away from r0c3.")
     (0, 2)
     """
-    text = _without_thinking(_spoken_text(reply).lower())
+    text = _without_thinking(spoken_text(reply).lower())
     marked = _last_marked(text)
     return _only_cell(_last_sentence(text) if marked is None else marked)
 
 
-def _spoken_text(reply: Any) -> str:
-    """The assistant's last `content`. Reasoning is in other fields, or in parts of other types."""
+def spoken_text(reply: Any) -> str:
+    """Return the text of the assistant's last `content`, without reasoning fields or thinking parts."""
     if reply is None or isinstance(reply, str):
         return reply or ""
     if isinstance(reply, Mapping):
         if "content" in reply or "role" in reply:
-            return _spoken_text(reply.get("content")) if reply.get("role") in (None, "assistant") else ""
+            return spoken_text(reply.get("content")) if reply.get("role") in (None, "assistant") else ""
     elif hasattr(reply, "__iter__") and all(isinstance(item, Mapping) for item in reply):
         if all(item.get("type") and not item.get("role") for item in reply):
-            return "\n".join(_spoken_text(part.get("text")) for part in reply if part["type"] == "text")
+            return "\n".join(spoken_text(part.get("text")) for part in reply if part["type"] == "text")
         own = [message for message in reply if message.get("role") in (None, "assistant")]
-        return _spoken_text(own[-1]) if own else ""
+        return spoken_text(own[-1]) if own else ""
     raise TypeError("an answer must be one text, a chat message with content, or a list of such messages")
 
 
 def _without_thinking(text: str) -> str:
+    if channels := _THROUGH_LAST_CHANNEL.match(text):
+        text = text[channels.end() :]
+    text = _SPECIAL_TOKEN.sub("\n", _THINKING_CHANNEL.split(text, 1)[0])
     first, *rest = _THINKING_TAG.split(text)
     spoken, depth = [first], 0
     for closes, following in zip(rest[::2], rest[1::2], strict=True):
@@ -93,15 +106,23 @@ def _without_thinking(text: str) -> str:
 
 
 def _last_marked(text: str) -> str | None:
-    """What the last `<answer>`, `\\boxed{}` or `Answer:` holds, up to any explanation."""
-    marks = []
-    if (start := text.rfind("<answer>")) >= 0:  # a server drops the closing tag if that is its stop sequence
-        marks.append((start, text[start:].partition("</answer>")[0]))
-    if (start := text.rfind("\\boxed{")) >= 0:
-        marks.append((start, text[start:].partition("}")[0]))
-    if labels := list(_LABEL.finditer(text)):
-        marks.append((labels[-1].start(), _SENTENCE_END.split(text[labels[-1].end() :], 1)[0]))
-    return _EXPLANATION.split(max(marks)[1], 1)[0] if marks else None
+    """Return what the last `<answer>`, `\\boxed{}` or `Answer:` holds, up to any explanation.
+
+    A mark that is only mentioned, as in "I used the <answer> tag", is passed over.
+    """
+    _, *pieces = _MARK.split(text)
+    found = None
+    for mark, after in zip(pieces[-2::-2], pieces[::-2], strict=True):
+        if mark == "<answer>":  # a server drops the closing tag if that is its stop sequence
+            held, is_closed, _ = after.partition("</answer>")
+            if _PLACEHOLDER.fullmatch(held) if is_closed else not _STARTS_WITH_CELL.match(held):
+                continue
+        else:
+            held = after.partition("}")[0] if mark == "\\boxed{" else _SENTENCE_END.split(after, 1)[0]
+        found = _EXPLANATION.split(held, 1)[0]
+        if mark == "<answer>" or _CELL.search(found):
+            break
+    return found
 
 
 def _last_sentence(text: str) -> str:
@@ -111,7 +132,7 @@ def _last_sentence(text: str) -> str:
 
 
 def _only_cell(text: str) -> tuple[int, int] | None:
-    """The one cell that the text names, unless it plainly warns against it."""
+    """Find the one cell that the text names, unless it plainly warns against it."""
     mentions = list(_CELL.finditer(text))
     cells = {(int(mention[1]), int(mention[2])) for mention in mentions}
     if len(cells) != 1:

@@ -31,6 +31,9 @@ that of its prompt. In a copy or download of this dataset:
     PYTHONPATH={harness.FOLDER} lm_eval --include_path {harness.FOLDER} --tasks minesweep \\
         --apply_chat_template --model hf --model_args pretrained=MODEL
 
+A reply gets the harness's 256 tokens. For a model that thinks, add `--gen_kwargs max_gen_toks=16384`, and
+`max_length=32768` to `--model_args`: the harness cuts the prompt to their difference.
+
 """
 
 

@@ -15,6 +15,8 @@ from minesweep_engine.game.rules import Logic
 
 FOLDER = "lm_eval"
 # It stops only at the end of a turn. </answer> would also stop a model that writes it while thinking.
+# It sets no `max_gen_toks`: the harness cuts the prompt to make room for that many tokens, to nothing if it
+# must, and only the user knows the model's context.
 _PART = """\
 task: minesweep_{level}
 custom_dataset: !function {module}.load_questions
@@ -24,7 +26,7 @@ output_type: generate_until
 doc_to_text: !function {module}.ask
 doc_to_target: !function {module}.example_answer
 process_results: !function {module}.grade
-generation_kwargs: {{until: ["<|im_end|>", "<|eot_id|>", "</s>"], do_sample: false, max_gen_toks: 16384}}
+generation_kwargs: {{until: ["<|im_end|>", "<|eot_id|>", "</s>"], do_sample: false}}
 metric_list:
   - {{metric: acc, aggregation: mean, higher_is_better: true}}
   - {{metric: chance, aggregation: mean, higher_is_better: true}}
