@@ -35,6 +35,22 @@ def solver_names(rows: Iterable[Mapping[str, Any]], without: str | None = None) 
     return [names[solver] for solver in solvers]
 
 
+def playing_identity(columns: Mapping[str, Any]) -> tuple[str, ...]:
+    """Identify a way of playing: the `IDENTITY` columns, without a `logic` that decides no game."""
+    return tuple(columns[name] for name in IDENTITY if name != "logic" or columns["solver"] != "safest")
+
+
+def logic_note(rows: Iterable[Mapping[str, Any]]) -> str:
+    """Warn, under a table that has `safest` with a weak logic, that its win rate is not that logic's."""
+    sides = ((row.get(f"solver{side}"), row.get(f"logic{side}")) for row in rows for side in ("", "_a", "_b"))
+    if any(solver == "safest" and logic != "exact" for solver, logic in sides):
+        return (
+            "For safest, logic changes only what counts as a guess: it plays by exact odds, and wins the "
+            "same games. For play that is limited to a logic, use solver=naive."
+        )
+    return ""
+
+
 def measure_names(rows: Iterable[Mapping[str, Any]]) -> list[str]:
     """Name each row's measure, in the way that solvers are named."""
     return solver_names(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from minesweep.base.statistics import Z95
-from minesweep.players.naming import solver_names
+from minesweep.players.naming import logic_note, solver_names
 
 Row = Mapping[str, Any]
 
@@ -18,6 +18,7 @@ class Field(NamedTuple):
     cells: Callable[[Sequence[Row]], list[str]]
     is_number: bool = True
     folds: bool = False  # where all rows agree, it is said once, above the table
+    note: Callable[[Sequence[Row]], str] = lambda rows: ""  # what a reader of these cells must be told
 
 
 def custom(heading: str, text: Callable[[Row], str], is_number: bool = True, folds: bool = False) -> Field:
@@ -66,10 +67,19 @@ def layouts_dealt(seed: int | None) -> str:
     return "every layout" if seed is None else f"seed {seed}"
 
 
+def _densities(rows: Sequence[Row]) -> list[str]:
+    """Show the density only if it was swept, so that boards of one size differ in their mines."""
+    boards = {(row["rows"], row["cols"], row["mines"]) for row in rows}
+    is_swept = len({board[:2] for board in boards}) < len(boards)
+    return [f"{100 * row['density']:.1f}" if is_swept else "" for row in rows]
+
+
+DENSITY = Field("density, %", _densities)
 DEAL = (
     words("board", "board"),
     words("convention", "convention", folds=True),
     words("click", "click", folds=True),
     custom("layouts", lambda row: layouts_dealt(row["seed"]), is_number=False, folds=True),
 )
-SOLVER = Field("solver", solver_names, is_number=False)
+DEAL_WITH_DENSITY = (DEAL[0], DENSITY, *DEAL[1:])
+SOLVER = Field("solver", solver_names, is_number=False, note=logic_note)

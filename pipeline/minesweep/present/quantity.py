@@ -37,6 +37,8 @@ class Quantity:
             low, high = points[f"{self.column}_low"], points[f"{self.column}_high"]
         else:
             margin = Z95 * points[f"{self.column}_se"].astype(float)
-            low, high = (value - margin).clip(lower=None if self.signed else 0), value + margin
+            stored = points.reindex(columns=[f"{self.column}_low", f"{self.column}_high"]).astype(float)
+            low, high = stored.iloc[:, 0].fillna(value - margin), stored.iloc[:, 1].fillna(value + margin)
+            low = low.clip(lower=None if self.signed else 0)
         low, high = low.astype(float).fillna(value), high.astype(float).fillna(value)
         return points.assign(_value=value, _low=low, _high=high)[value.notna()]

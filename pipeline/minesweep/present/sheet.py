@@ -38,11 +38,12 @@ class Sheet:
                 columns.append(cells)
         self.rows: list[Sequence[str]] = list(zip(*columns, strict=True))
         self.shared = ", ".join(shared)
+        self._notes = [display.note, *dict.fromkeys(field.note(rows) for field in display.fields)]
 
     @property
     def note(self) -> str:
         cut = f"The first {len(self.rows):,} of {self.total:,} rows." if len(self.rows) < self.total else ""
-        return " ".join(filter(None, (self.shared and f"Throughout: {self.shared}.", self.display.note, cut)))
+        return " ".join(filter(None, (self.shared and f"Throughout: {self.shared}.", *self._notes, cut)))
 
     def for_terminal(self) -> Iterator[str]:
         """Yield the table's lines, padded into columns. Nothing is cut to fit the screen."""

@@ -69,7 +69,7 @@ GAMES = Table(
     Display(
         "Games",
         (
-            *fields.DEAL,
+            *fields.DEAL_WITH_DENSITY,
             fields.SOLVER,
             fields.number("games", "trials"),
             fields.rate("won, %", "win_rate"),

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from minesweep.base.statistics import Z95, mean_half_width, wilson
+from minesweep.base.statistics import Z95, Interval, mean_half_width, wilson
 from minesweep.kinds.measure.moments import Moments
 from minesweep.model.axes import DEAL_AXES, KEEP_ROWS_AXIS, MEASURE_AXIS, PRECISION_AXIS, deals, trials_of
 from minesweep.model.kind import Computed, Kind
@@ -40,7 +40,7 @@ _MEASURED = (
     Column("measure_version", TEXT, "A hash of its code, and of the files that its parameters name."),
     Column("measure_params", TEXT, "Its parameters, as JSON."),
 )
-_FIELDS = (*fields.DEAL, fields.Field("measure", measure_names, is_number=False, folds=True))
+_FIELDS = (*fields.DEAL_WITH_DENSITY, fields.Field("measure", measure_names, is_number=False, folds=True))
 _NAME = Column("name", TEXT, "A key of what the function returned.")
 _LONGEST_FRACTION = 40  # letters; a longer one is left to the table's file
 
@@ -48,6 +48,8 @@ _LONGEST_FRACTION = 40  # letters; a longer one is left to the table's file
 def _mean_text(row: fields.Row) -> str:
     if (exact := row["mean_fraction"]) and len(exact) <= _LONGEST_FRACTION:
         return f"{row['mean']:.6g} ({exact})"
+    if {row["min"], row["max"]} <= {0, 1} and row["mean_low"] is not None:  # a rate's interval is lopsided
+        return f"{row['mean']:.6g} [{row['mean_low']:.6g}, {row['mean_high']:.6g}]"
     return f"{row['mean']:.6g}" + (f" ± {Z95 * row['mean_se']:.3g}" if row["mean_se"] else "")
 
 
@@ -60,6 +62,8 @@ MEASURE = Table(
         _NAME,
         Column("trials", INT, "Trials that returned this name."),
         *mean_columns("mean", "The mean of their values. True counts as 1."),
+        Column("mean_low", FLOAT, "The low end of its 95% interval: Wilson's if every value is 0 or 1."),
+        Column("mean_high", FLOAT, "The high end of that interval."),
         Column("min", FLOAT, "The least value."),
         Column("max", FLOAT, "The greatest value."),
         *fraction_columns("mean"),
@@ -137,8 +141,10 @@ class Measurement(Kind):
             }
             if sample.random:
                 row["mean_se"] = each.mean_se
+                row["mean_low"], row["mean_high"] = _interval(each) or (None, None)
             elif sample.exact:
                 row |= {"mean_se": 0.0, "mean_fraction": fraction_text(each.mean)}
+                row["mean_low"] = row["mean_high"] = row["mean"]
             rows.append(row)
         return {MEASURE.name: rows}
 
@@ -162,6 +168,15 @@ def _measure(point: Point) -> Measure:
 
 def _moments(totals: Totals) -> dict[str, Moments]:
     return {name: Moments(**each) for name, each in totals.tally.get("values", {}).items()}
+
+
+def _interval(moments: Moments) -> Interval | None:
+    """Compute Wilson's interval for values of 0 and 1, and the normal one for two or more other values."""
+    if moments.hits is not None:
+        return wilson(moments.hits, moments.trials)
+    if (error := moments.mean_se) is None:
+        return None
+    return Interval(float(moments.mean) - Z95 * error, float(moments.mean) + Z95 * error)
 
 
 def _half_width(moments: Moments) -> float:
