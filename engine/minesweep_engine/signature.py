@@ -31,6 +31,7 @@ from minesweep_engine.play.games import play_games, trace_game
 from minesweep_engine.play.histories import histories
 from minesweep_engine.play.history import retrace_clicks
 from minesweep_engine.play.luck import count_fifty_fifties, fifty_fifties, guess_luck, total_luck
+from minesweep_engine.play.naive_games import play_naive
 from minesweep_engine.play.no_guess import find_boards, search_trials
 from minesweep_engine.play.planned_games import play_planned
 from minesweep_engine.play.playout import take_over
@@ -178,9 +179,9 @@ def _no_guess() -> Iterator[ArrayLike]:
         yield from find_boards(deal, logic, repairs, 0, 10, most_steps=10**9)
 
 
-def _games(name: str, version: str) -> Iterator[ArrayLike]:
+def _games(name: str, version: str, **params: str) -> Iterator[ArrayLike]:
     for logic in Logic if takes_logic(name) else [Logic.EXACT]:
-        solver = Solver(name, logic, version=version)
+        solver = Solver(name, logic, params, version)
         for deal in _DEALS:
             games = play_games(deal, solver, 0, 25)
             yield from (games.won, games.guesses, games.first_opened, games.three_bv, games.inexact)
@@ -188,6 +189,12 @@ def _games(name: str, version: str) -> Iterator[ArrayLike]:
     if guessing := solver.design.guessing:  # a slight change in its files would not show in so few games
         yield from (layer.view(np.int64) for layer in fitted_layers(guessing.weights))
         yield from (read_book(guessing.book).keys, read_book(guessing.book).moves)
+
+
+@_part("naive@1", "27e8aaa7a38ea0d1", play_naive)
+def _naive() -> Iterator[ArrayLike]:
+    for guess in ("random", "local"):
+        yield from _games("naive", "1", guess=guess)
 
 
 _part("safest@1", "42af784bdb7ff30d", play_safest)(partial(_games, "safest", "1"))

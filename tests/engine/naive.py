@@ -97,6 +97,39 @@ def play_safest(shape, mines, click, logic):
     return bool(opened), guesses
 
 
+def play_limited(shape, mines, click, logic, seed):
+    """Play as the solver `naive` does. Return its guesses, each a cell and its true risk, and whether it won.
+
+    With a `seed` it guesses at random, and with None by the risk that single clues suggest.
+    """
+    opened, guesses = flood(shape, mines, click), []
+    while opened and len(opened) + len(mines) < shape[0] * shape[1]:
+        view = view_of(shape, mines, opened)
+        truth = risks(view, len(mines))
+        safe, mined = local_deductions(view, logic == "subset")
+        if logic == "exact":
+            safe, mined = ({cell for cell, risk in truth.items() if risk == sure} for sure in (0, 1))
+        if not safe:
+            unknown = sorted(cells_of(view < 0) - mined)
+            if seed is None:
+                cell = min(unknown, key=lambda at: _local_risk(view, mined, len(mines), at))
+            else:
+                cell = unknown[(_splitmix(_splitmix(seed, 0), len(unknown)) >> 32) * len(unknown) >> 32]
+            guesses.append((cell, truth[cell]))
+            if cell in mines:
+                return guesses, False
+            safe = {cell}
+        for cell in safe:
+            opened |= flood(shape, mines, cell)
+    return guesses, bool(opened)
+
+
+def _local_risk(view, mined, mines, cell):
+    clues = [(cells, due) for cells, due in clues_of(view) if cell in cells]
+    shares = [Fraction(due - len(cells & mined), len(cells - mined)) for cells, due in clues]
+    return max(shares, default=Fraction(mines - len(mined), int((view < 0).sum()) - len(mined)))
+
+
 def wins_by_click(view, mines):
     """For each hidden cell, the most layouts that a strategy which starts there can win."""
     hidden = sorted(cells_of(view < 0))

@@ -18,7 +18,7 @@ every_solver = pytest.mark.parametrize("solver", [Solver(name) for name in BUILT
 
 @pytest.mark.parametrize("logic", list(Logic))
 @pytest.mark.parametrize("convention", list(Convention))
-def test_safest_plays_as_the_naive_solver_does(convention, logic):
+def test_safest_plays_as_its_oracle_does(convention, logic):
     deal = Deal(Board(4, 4, 3), convention, (0, 1))
     played = play_games(deal, Solver("safest", logic), 0, 50)
     for trial in range(50):
@@ -60,7 +60,7 @@ def test_a_trace_is_a_legal_game_whose_guesses_are_forced(solver):
         assert sum(move.guess for move in moves) == played.guesses[trial]
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "naive"])
 def test_a_guess_depends_on_the_view_alone(name):
     for trial in range(150):
         game = Playfield(layout(CLASSIC, trial))

@@ -19,6 +19,7 @@ EXPERT = Board(16, 30, 99)
 GAMES = {Deal(EXPERT, Convention.SAFE, (0, 0)): 3000, Deal(EXPERT, Convention.OPENING, (3, 3)): 1000}
 TRACED = 100
 RELEASED = {
+    ("naive", "1"): "4efeda309cecfd7a",
     ("safest", "1"): "15abc29252ebab38",
     ("fast", "1"): "94c5ba1f9972e992",
     ("best", "1"): "5f178ba5ec183f03",

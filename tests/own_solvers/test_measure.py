@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from scipy import stats
 
 import minesweep
 from minesweep.kinds import KINDS
@@ -19,6 +20,7 @@ from minesweep.model.tally import add_tallies
 from minesweep.play.measure import find_measure
 from minesweep.play.measuring import measure
 from minesweep.players.own.protocol import Fault
+from minesweep.present.quantity import Quantity
 from minesweep_engine.game.rules import Board, Convention, Deal
 from minesweep_engine.solvers.registry import BUILT_IN
 from runs import summary
@@ -44,6 +46,30 @@ def test_floats_add_up_exactly_however_they_are_cut(scale):
     assert (moments.trials, moments.min, moments.max) == (len(own), min(own), max(own))
     expected = statistics.stdev(own) / math.sqrt(len(own))
     assert moments.mean_se == pytest.approx(expected, rel=1e-12, abs=1e-323)
+
+
+def test_a_rate_gets_wilsons_interval_and_any_other_value_the_normal_one(write, succeeds, no_report):
+    write(
+        "mine.py",
+        """
+        def shape(game):
+            opened = (game.view >= 0).sum()
+            return {"always": True, "never": 0, "rare": opened == 4, "opened": opened}
+        """,
+    )
+    printed = succeeds(*RUN, "measure=mine:shape", "board=5x5/4", "trials=40")
+    table = summary("run", "measure").set_index("name")
+    assert 0 < table.loc["rare", "mean"] < 0.1
+    for row in table.loc[["always", "never", "rare"]].itertuples():
+        expected = stats.binomtest(round(40 * row.mean), 40).proportion_ci(method="wilson")
+        assert (row.mean_low, row.mean_high) == pytest.approx(expected)
+    opened = table.loc["opened"]
+    expected = stats.norm.interval(0.95, opened["mean"], opened["mean_se"])
+    assert (opened["mean_low"], opened["mean_high"]) == pytest.approx(expected)
+    assert re.search(r"always .* 1 \[0.912378, 1\]", printed)
+    assert re.search(r"opened .* ± ", printed)
+    drawn = Quantity("measure", "mean", "", "", "95% intervals", False).attach(table)
+    assert drawn[["_low", "_high"]].values.tolist() == table[["mean_low", "mean_high"]].values.tolist()
 
 
 def test_a_measure_of_every_layout_agrees_with_the_built_in_kinds(write, no_report):
@@ -184,6 +210,8 @@ def test_a_new_version_of_a_solver_is_a_new_point_only_for_a_measure_that_plays(
         return [find_measure(f"{module}:f", {}, None, "").version for module in ("plays", "looks")]
 
     plays, looks = versions()
+    monkeypatch.setitem(BUILT_IN, "added", {"1": BUILT_IN["best"]["1"]})
+    assert versions() == [plays, looks]
     monkeypatch.setitem(BUILT_IN["best"], "next", BUILT_IN["best"]["1"])
     assert [new == old for new, old in zip(versions(), (plays, looks), strict=True)] == [False, True]
 

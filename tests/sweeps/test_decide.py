@@ -22,8 +22,8 @@ from minesweep_engine.game.rules import LUCK_STEPS
 from runs import assert_same_results, raising, summary
 
 GAMES = "experiment=games", "board=6x5/5"
-# `fast` is better than `safest`, whose two levels of logic win the same games.
-THREE = *GAMES, "solver=safest,fast", "logic=single,exact", "decide=0.01"
+# `fast` is better than `safest`, whose two ample budgets win the same games.
+THREE = *GAMES, "solver=safest,fast", "solver.safest.node_budget=9e4,1e5", "decide=0.01"
 
 
 def sums_of(scores):
@@ -117,7 +117,7 @@ def test_games_stored_beforehand_change_neither_the_verdict_nor_the_rivals_count
 
 def test_a_verdict_outlasts_a_later_contest_and_is_verified(run, cli, no_figures):
     run(*GAMES, "solver=safest,fast", "decide=0.005")
-    out = run(*GAMES, "solver=safest", "logic=single,exact", "decide=0.05")
+    out = run(*GAMES, "solver=safest", "solver.safest.node_budget=9e4,1e5", "decide=0.05")
     assert summary(out, "comparisons")["verdict"].fillna("none").tolist() == ["level", "none", "b"]
     assert cli("publish", out, "--to", "dataset")[0] == 0
     assert "stopped as soon as they were decided" in Path("dataset/README.md").read_text("utf-8")
@@ -157,7 +157,8 @@ def test_a_solver_that_cannot_play_ends_the_contest(run):
     [
         (["decide=0"], "between 0 and 1"),
         (["decide=2"], "between 0 and 1"),
-        (["solver=fast"], "no rival"),
+        (["solver=safest", "solver.safest.node_budget=1e5"], "no rival"),
+        (["solver=safest", "solver.safest.node_budget=1e5", "logic=single,exact"], "no rival.*solver=naive"),
         (["precision=0.01"], "only one of them"),
         (["trials=all"], "trials=all"),
         (["solver.fast.candidates=range(1,70,1)"], "up to 64"),

@@ -26,6 +26,8 @@ def test_it_opens_whole_and_its_shards_give_its_summaries(copy):
         pass
     for name in ("first_click", "opening_sizes", "fifty_fifty", "games", "comparisons", "position_counts"):
         kept = summary(KEPT, name)
+        if name == "comparisons":  # `safest` is now one entry, whatever its logic
+            kept = kept.query("logic_a == logic_b == 'exact'").reset_index(drop=True)
         pd.testing.assert_frame_equal(summary(copy, name)[kept.columns], kept)
 
 

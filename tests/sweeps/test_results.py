@@ -13,14 +13,14 @@ from scipy import stats
 
 import minesweep
 from minesweep.base.csv_text import write_csv
-from minesweep.kinds.games import comparisons, outcomes
+from minesweep.kinds.games import comparisons, outcomes, pairing
 from minesweep_engine.game.rules import Board, Convention, Deal
 from minesweep_engine.play.games import play_games
 from minesweep_engine.solvers.registry import Solver
 from runs import assert_same_results, game_rows, summary
 
 DATA = Path(__file__).parents[1] / "data"
-CONTEST = "experiment=games", "board=6x6/6", "solver=safest,best", "logic=single,exact"
+CONTEST = "experiment=games", "board=6x6/6", "solver=naive,best", "logic=single,exact"
 
 
 def test_rows_are_the_engines_games_and_the_summary_follows_from_them(run, small_shards):
@@ -121,7 +121,7 @@ def test_solvers_that_play_alike_differ_by_exactly_zero(cli, no_report):
 
 
 def test_a_crowd_of_settings_is_compared_with_its_leader(run, monkeypatch):
-    monkeypatch.setattr(comparisons, "MOST_FOR_ALL_PAIRS", 2)
+    monkeypatch.setattr(pairing, "MOST_FOR_ALL_PAIRS", 2)
     table = summary(run(*CONTEST, "trials=300"), "comparisons")
     assert (len(table), table.point_a.nunique()) == (2, 1)
     assert (table.difference >= 0).all()
@@ -130,7 +130,7 @@ def test_a_crowd_of_settings_is_compared_with_its_leader(run, monkeypatch):
 def test_without_rows_the_summaries_and_comparisons_are_the_same(run, small_shards):
     with_rows = run(*CONTEST, "trials=300", "out=with")
     small_shards(61)
-    run(*CONTEST, "solver=safest", "trials=300", "keep_rows=false")
+    run(*CONTEST, "solver=naive", "trials=300", "keep_rows=false")
     out = run(*CONTEST, "trials=300", "keep_rows=false")
     assert not (out / "trials").exists()
     for name in ("games", "comparisons"):
@@ -195,7 +195,7 @@ def test_a_p_value_that_underflows_is_not_shown_as_zero(cli, no_report, monkeypa
     of_a_long_run = comparisons.paired_p_value(20_000, 40_000)
     assert of_a_long_run == 0
     monkeypatch.setattr(comparisons, "paired_p_value", lambda *counts: of_a_long_run)
-    _, out, _ = cli("run", "experiment=games", "board=4x4/3", "logic=single,exact", "trials=5", "workers=0")
+    _, out, _ = cli("run", "experiment=games", "board=4x4/3", "solver=naive,safest", "trials=5", "workers=0")
     assert "< 0.0001" in out
 
 

@@ -13,6 +13,7 @@ from minesweep_engine.inference.count import Count
 from minesweep_engine.inference.deduction import Level
 from minesweep_engine.inference.position import Position
 from minesweep_engine.play.luck import total_luck
+from minesweep_engine.play.naive_games import guess_seed, play_naive
 from minesweep_engine.play.planned_games import play_planned
 from minesweep_engine.play.referee import Referee
 from minesweep_engine.play.safest_games import play_safest
@@ -74,6 +75,9 @@ def _play(deal: Deal, solver: Solver, start: int, stop: int, clue_by_clue: bool)
     referee.may_use_bits = goes_by_the_view and referee.bits.fits and not clue_by_clue
     if planner := planner_for(count, solver):
         play_planned(referee, planner, stop - start)
+    elif solver.design.is_naive:
+        is_local = solver.params["guess"] == "local"
+        play_naive(referee, is_local, guess_seed(referee.dealer, start), stop - start)
     else:
         play_safest(referee, stop - start)
     if referee.unsound:

@@ -4,6 +4,7 @@ A game is an immutable `State`. Making a struct costs more than playing on it, s
 workspace for each board, and a step copies the state in and out.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 from threading import get_ident
 from typing import NamedTuple
@@ -15,14 +16,19 @@ from minesweep_engine.game.dealer import Dealer
 from minesweep_engine.game.dealing import dealer_for
 from minesweep_engine.game.minefield import three_bv
 from minesweep_engine.game.rules import HIDDEN, Board, Cell, Deal, UnsoundError
+from minesweep_engine.inference.count import Count
 from minesweep_engine.play.batch import Batch, click, deal_game
+from minesweep_engine.play.naive_games import guess_seed
 from minesweep_engine.play.playout import Playout, hand_back, take_guess, take_over
 from minesweep_engine.runtime.struct import Int32s
-from minesweep_engine.solvers.planner import Planner, plan, planner_for
+from minesweep_engine.solvers.naive import naive_cell
+from minesweep_engine.solvers.planner import plan, planner_for
 from minesweep_engine.solvers.registry import Solver
 from minesweep_engine.solvers.safest import safest_cell
 
 _MOST_SOLVERS = 8  # kept ready on one board
+
+Guesser = Callable[[int], int]  # from the game's seed to the cell to guess in the position that is counted
 
 
 class State(NamedTuple):
@@ -32,6 +38,7 @@ class State(NamedTuple):
     view: bytes  # int8, in reading order
     opened: int
     lost: bool
+    seed: int = 0  # of a solver's random guesses
 
 
 class Played(NamedTuple):
@@ -47,7 +54,7 @@ class Workspace:
         self._opened, self._lost = batch.opened, batch.lost
         self._deal: Deal | None = None
         self._dealer: Dealer
-        self._solvers: dict[object, tuple[Playout, Planner | None]] = {}
+        self._solvers: dict[object, tuple[Playout, Guesser]] = {}
 
     def deal(self, deal: Deal, trial: int) -> State:
         """Deal a trial and make its first click. The caller has checked that the deal has such a trial."""
@@ -55,7 +62,7 @@ class Workspace:
             self._deal, self._dealer = deal, dealer_for(deal, trial, trial + 1)
         self._dealer.trial = trial
         deal_game(self._batch, 0, self._dealer)
-        return self._state(deal.click)
+        return self._state(deal.click, guess_seed(self._dealer, trial))
 
     def begin(self, layout: NDArray[np.bool_], first_click: Cell) -> State:
         closed = np.full(layout.shape, HIDDEN, np.int8).tobytes()
@@ -65,16 +72,16 @@ class Workspace:
     def open(self, state: State, cell: Cell) -> State:
         self._load(state)
         click(self._batch, 0, cell[0] * self._board.cols + cell[1])
-        return self._state(state.first_click)
+        return self._state(state.first_click, state.seed)
 
-    def play(self, state: State, solver: Solver) -> Played:
-        """Play an unfinished game to its end. Straight after the first click, this gives a sweep's game."""
-        playout, planner = self._ready(solver)
+    def play(self, state: State, solver: Solver, until_guess: bool = False) -> Played:
+        """Play an unfinished game to its end, or up to its next guess, as a sweep would."""
+        playout, next_guess = self._ready(solver)
         referee = playout.referee
         self._load(state)
         goes_on = take_over(playout, self._batch, *state.first_click)
-        while goes_on:
-            goes_on = take_guess(playout, plan(planner) if planner else safest_cell(referee.count))
+        while goes_on and not until_guess:
+            goes_on = take_guess(playout, next_guess(state.seed))
         if referee.unsound:
             self._solvers.clear()
             raise UnsoundError(f"{solver.name} made a false proof")
@@ -82,7 +89,7 @@ class Workspace:
         risks = zip(
             playout.guess_places[:guesses].tolist(), referee.guess_risks[:guesses].tolist(), strict=True
         )
-        return Played(self._state(state.first_click), playout.clicks[:clicks].copy(), dict(risks))
+        return Played(self._state(state.first_click, state.seed), playout.clicks[:clicks].copy(), dict(risks))
 
     def layout(self, state: State) -> NDArray[np.bool_]:
         return self._batch.field.unpack(np.frombuffer(state.mines, np.int64))
@@ -92,13 +99,13 @@ class Workspace:
         field.mines[:] = np.frombuffer(state.mines, np.int64)
         return three_bv(field)
 
-    def _ready(self, solver: Solver) -> tuple[Playout, Planner | None]:
+    def _ready(self, solver: Solver) -> tuple[Playout, Guesser]:
         key = solver.label, solver.logic, *solver.params.values()
         if key not in self._solvers:
             if len(self._solvers) == _MOST_SOLVERS:
                 self._solvers.popitem()
             playout = Playout(self._board, solver)
-            self._solvers[key] = playout, planner_for(playout.referee.count, solver)
+            self._solvers[key] = playout, _guesser(playout.referee.count, solver)
         return self._solvers[key]
 
     def _load(self, state: State) -> None:
@@ -108,9 +115,20 @@ class Workspace:
         )
         self._opened[0], self._lost[0] = state.opened, state.lost
 
-    def _state(self, first_click: Cell) -> State:
+    def _state(self, first_click: Cell, seed: int) -> State:
         mines, view = self._mines.tobytes(), self._view.tobytes()
-        return State(self._board, first_click, mines, view, self._opened.item(), bool(self._lost.item()))
+        return State(
+            self._board, first_click, mines, view, self._opened.item(), bool(self._lost.item()), seed
+        )
+
+
+def _guesser(count: Count, solver: Solver) -> Guesser:
+    if planner := planner_for(count, solver):
+        return lambda _: plan(planner)
+    if solver.design.is_naive:
+        position, is_local = count.position, solver.params["guess"] == "local"
+        return lambda seed: naive_cell(position, is_local, seed)
+    return lambda _: safest_cell(count)
 
 
 def workspace(board: Board) -> Workspace:

@@ -28,6 +28,8 @@ class Choice(NamedTuple):
 
 def choose(view: View, mines: int, solver: Solver) -> Choice:
     """Choose a solver's next click. Raise ValueError if the game is already won."""
+    if solver.design.is_naive:
+        raise ValueError("naive plays only whole games, since its random guesses depend on the trial")
     count = survey_of(view, mines, solver.logic, solver.params["node_budget"]).count
     position = count.position
     if (view == HIDDEN).sum() == mines:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from minesweep_engine.game.rules import NODE_BUDGET, Logic
 
@@ -19,6 +19,7 @@ _RANGES = {
     "node_budget": (1, 10_000_000),
     "sealed_layouts": (0, 100_000),
 }
+_CHOICES = {"guess": ("random", "local")}
 
 
 class Tuning(NamedTuple):
@@ -44,8 +45,9 @@ class Guessing(NamedTuple):
 class Design(NamedTuple):
     """One version of a solver. Once released, its play never changes."""
 
-    defaults: Mapping[str, int]
-    guessing: Guessing | None = None  # without it, the solver takes the safest guess
+    defaults: Mapping[str, Any]
+    guessing: Guessing | None = None  # without it, the solver does not look ahead
+    is_naive: bool = False  # it guesses without the exact odds, so its `logic` limits its play
 
 
 _WEIGHTS = Path(__file__).with_name("weights")
@@ -91,6 +93,7 @@ def _planning(
 
 # By name and version. A name alone means its last version.
 BUILT_IN: Mapping[str, Mapping[str, Design]] = {
+    "naive": {"1": Design({"guess": "random", "node_budget": NODE_BUDGET}, is_naive=True)},
     "safest": {"1": Design({"node_budget": NODE_BUDGET})},
     "fast": {
         "1": _planning(_VERSION_1, candidates=6, effort=0, layouts=300, budget=200_000),
@@ -115,7 +118,7 @@ class Solver:
 
     name: str = "safest"
     logic: Logic = Logic.EXACT
-    params: Mapping[str, int] = field(default_factory=dict)
+    params: Mapping[str, Any] = field(default_factory=dict)
     version: str = ""
 
     def __post_init__(self) -> None:
@@ -144,7 +147,11 @@ class Solver:
         return f"{self.name}@{self.version}"
 
 
-def _checked(name: str, value: object) -> int:
+def _checked(name: str, value: object) -> int | str:
+    if name in _CHOICES:
+        if str(value).lower() not in _CHOICES[name]:
+            raise ValueError(f"{name} must be {' or '.join(_CHOICES[name])}, not {value!r}")
+        return str(value).lower()
     low, high = _RANGES[name]
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
     if is_number and low <= value <= high and int(value) == value:  # type: ignore

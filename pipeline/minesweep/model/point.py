@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from minesweep.boards.names import board_label, click_label
 from minesweep.players.own.code import Code
-from minesweep.players.player import Own, Player, stored_player
+from minesweep.players.player import Own, Player, is_built_in, stored_player
 from minesweep_engine.game.rules import Board, Convention, Deal, Logic
 from minesweep_engine.solvers.registry import BUILT_IN
 
@@ -80,7 +80,7 @@ class Point:
 
     @property
     def has_own_solver(self) -> bool:
-        return "solver" in self.columns and self.columns["solver"] not in BUILT_IN
+        return "solver" in self.columns and not is_built_in(self.columns)
 
     @property
     def has_own_code(self) -> bool:

@@ -78,7 +78,12 @@ SOLVER_COLUMNS = (
     Column("solver", TEXT, "The solver's name."),
     Column("solver_version", TEXT, "Changes whenever the solver's play does."),
     Column("solver_params", TEXT, "The solver's parameters, as JSON."),
-    Column("logic", TEXT, "What counts as deduction: `single`, `subset` or `exact`."),
+    Column(
+        "logic",
+        TEXT,
+        "What counts as deduction: `single`, `subset` or `exact`. It limits the play of `naive`. For "
+        "`safest` it changes only what counts as a guess.",
+    ),
 )
 
 # What a table of dealt boards, or of played games, begins with.

@@ -14,6 +14,7 @@ from minesweep.players.own import pool
 from minesweep.players.own.code import Code, find_code, version_of
 from minesweep.players.own.process import SolverError
 from minesweep.players.own.protocol import Fault
+from minesweep.players.player import FIRST_SOLVERS
 from minesweep_engine.game.rules import Deal
 from minesweep_engine.solvers.registry import BUILT_IN, Solver
 
@@ -53,8 +54,10 @@ def find_measure(target: object, params: Mapping[str, Any], name: str | None, ru
     code, words = find_code("measure", "minesweep.play.measuring", target, params, name)
     code = code.try_out("measure", code.name, "Mend the function or its parameters.")
     # What `game.play("best")` does changes when a release adds a version of `best`.
-    solvers = tuple(Solver(each).label for each in BUILT_IN) if words & _ASKING_A_SOLVER else ()
-    version = version_of(code.version, *solvers) if solvers else code.version
+    solvers = [Solver(each) for each in BUILT_IN] if words & _ASKING_A_SOLVER else []
+    # A new solver changes nothing that a measure could do before, so it counts only from its second version.
+    deciding = [each.label for each in solvers if each.name in FIRST_SOLVERS or each.version != "1"]
+    version = version_of(code.version, *deciding) if deciding else code.version
     # Parameters go with each request, so one process serves a whole sweep of them.
     launch = replace(code.launch, token=f"{run} {code.name} {version}")
-    return Measure(code.name, version, code.params, launch, solvers)
+    return Measure(code.name, version, code.params, launch, tuple(each.label for each in solvers))

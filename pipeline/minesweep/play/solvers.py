@@ -12,7 +12,7 @@ from minesweep.players import chat
 from minesweep.players.own import hosting
 from minesweep.players.own.files import stamp
 from minesweep.players.own.identity import OwnSolver, locate, tried_out
-from minesweep.players.player import BuiltIn, find_player
+from minesweep.players.player import BuiltIn, find_player, unused_logic
 from minesweep_engine.solvers.registry import Solver
 
 _MOVE_SECONDS = float("inf")  # the caller can interrupt
@@ -34,8 +34,11 @@ def solver_for(solver: object, params: Mapping[str, Any]) -> Solver | OwnSolver:
 @lru_cache(maxsize=64, typed=True)
 def _built_in(name: str, /, logic: str = "exact", **params: Any) -> Solver:
     params = {key: value.item() if hasattr(value, "item") else value for key, value in params.items()}
-    player = find_player(name.lower(), SOLVER_AXES["logic"].read("logic", str(logic)), params, _MOVE_SECONDS)
+    level = SOLVER_AXES["logic"].read("logic", str(logic))
+    player = find_player(name.lower(), level, params, _MOVE_SECONDS)
     assert isinstance(player, BuiltIn)
+    if player.solver.logic != level:
+        raise unused_logic(level, [player.solver.name])
     return player.solver
 
 

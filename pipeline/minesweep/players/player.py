@@ -1,7 +1,7 @@
 """Who plays the games. The rest of the pipeline knows a solver only as a `Player`."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
@@ -17,6 +17,8 @@ from minesweep_engine.solvers.registry import BUILT_IN, Solver, takes_logic
 if TYPE_CHECKING:
     from minesweep_engine.game.record import Move
     from minesweep_engine.play.games import GameResults
+
+FIRST_SOLVERS = ("safest", "fast", "best")  # the built-in solvers that every release has had
 
 
 class Player(Protocol):
@@ -107,13 +109,23 @@ def _columns(solver: Solver | OwnSolver, logic: Logic) -> Mapping[str, str]:
     }
 
 
+def is_built_in(columns: Mapping[str, Any]) -> bool:
+    """Tell whether stored columns name a built-in solver, of any version.
+
+    Earlier releases let users give their own solvers the names that were taken since. Only the built-in
+    ones have a `node_budget`.
+    """
+    name = columns["solver"]
+    return name in FIRST_SOLVERS or (name in BUILT_IN and '"node_budget"' in columns["solver_params"])
+
+
 def unversioned(typed: str) -> str:
     """Reduce `Best` or `best@1` to `best`. Any name but a built-in solver's stays as it is."""
     name = typed.lower().partition("@")[0]
     return name if name in BUILT_IN and ":" not in typed else typed
 
 
-def default_parameters(name: str, version: str = "") -> Mapping[str, int]:
+def default_parameters(name: str, version: str = "") -> Mapping[str, Any]:
     """Look up a built-in solver's defaults, by default its newest version's. Other solvers have none."""
     versions = BUILT_IN.get(name, {})
     return Solver(name, version=version).params if versions and version in ("", *versions) else {}
@@ -159,6 +171,14 @@ def find_player(
         return BuiltIn(Solver(name, logic if takes_logic(name) else Logic.EXACT, params, version))
     except ValueError as error:
         raise InputError(f"solver.{name}.{error}.") from None
+
+
+def unused_logic(logic: str, solvers: Iterable[str]) -> InputError:
+    """Make the error for a `logic` that none of these solvers can use."""
+    return InputError(
+        f"logic={logic} would change nothing, since logic is always exact for {', '.join(solvers)}. "
+        "For play that is limited to a logic, use solver=naive. Otherwise leave logic out."
+    )
 
 
 def stored_player(columns: Mapping[str, Any]) -> Player | None:

@@ -10,8 +10,7 @@ from minesweep.kinds import SUMMARIES
 from minesweep.model.findings import Findings
 from minesweep.runs.store import Store
 from minesweep.runs.store.manifest import SUMMARY
-from minesweep.runs.store.migrate import recomputable
-from minesweep.runs.store.summary import summaries
+from minesweep.runs.store.migrate import recomputable, recomputed
 
 _MEND = "`minesweep report` rebuilds it"
 
@@ -19,7 +18,7 @@ _MEND = "`minesweep report` rebuilds it"
 def check_summaries(store: Store, findings: Findings) -> None:
     paths = _stored_tables(store)
     is_due = not store.migrated and (store.seal or store.manifest.summary is not None)
-    for table, pieces in summaries(store):
+    for table, pieces in recomputed(store, set(paths)):
         if (path := paths.pop(table.name, None)) is None:
             if is_due:
                 findings.fail(f"the table {table.name} is missing{'' if store.seal else f'; {_MEND}'}")

@@ -1,9 +1,7 @@
 """Paired comparisons between solvers that played the same boards."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import combinations
 
 from minesweep.base.sequential import Verdict, decide
 from minesweep.base.statistics import mean_se, paired_interval, paired_p_value
@@ -11,7 +9,7 @@ from minesweep.base.wording import p_value_text
 from minesweep.kinds.games.adjusted import adjusted_columns, adjusted_difference, adjusted_field
 from minesweep.kinds.games.kind import GAMES, Games
 from minesweep.kinds.games.outcomes import Outcomes
-from minesweep.model.contest import MOST_CONTESTANTS
+from minesweep.kinds.games.pairing import Pair, pairs_to_compare
 from minesweep.model.point import Point
 from minesweep.model.sample import Sample
 from minesweep.model.table import (
@@ -25,15 +23,12 @@ from minesweep.model.table import (
     Table,
     fraction_text,
 )
-from minesweep.model.tally import Totals
 from minesweep.model.topic import CardText, Stored, Topic
-from minesweep.players.naming import IDENTITY, solver_names
+from minesweep.players.naming import IDENTITY, logic_note, solver_names
 from minesweep.present import fields
 from minesweep.present.results import Plot, Results
 from minesweep.present.sheet import Display
 
-MOST_FOR_ALL_PAIRS = MOST_CONTESTANTS  # past this, each is compared with the leader only
-_Entrant = tuple[Point, Totals]
 _ADJUSTED = adjusted_columns("adjusted_difference", "`difference` with `won - luck` in place of `won`.")
 
 
@@ -42,7 +37,7 @@ def _side(side: str) -> fields.Field:
         both = [{name: row[f"{name}_{each}"] for name in IDENTITY} for row in rows for each in "ab"]
         return solver_names(both)["ab".index(side) :: 2]
 
-    return fields.Field(side, cells, is_number=False)
+    return fields.Field(side, cells, is_number=False, note=logic_note)
 
 
 def _verdict_text(row: fields.Row) -> str:
@@ -82,7 +77,7 @@ COMPARISONS = Table(
     Display(
         "Comparisons",
         (
-            *fields.DEAL,
+            *fields.DEAL_WITH_DENSITY,
             _side("a"),
             _side("b"),
             fields.number("games", "trials"),
@@ -104,22 +99,7 @@ class Comparisons(Topic):
     summaries = (COMPARISONS,)
 
     def summary_rows(self, table: Table, stored: Stored) -> Iterator[Row]:
-        groups: defaultdict[object, list[_Entrant]] = defaultdict(list)
-        for point, totals in stored.results(Games.name):
-            if not Games().is_cut_short(point, totals):
-                groups[point.deal].append((point, totals))
-        rivals = [group for group in groups.values() if len(group) > 1]
-        if not rivals:
-            return
-        stops = {point.id: totals.stored.stop for group in rivals for point, totals in group}
-        with Outcomes(stops, stored.shards(Games.name)) as outcomes:
-            for group in rivals:
-                for (a, _), (b, _) in _pairs(group):
-                    if shared := outcomes.known[a.id] & outcomes.known[b.id]:
-                        row = comparison(a, b, shared.count, *outcomes.wins(a.id, b.id, shared))
-                        if contest := stored.contest_of(a.id, b.id):
-                            row |= {"margin": contest.margin, "contestants": len(contest.members)}
-                        yield row | _adjusted(a, row, outcomes)
+        return comparison_rows(stored, pairs_to_compare(stored))
 
     def figures(self, results: Results) -> Iterator[Plot]:
         from minesweep.kinds.games.figures import plot_differences
@@ -133,6 +113,20 @@ class Comparisons(Topic):
         )
         pairs = results[COMPARISONS.name]
         return CardText(limits=(stopped,) if "margin" in pairs and pairs["margin"].notna().any() else ())
+
+
+def comparison_rows(stored: Stored, pairs: Sequence[Pair]) -> Iterator[Row]:
+    """Yield a row for each pair of points that has played some of the same boards."""
+    if not pairs:
+        return
+    stops = {point.id: stored.totals[point.id].stored.stop for pair in pairs for point in pair}
+    with Outcomes(stops, stored.shards(Games.name)) as outcomes:
+        for a, b in pairs:
+            if shared := outcomes.known[a.id] & outcomes.known[b.id]:
+                row = comparison(a, b, shared.count, *outcomes.wins(a.id, b.id, shared))
+                if contest := stored.contest_of(a.id, b.id):
+                    row |= {"margin": contest.margin, "contestants": len(contest.members)}
+                yield row | _adjusted(a, row, outcomes)
 
 
 def comparison(a: Point, b: Point, trials: int, both: int, only_a: int, only_b: int) -> Row:
@@ -159,13 +153,6 @@ def comparison(a: Point, b: Point, trials: int, both: int, only_a: int, only_b: 
         row["difference_low"] = row["difference_high"] = float(difference)
         row |= {"difference_se": 0.0, "difference_fraction": fraction_text(difference)}
     return row
-
-
-def _pairs(group: Sequence[_Entrant]) -> list[tuple[_Entrant, _Entrant]]:
-    if len(group) <= MOST_FOR_ALL_PAIRS:
-        return list(combinations(group, 2))
-    leader = max(group, key=lambda entrant: entrant[1].tally["wins"] / entrant[1].trials)
-    return [(leader, other) for other in group if other is not leader]
 
 
 def _adjusted(a: Point, row: Row, outcomes: Outcomes) -> Row:

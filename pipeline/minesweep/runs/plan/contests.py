@@ -7,6 +7,7 @@ from dataclasses import replace
 from minesweep.base.errors import InputError
 from minesweep.model.contest import MOST_CONTESTANTS, Contest
 from minesweep.model.request import Request
+from minesweep.players.naming import logic_note, playing_identity
 
 DEFAULT_CAP = 10**9  # on the trials of a contest, if `trials` is not set beside `decide`
 
@@ -30,10 +31,10 @@ def _check(group: Sequence[Request]) -> None:
         raise InputError("decide has no meaning with trials=all, which is exact. Give only one of them.")
     if any(request.precision for request in group):
         raise InputError("decide and precision both say when to stop. Give only one of them.")
-    if len(group) == 1:
+    if len({playing_identity(request.point.columns) for request in group}) == 1:
         raise InputError(
             f"decide needs two solvers on the same boards, and {group[0].point} has no rival. "
-            "Add one, as in solver=fast,best."
+            f"Add one, as in solver=fast,best. {logic_note(each.point.columns for each in group)}".rstrip()
         )
     if len(group) > MOST_CONTESTANTS:
         raise InputError(

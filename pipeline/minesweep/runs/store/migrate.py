@@ -8,7 +8,7 @@ dataset 2   0.2.0           It reads as today's. Tables that it lacks are comput
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -21,8 +21,10 @@ import pyarrow.compute as pc
 from minesweep.base.errors import DamageError
 from minesweep.base.files import checksum
 from minesweep.kinds import KINDS
+from minesweep.kinds.games.comparisons import COMPARISONS, comparison_rows
+from minesweep.kinds.games.pairing import pairs_to_compare
 from minesweep.model.request import Request
-from minesweep.model.table import Row
+from minesweep.model.table import Row, Table, named_points
 from minesweep.model.tally import Shard, Tally, Totals, subtract_tallies
 from minesweep.runs.store.card_text import card_of
 from minesweep.runs.store.index import CARD
@@ -30,6 +32,7 @@ from minesweep.runs.store.manifest import Manifest, RunRecord
 from minesweep.runs.store.packs import ShardWithRows, shard_of
 from minesweep.runs.store.reader import Store
 from minesweep.runs.store.rows import Rows
+from minesweep.runs.store.summary import summaries
 
 MOST_REPLAYED = 10_000  # games of one point, which take the slowest solver half a minute
 _SHARD_TRIALS = 65_536
@@ -56,6 +59,24 @@ def has_first_odds(shard: Shard) -> bool:
     That release's odds differ from later ones in their last bits, so the solver may break a tie another way.
     """
     return shard.point.has_own_solver and "wins" in shard.tally and shard.tally.get("adjusted") is None
+
+
+def recomputed(store: Store, stored_names: Container[str]) -> Iterator[tuple[Table, Iterable[pa.Table]]]:
+    """Compute the summary tables again, each in pieces, to be set beside the stored ones.
+
+    Earlier releases compared more pairs of solvers than today's, so the pairs that they stored are included.
+    """
+    if not (store.migrated and COMPARISONS.name in stored_names):
+        yield from summaries(store)
+        return
+    yield from ((table, pieces) for table, pieces in summaries(store) if table is not COMPARISONS)
+    games = {point.id: point for point, _ in store.results("games")}
+    pairs = {frozenset((a.id, b.id)): (a, b) for a, b in pairs_to_compare(store)}
+    for a, b in named_points(store.stored_summary(COMPARISONS.name)):
+        if a in games and b in games and games[a].deal == games[b].deal:
+            pairs[frozenset((a, b))] = games[a], games[b]
+    rows = list(comparison_rows(store, list(pairs.values())))
+    yield COMPARISONS, [pa.Table.from_pylist(rows, COMPARISONS.schema)]
 
 
 def recomputable(store: Store, name: str, rows: pa.Table) -> pa.Table:
@@ -139,11 +160,11 @@ class Dataset1(Store):
             for table in (table.name for table in KINDS[name].summaries if table.name in self.seal.tables):
                 for row in self.summary(table).to_pylist():
                     by_point[row["point_id"]][table].append(row)
-            for point_id, summaries in by_point.items():
-                row = summaries[KINDS[name].summaries[0].name][0]
+            for point_id, tables in by_point.items():
+                row = tables[KINDS[name].summaries[0].name][0]
                 point = KINDS[name].point_of(row)
                 point = point if point.id == point_id else replace(point, stored_id=point_id)
-                trials, tally = row.get("trials") or row.get("placements_counted") or 0, tally_of(summaries)
+                trials, tally = row.get("trials") or row.get("placements_counted") or 0, tally_of(tables)
                 rows = sum(tally.values()) if name == "positions" else None
                 shards.append(Shard(point, 0, trials, tally, row.get("cpu_seconds") or 0.0, rows))
         return sorted(shards, key=lambda shard: shard.point.id)

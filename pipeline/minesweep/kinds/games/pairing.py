@@ -1,0 +1,64 @@
+"""Which pairs of the solvers that played the same boards are compared."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from minesweep.kinds.games.adjusted import adjusted_rate
+from minesweep.kinds.games.entries import Entrant, entrants
+from minesweep.model.contest import MOST_CONTESTANTS
+from minesweep.model.point import Point
+from minesweep.model.sample import Sample
+from minesweep.model.topic import Stored
+from minesweep.players.naming import playing_identity, swept_parameters
+
+Pair = tuple[Point, Point]
+
+MOST_FOR_ALL_PAIRS = MOST_CONTESTANTS  # past this, each is compared with the leader only
+_FEWEST_VALUES = 3  # of a parameter that count as a sweep; two are one pair anyway
+
+
+def pairs_to_compare(stored: Stored) -> list[Pair]:
+    return [pair for group in entrants(stored) for pair in _pairs(group, stored)]
+
+
+def _pairs(group: Sequence[Entrant], stored: Stored) -> Iterator[Pair]:
+    """Yield every pair, except that the values of one swept parameter meet only the best of them.
+
+    Pairs that met under `decide` are always kept, since each has a verdict to show.
+    """
+    if len(group) > MOST_FOR_ALL_PAIRS:
+        leader = max(group, key=lambda at: at.totals.tally["wins"] / at.totals.trials)
+        yield from ((leader.point, other.point) for other in group if other is not leader)
+        return
+    best_of = {}
+    for sweep in _sweeps(group):
+        best_of |= dict.fromkeys((at.point.id for at in sweep), max(sweep, key=_rate).point)
+    for (a, _), (b, _) in combinations(group, 2):
+        best = best_of.get(a.id)
+        if best is None or best is not best_of.get(b.id) or best is a or stored.contest_of(a.id, b.id):
+            yield a, b
+        elif best is b:
+            yield b, a
+
+
+def _sweeps(group: Sequence[Entrant]) -> Iterator[list[Entrant]]:
+    """Yield the settings of each solver that differ in one parameter, and in nothing else."""
+    by_solver: defaultdict[object, list[Entrant]] = defaultdict(list)
+    for entrant in group:
+        by_solver[playing_identity({**entrant.point.columns, "solver_params": ""})].append(entrant)
+    for settings in by_solver.values():
+        columns = settings[0].point.columns
+        versions, params = [columns["solver_version"]] * len(settings), [at.point.params for at in settings]
+        if (
+            len(settings) >= _FEWEST_VALUES
+            and len(swept_parameters(columns["solver"], versions, params)) == 1
+        ):
+            yield settings
+
+
+def _rate(entrant: Entrant) -> float:
+    """Take the rate by which the leaderboard orders entries: the luck-adjusted one, if luck is stored."""
+    point, totals = entrant
+    adjusted = adjusted_rate(Sample.of(point, totals.trials), totals.tally)
+    return float(adjusted.get("adjusted_win_rate", totals.tally["wins"] / totals.trials))
