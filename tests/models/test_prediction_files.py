@@ -22,7 +22,7 @@ LINE = b'{"position_id": "p2c65371eaf997358", "answer": %s}\n'
 
 @pytest.fixture(scope="module")
 def sources(tmp_path_factory):
-    """The run of each case's setup."""
+    """Run each case's setup, and map the case's name to that run."""
     runs = {}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("minesweep.runs.report.plots", lambda results: [])

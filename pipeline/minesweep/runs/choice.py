@@ -11,6 +11,7 @@ from minesweep.boards.names import Size, named_clicks
 from minesweep.kinds import KINDS
 from minesweep.model.axes import ALL, mines_at
 from minesweep.model.point import Point
+from minesweep.players import chat
 from minesweep.players.naming import solver_names
 from minesweep.players.own.identity import EXEC
 from minesweep.players.player import unversioned
@@ -57,6 +58,8 @@ def _narrowed(points: list[Point], key: str, text: str) -> list[Point]:
         return [point for point in points if any(_is_named(point, typed) for typed in split(key, text))]
     if is_parameter(key):
         owner, _, param = key.removeprefix("solver.").rpartition(".")
+        if owner.lower() == chat.NAME and param in (*chat.CLIENT_KEYS, "extra_body"):  # not stored as such
+            return points
         values = parse(key, text)
         values += values[0] if isinstance(values[0], list) else []
         return [

@@ -59,7 +59,7 @@ class Code:
         try:
             if launch.order is None:
                 return process, text_protocol.greeting(process, self.start_seconds)
-            order = {**launch.order, "params": self.local_params()}
+            order = {"params": self.local_params(), **launch.order}
             return process, protocol.greeting(process, order, self.start_seconds)
         except BaseException:
             process.close()

@@ -29,7 +29,7 @@ class OwnSolver(Code):
     guesses_only: bool = False
     repeatable: bool = True
     takes_batches: bool = False
-    counts_tokens: bool = False
+    is_chat: bool = False  # then its answers count tokens, and its faults are the server's
     batch: int = field(default=1, compare=False)  # the games that it needs at once to run at its speed
     at_once: int = field(default=1, compare=False)  # the games that it may have in play
 

@@ -56,6 +56,12 @@ class SolverAnswer(NamedTuple):
     tokens: tuple[int, int] | None = None  # that a language model read and wrote for this answer
 
 
+def total_tokens(counts: Sequence[tuple[int, int] | None]) -> tuple[int, int] | None:
+    """Add up pairs of tokens read and written. If one pair is unknown, so is the sum."""
+    known = [count for count in counts if count]
+    return (sum(at[0] for at in known), sum(at[1] for at in known)) if len(known) == len(counts) else None
+
+
 def message_from(process: Process, deadline: float) -> Any:
     message = process.receive_message(deadline)
     if isinstance(message, Fault):

@@ -56,15 +56,16 @@ def play_games(
     referee = _Referee(
         solver, deal, log, None if solver.repeatable else lambda new: log.save(new, start, stop)
     )
-    sheet, tokens = ScoreSheet(deal, start, stop), np.zeros((stop - start, 2), np.int64)
+    sheet = ScoreSheet(deal, start, stop)
     for game in referee.play(games):
         sheet.enter(game.trial, game)
-        if solver.counts_tokens:
-            tokens[game.trial - start] = np.sum(
-                [(0, 0), *(at.tokens or (0, 0) for at in game.entries)], axis=0
-            )
-    counted = dict(zip(("prompt_tokens", "completion_tokens"), tokens.T.tolist(), strict=True))
-    return sheet.games(), sheet.own | (counted if solver.counts_tokens else {})
+    return sheet.games(), sheet.own | (_token_columns(log, start, stop) if solver.is_chat else {})
+
+
+def _token_columns(log: Log, start: int, stop: int) -> dict[str, list[Any]]:
+    games = [protocol.total_tokens([at.tokens for at in log.games[trial]]) for trial in range(start, stop)]
+    names = "prompt_tokens", "completion_tokens"
+    return {name: [tokens and tokens[at] for tokens in games] for at, name in enumerate(names)}
 
 
 def play_on(
@@ -132,7 +133,7 @@ class _Referee:
         """Send one request and make its answers. Return the fault of each game that got no answer."""
         solver, process = self._solver, pool.process_for(self._solver)
         # A forced guess is counted in any case, so its odds go along and need not be asked for.
-        with_odds = solver.guesses_only and not (solver.launch.command or solver.counts_tokens)
+        with_odds = solver.guesses_only and not (solver.launch.command or solver.is_chat)
         positions = [game.position(process, solver.recalls, with_odds) for game in games]
         seconds = solver.move_seconds * (len(games) if solver.takes_batches else 1)
         faults, unanswered, new = {}, dict(enumerate(games)), []
@@ -154,6 +155,12 @@ class _Referee:
             if not isinstance(error, SolverError):
                 raise
             faults |= dict.fromkeys(unanswered.values(), error)
+        if faults and solver.is_chat:  # a model's bad reply is an answer, so a fault is never its doing
+            process.close()
+            cause = next(iter(faults.values()))
+            raise OutageError(
+                f"{cause.trace}{solver.name} got no answer, and no game counts as lost. {cause}"
+            )
         for game in faults:
             if not game.faults:  # the fault may have spoiled the solver's state
                 game.known_to = None

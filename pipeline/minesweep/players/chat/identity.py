@@ -1,0 +1,111 @@
+"""From the parameters of `solver=chat` to a solver that is named after the model which answers."""
+
+import sys
+from collections.abc import Mapping
+from contextlib import closing
+from importlib.util import find_spec
+from math import inf
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from minesweep.base.errors import InputError
+from minesweep.base.wording import printable
+from minesweep.boards.questions import PROMPT_VERSION, question
+from minesweep.players.own.code import Launch, plain
+from minesweep.players.own.identity import HOST, OwnSolver
+from minesweep.players.own.protocol import Greeting
+
+NAME = "chat"
+IN_FLIGHT = 32  # requests of one worker
+CLIENT_KEYS = ("base_url", "timeout", "extra_headers")  # they say how to reach a model, and not how it plays
+
+_TIMEOUT = 600.0  # seconds for one request
+_EASY_QUESTION = question(["1HH"], 1)  # so that a model which thinks is soon done
+
+
+def chat_solver(params: Mapping[str, Any], batch: int, identifies: bool = True) -> OwnSolver:
+    """Check the parameters, and ask the server which model answers, unless `identifies` is false."""
+    if not find_spec("openai"):
+        raise InputError(
+            "solver=chat needs the OpenAI client. In a clone of minesweep: pip install '.[chat]'"
+        )
+    options = _checked(plain(params))
+    guesses_only, asked = options.pop("guesses_only"), str(options.pop("model"))
+    server = {key: options.pop(key) for key in CLIENT_KEYS} | {"model": asked, "options": options}
+    model = _answering_model(server) if identifies else asked
+    order = {
+        "target": "minesweep.players.chat.solver:Chat",
+        "modules": (),
+        "folders": [],
+        "params": {"server": server, "model": model if identifies else None, "guesses_only": guesses_only},
+    }
+    stated = Greeting(guesses_only=guesses_only, repeatable=False)
+    return OwnSolver(
+        NAME,
+        str(PROMPT_VERSION),
+        {"guesses_only": guesses_only, "model": model, **options},
+        Launch(Path.cwd(), host=HOST, order=order, stated=stated),
+        move_seconds=inf,
+        guesses_only=guesses_only,
+        repeatable=False,
+        is_chat=True,
+        batch=min(batch, IN_FLIGHT),
+        at_once=min(batch, IN_FLIGHT),
+    )
+
+
+def _checked(given: dict[str, Any]) -> dict[str, Any]:
+    """Add the defaults, and lift the keys of `extra_body` to the top, since all go into the request alike."""
+    for key in ("extra_body", "extra_headers"):
+        if not isinstance(given.get(key) or {}, dict):
+            raise InputError(f"solver.chat.{key}: give a mapping, as in '{{name: value}}'.")
+    body = given.pop("extra_body", None) or {}
+    if twice := sorted(body.keys() & {*given, *CLIENT_KEYS, "guesses_only"}):
+        raise InputError(f"solver.chat.extra_body holds {twice[0]}. Give it only as solver.chat.{twice[0]}.")
+    params = {"guesses_only": True, "timeout": _TIMEOUT, **given, **body}
+    if "api_key" in params:
+        raise InputError("solver.chat.api_key would be stored with the run. Set OPENAI_API_KEY instead.")
+    for key, example in (("model", "NAME"), ("base_url", "http://127.0.0.1:8080/v1")):
+        if not params.get(key):
+            raise InputError(f"solver=chat needs a {key}. Add solver.chat.{key}={example}.")
+    if not _is_web_address(str(params["base_url"])):
+        raise InputError("solver.chat.base_url: give an address such as http://127.0.0.1:8080/v1.")
+    if not isinstance(params["guesses_only"], bool):
+        raise InputError("solver.chat.guesses_only: give true or false.")
+    if type(params["timeout"]) not in (int, float) or params["timeout"] <= 0:
+        raise InputError("solver.chat.timeout: give the seconds that one request may take, such as 1200.")
+    if params.get("stream") or "messages" in params:
+        raise InputError("solver=chat writes the messages and reads whole replies. Drop stream and messages.")
+    headers = {name: str(value) for name, value in (params.get("extra_headers") or {}).items()}
+    return params | {"extra_headers": headers}
+
+
+def _is_web_address(text: str) -> bool:
+    try:
+        parts = urlsplit(text)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def _answering_model(settings: dict[str, Any]) -> str:
+    """Ask one question, and return the model that the reply names.
+
+    Without a reply, the name that was asked for stands in, so that a dry or finished run needs no server.
+    That stores nothing under a wrong name, because every reply in a game is checked against it.
+    """
+    from minesweep.players.chat.server import Server, ServerError
+
+    asked: str = settings["model"]
+    with closing(Server(**settings)) as server:
+        try:
+            model = server.reply([{"role": "user", "content": _EASY_QUESTION}], attempts=3).model
+        except ServerError as error:
+            print(printable(f"chat: could not ask which model answers. {error}"), file=sys.stderr)
+            return asked
+    if model != asked:
+        print(
+            printable(f"chat: {model} answers for {asked}, so the games are stored as its."), file=sys.stderr
+        )
+    return model

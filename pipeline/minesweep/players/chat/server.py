@@ -1,0 +1,180 @@
+"""Requests to a chat server, of which each ends in a model's reply or in a `ServerError`.
+
+A status of 200 proves little: the body may hold an error, or nothing. Such failures are tried again like any
+other, and none is ever taken for the model's reply.
+"""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any, NamedTuple
+
+import openai
+
+from minesweep.boards.questions import spoken_text
+
+ATTEMPTS = 7  # of one request, while no other gets through either: half a minute of pauses
+LONGEST_WAIT = 3600.0  # seconds. A server that asks for more stops the run
+
+_FIRST_PAUSE = 0.5  # seconds, doubled at each attempt
+_QUIET_WAIT = 10.0  # seconds that a wait may take without a word
+_NO_KEY = "none"  # a local server needs none, but the client insists
+_PASSING_STATUSES = (408, 409, 425, 429)  # and all from 500 up
+# Values of `finish_reason`. Some servers give none.
+_FINISHED = ("", "stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls", "function_call")
+_CUT_OFF = ("length", "max_tokens", "model_length")
+_OTHER_OUTPUT = ("reasoning", "reasoning_content", "refusal", "tool_calls")  # fields of a message
+_SHORTEST_SECRET = 6  # characters. A shorter header value would be found in every other word
+
+
+class ServerError(Exception):
+    """The server or the network gave no reply of the model's. The message holds no key."""
+
+    def __init__(self, message: str, may_pass: bool = True) -> None:
+        super().__init__(message)
+        self.may_pass = may_pass  # so that asking again is of use
+
+
+class Reply(NamedTuple):
+    model: str
+    text: str  # without reasoning fields and thinking parts
+    is_cut_off: bool
+    tokens: tuple[int, int] | None  # read and written, if the server says
+
+
+class Server:
+    """One model on one server. Threads share it, and once one of them gives up, all do."""
+
+    def __init__(
+        self,
+        base_url: str,
+        timeout: float,
+        extra_headers: dict[str, str],
+        model: str,
+        options: dict[str, Any],
+    ) -> None:
+        self.model, self.options = model, options
+        key = os.environ.get("OPENAI_API_KEY") or _NO_KEY
+        self._client = openai.OpenAI(
+            base_url=base_url, api_key=key, timeout=timeout, default_headers=extra_headers, max_retries=0
+        )
+        words = (word for value in (key, *extra_headers.values()) for word in value.split())
+        self._secrets = [word for word in words if len(word) >= _SHORTEST_SECRET]
+        self._replies = 0
+        self._given_up, self._last_words = threading.Event(), ""
+
+    def close(self) -> None:
+        self._client.close()
+
+    def reply(self, messages: list[dict[str, str]], attempts: int = ATTEMPTS) -> Reply:
+        """Ask until the model replies, waiting as `Retry-After` says. Raises `ServerError` on giving up."""
+        failures, replies = 0, self._replies
+        while not self._given_up.is_set():
+            wait = None
+            try:
+                response = self._post(messages)
+                wait = _retry_after(response.headers)
+                reply = _read(response, self.model)
+            except ServerError as error:
+                # Under a rate limit the requests take turns, so a reply to any of them is a sign of life.
+                failures, replies = failures + 1 if replies == self._replies else 1, self._replies
+                self._pause_or_give_up(error, wait, failures, attempts)
+            else:
+                self._replies += 1
+                return reply
+        raise ServerError(self._last_words)
+
+    def _post(self, messages: Any) -> Any:
+        try:
+            return self._client.chat.completions.with_raw_response.create(
+                model=self.model, messages=messages, extra_body=self.options
+            ).http_response
+        except openai.APIStatusError as error:
+            return error.response
+        except openai.APITimeoutError:
+            seconds = self._client.timeout
+            raise ServerError(f"No reply came within {seconds} s. Raise solver.chat.timeout") from None
+        except openai.APIConnectionError as error:
+            host = self._client.base_url.netloc.decode()
+            raise ServerError(f"The connection to {host} failed: {error.__cause__ or error}") from None
+
+    def _pause_or_give_up(self, error: ServerError, wait: float | None, failures: int, attempts: int) -> None:
+        message = str(error)
+        for secret in self._secrets:  # a server may quote the key that it refuses
+            message = message.replace(secret, "<key>")
+        message = " ".join(message.split())[:600].rstrip(".") + "."
+        if wait is not None and wait > LONGEST_WAIT:
+            message += f" It asks for a wait of {wait / 3600:.1f} hours."
+        elif error.may_pass and failures < attempts:
+            wait = _FIRST_PAUSE * 2 ** (failures - 1) if wait is None else wait
+            if wait > _QUIET_WAIT:
+                print(f"chat: waiting for {wait:.0f} s. {message}", file=sys.stderr)
+            self._given_up.wait(wait)
+            return
+        self._last_words = self._last_words or message
+        self._given_up.set()
+
+
+def _read(response: Any, asked_model: str) -> Reply:
+    try:
+        body = response.json()
+    except ValueError:
+        body = None
+    if not response.is_success:
+        raise _reported(body or response.text, response.status_code)
+    try:
+        if body.get("error"):
+            raise _reported(body)
+        choice = body["choices"][0]
+        if choice.get("error"):
+            raise _reported(choice)
+        ending, message = str(choice.get("finish_reason") or "").lower(), choice["message"]
+        text = spoken_text(message.get("content")).strip()
+    except (AttributeError, LookupError, TypeError):
+        raise ServerError(f"The server sent no chat reply, but: {response.text}") from None
+    if ending not in _FINISHED + _CUT_OFF:
+        raise ServerError(f"The server broke off the reply, with finish_reason {ending}")
+    if ending in _FINISHED and not (text or _has_other_output(message)):
+        raise ServerError("The server sent an empty reply")
+    return Reply(str(body.get("model") or asked_model), text, ending in _CUT_OFF, _tokens(body.get("usage")))
+
+
+def _has_other_output(message: Mapping[str, Any]) -> bool:
+    """Tell whether the model wrote something besides text, such as thinking that it never followed up."""
+    parts = message["content"] if isinstance(message.get("content"), list) else ()
+    return any(map(message.get, _OTHER_OUTPUT)) or any(part.get("type") != "text" for part in parts)
+
+
+def _reported(body: Any, status: int | None = None) -> ServerError:
+    """Describe an error in the provider's own words. Inside a reply of status 200, its `code` is a status."""
+    error = body.get("error") or body if isinstance(body, dict) else body
+    fields = error if isinstance(error, dict) else {}
+    if status is None and str(fields.get("code")).isdecimal():
+        status = int(fields["code"])
+    is_spent = "insufficient_quota" in (fields.get("code"), fields.get("type"))  # OpenAI's comes as a 429
+    is_refusal = status is not None and 400 <= status < 500 and status not in _PASSING_STATUSES
+    what = f"error {status}" if status else "an error"
+    return ServerError(
+        f"The server reported {what}: {fields.get('message') or error}", not (is_spent or is_refusal)
+    )
+
+
+def _tokens(usage: Any) -> tuple[int, int] | None:
+    match usage:
+        case {"prompt_tokens": int(read), "completion_tokens": int(written)}:
+            return read, written
+    return None
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    """Return the seconds to wait, which the header gives as a number or as a date."""
+    text = headers.get("retry-after", "")
+    with suppress(ValueError):
+        return max(0.0, float(text))
+    with suppress(ValueError):
+        return max(0.0, parsedate_to_datetime(text).timestamp() - time.time())
+    return None
