@@ -3,9 +3,10 @@
 import os
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import takewhile
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -90,6 +91,12 @@ class Game:
         """The fewest clicks that clear the layout."""
         return _workspace(self._state.board).three_bv(self._state)
 
+    def probabilities(self) -> NDArray[np.float64]:
+        """Give each cell's chance of a mine, from the view and the mine count alone. It is NaN where open."""
+        from minesweep_engine.inference.assessment import assess
+
+        return assess(self.view, self.mines).probability
+
     def open(self, row: int, col: int) -> int:
         """Click a hidden cell, and return how many cells open: 0 for a mine, which loses the game."""
         before = self._state
@@ -106,34 +113,41 @@ class Game:
         self._clicks += np.int32(cell[0] * before.board.cols + cell[1]).tobytes()
         return self._state.opened - before.opened
 
-    def play(self, solver: object = "best", **params: Any) -> list[Move]:
-        """Let a solver play to the end. Returns its moves, each with `cell`, `guess` and `risk`.
+    def play(
+        self, solver: object = "best", *, until: Literal["guess"] | None = None, **params: Any
+    ) -> list[Move]:
+        """Let a solver play to the end, and return its moves, each with `cell`, `guess` and `risk`.
 
+        With `until="guess"`, stop before the solver's first guess.
         `solver` is what `solver=` takes in a run, or a class of your own. `params` are its parameters, and
         `logic`. A game straight from `deal` goes exactly as it does in a sweep. If your own solver
         fails, this raises `minesweep.MinesweepError`, and the game stays as the solver left it.
         """
+        if until not in (None, "guess"):
+            raise InputError(f'until={until!r}: give "guess", or leave it out to play to the end.')
         found = solver_for(solver, params)
         if self.won or self.lost:
             return []
         if isinstance(found, OwnSolver):
-            return self._play_own(found)
+            return self._play_own(found, bool(until))
         board = self._state.board
-        self._state, clicks, risks = _workspace(board).play(self._state, found)
+        self._state, clicks, risks = _workspace(board).play(self._state, found, bool(until))
         self._clicks += clicks.tobytes()
         moves: list[Move] = _proven_moves(board.rows, board.cols)[clicks].tolist()
         for place, risk in risks.items():
             moves[place] = Move(moves[place].cell, True, risk)
         return moves
 
-    def _play_own(self, solver: OwnSolver) -> list[Move]:
+    def _play_own(self, solver: OwnSolver, until_guess: bool) -> list[Move]:
         from minesweep.players.own.referee import play_on, solver_seed
 
         opened = [
             self._state.first_click,
             *((row, col) for row, col in np.argwhere(self.view != HIDDEN).tolist()),
         ]
-        moves, error = play_on(self.layout, opened, solver, solver_seed(*self._trial) if self._trial else 0)
+        seed = solver_seed(*self._trial) if self._trial else 0
+        moves, error = play_on(self.layout, opened, solver, seed)
+        moves = list(takewhile(lambda move: not (until_guess and move.guess), moves))
         for move in moves:
             self.open(*move.cell)
         if error:
