@@ -37,7 +37,10 @@ class Record(NamedTuple):
     def first_click(self) -> Cell:
         return next(action.cells[0] for action in self.actions if not action.flag)
 
+    @property
+    def hits_a_mine(self) -> bool:
+        return any(self.layout[cell] for action in self.actions if not action.flag for cell in action.cells)
+
     def is_won(self, last_view: NDArray[np.int8]) -> bool:
         """Tell whether the game was won, given the view that it ended with."""
-        hit = any(self.layout[cell] for action in self.actions if not action.flag for cell in action.cells)
-        return not (self.error or hit) and np.array_equal(last_view == HIDDEN, self.layout)
+        return not (self.error or self.hits_a_mine) and np.array_equal(last_view == HIDDEN, self.layout)

@@ -1,8 +1,8 @@
 """Going through a played game, and telling its guesses from its proven moves.
 
 An action is a guess if it opens a cell that exact logic does not prove safe in the view before it. The first
-click is no guess, and flags prove nothing. A proof holds for the rest of the game, so the position is counted
-again only for a cell that is not yet known to be safe.
+click is no guess. A flag proves nothing, but it does stop the flood around a zero. A proof holds for the rest
+of the game, so the position is counted again only for a cell that is not yet known to be safe.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from minesweep_engine.game.minefield import three_bv
 from minesweep_engine.game.record import Action, Record
-from minesweep_engine.game.rules import Board, Cell, UnsoundError
+from minesweep_engine.game.rules import HIDDEN, Board, Cell, UnsoundError
 from minesweep_engine.inference.assessment import Assessment, View, assess
 from minesweep_engine.inference.joint_risk import joint_risk
 from minesweep_engine.play.batch import Batch, click
@@ -95,6 +95,21 @@ class Walk:
         self.moves_made += 1
         self._assessment = None
 
+    def close_behind(self, flags: NDArray[np.bool_], before: View, cells: Sequence[Cell]) -> None:
+        """Take back the part of the last move's flood that flags stop. `before` is the view before that move.
+
+        A flood runs from the clicked cells through the zeros that were hidden and not flagged.
+        """
+        from scipy.ndimage import binary_dilation, binary_propagation
+
+        fresh, clicked, around = self.view != before, np.zeros_like(flags), np.ones((3, 3), np.bool_)
+        clicked[*np.transpose(cells)] = True
+        zeros = fresh & (self.view == 0) & (clicked | ~flags)
+        flood = binary_dilation(binary_propagation(clicked & zeros, around, zeros), around)
+        stopped = fresh & ~clicked & (flags | ~flood)
+        self.view[stopped] = HIDDEN
+        self.opened = self._batch.opened[0] = self.opened - int(stopped.sum())
+
     def _are_proven(self, cells: Sequence[Cell]) -> bool:
         return all(map(self._proven_safe.item, cells))
 
@@ -113,15 +128,21 @@ class ImpossibleActionError(ValueError):
 def walk(record: Record) -> Iterator[Turn]:
     """Yield each action of a game, with the views before and after it, and as a `Guess` if it was one."""
     game, clock = Walk(record.layout), None
-    after = game.view.copy()
+    after, flags, has_flagged_safe = game.view.copy(), np.zeros_like(record.layout), False
     for action in record.actions:
         _check(game, action)
         before, guess = after, None
-        if not action.flag:
+        if action.flag:
+            for cell in action.cells:
+                flags[cell] ^= True
+                has_flagged_safe |= not record.layout[cell]
+        else:
             guess = game.as_guess(action.cells)
             if guess and clock is not None and action.seconds is not None:
                 guess = guess._replace(seconds=round(action.seconds - clock, 3))
             game.open(action.cells)
+            if has_flagged_safe:
+                game.close_behind(flags, before, action.cells)
             after, clock = game.view.copy(), action.seconds
         yield Turn(action, before, after, guess)
     if record.error and not game.lost:
@@ -132,7 +153,7 @@ def _check(game: Walk, action: Action) -> None:
     for row, col in action.cells:
         if (row, col) not in game.board:
             raise ImpossibleActionError(f"r{row}c{col} is off the board")
-        if game.view[row, col] >= 0:
+        if game.view[row, col] != HIDDEN:
             raise ImpossibleActionError(f"r{row}c{col} is open already")
         if not action.flag and (game.won or game.lost):
             raise ImpossibleActionError(f"r{row}c{col} is opened after the end of the game")

@@ -31,12 +31,12 @@ LESSONS = {
         "Before any guess, check every number: once all its mines are found, its other neighbours are safe.",
     ),
     Mistake.MISSED_SUBSET: Lesson(
-        "Missed a cell that a pair of numbers proves safe",
-        "Compare neighbouring numbers: if one's hidden cells all touch the other, subtract the two.",
+        "Missed a cell that subtracting one number from another proves safe",
+        "Where all the hidden cells of one number touch a second, subtract the first from the second.",
     ),
     Mistake.MISSED_EXACT: Lesson(
-        "Missed a cell that only a full search proves safe",
-        "Try every way to place mines along the border, with the number of mines left, before guessing.",
+        "Missed a cell that deeper logic proves safe",
+        "Look for overlaps such as the 1-2 pattern, and then try every way to place the mines that are left.",
     ),
     Mistake.RISKIER: Lesson(
         "Had to guess, and took a higher risk",

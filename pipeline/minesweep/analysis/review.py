@@ -1,18 +1,22 @@
 """`review`: one game's guesses, each with its price."""
 
+import hashlib
+import os
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from minesweep.analysis.pricing import MOST_ROLLOUTS, Price, Verdict, price, reference_named, verdicts_in
 from minesweep.base.errors import InputError
 from minesweep.play.game import Game, record_of
+from minesweep.play.replay_file import read_replay
 from minesweep_engine.game.record import Record
+from minesweep_engine.solvers.registry import Solver
 
 if TYPE_CHECKING:
     import pandas as pd
 
 ROLLOUTS = 512  # a cost early in an expert game is then known to about a point
-ONE_GAME = "one game"  # the random stream of one game's prices, apart from those of a run's review
 
 _COLUMNS = (
     *("move", "stage", "cell", "needed", "risk", "lowest_risk", "reference_cell", "reference_risk"),
@@ -21,12 +25,15 @@ _COLUMNS = (
 _NUMBERS = ("cost", "cost_se", "win_chance", "reference_win_chance", "seconds")
 
 
-def review(game: Game, against: str = "fast", rollouts: int = ROLLOUTS) -> "pd.DataFrame":
-    """List the guesses of a game that was played by hand or by a solver, one row each.
+def review(
+    game: Game | str | os.PathLike[str], against: str = "fast", rollouts: int = ROLLOUTS
+) -> "pd.DataFrame":
+    """List the guesses of a played `Game`, or of the replay file at a path, one row each.
 
     `cost` is the chance of winning that a guess gave up beside the move of `against`, a built-in solver that
     plays on after either. It is measured on `rollouts` layouts that fit the view, and is NaN where the
-    position is too wide to draw them.
+    position is too wide to draw them. For a replay file, `attrs` has the board's size, `three_bv`, `seconds`,
+    `three_bv_per_second` and `won`.
 
     >>> game = Game("*...", click=(0, 1))
     >>> game.open(0, 0)
@@ -37,21 +44,35 @@ def review(game: Game, against: str = "fast", rollouts: int = ROLLOUTS) -> "pd.D
     """
     import pandas as pd
 
-    if not isinstance(game, Game):
+    is_file = isinstance(game, str | os.PathLike) and not Path(game).is_dir()
+    if not (is_file or isinstance(game, Game)):
         raise InputError(
-            f"review takes a Game that has been played, not a {type(game).__name__}. "
+            "review takes a Game that has been played, or the path of a replay file. "
             "For stored games, use the command: minesweep review RUN"
         )
     if type(rollouts) is not int or not 2 <= rollouts <= MOST_ROLLOUTS:
         raise InputError(f"rollouts={rollouts!r}: give a whole number from 2 to {MOST_ROLLOUTS:,}.")
-    rows = [guess_row(*each) for each in priced_guesses(record_of(game), against, rollouts)]
-    return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(dict.fromkeys(_NUMBERS, float))
+    if isinstance(game, Game):
+        record, facts = record_of(game), {}
+    else:
+        recorded = read_replay(Path(game))
+        record, facts = recorded.record, recorded.facts
+    rows = [guess_row(*each) for each in priced_guesses(record, against, rollouts)]
+    frame = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(dict.fromkeys(_NUMBERS, float))
+    frame.attrs.update(facts)
+    return frame
 
 
 def priced_guesses(record: Record, against: str, rollouts: int) -> Iterator[tuple[Verdict, Price | None]]:
     reference = reference_named(against)
     for verdict in verdicts_in(record, reference):
-        yield verdict, price(record, verdict, reference, rollouts, ONE_GAME, with_chances=True)
+        yield verdict, price_with_chances(record, verdict, reference, rollouts)
+
+
+def price_with_chances(record: Record, verdict: Verdict, reference: Solver, rollouts: int) -> Price | None:
+    """Price one game's guess. Each layout has its own random stream, so that games can be averaged."""
+    stream = hashlib.sha256(record.layout.tobytes()).hexdigest()
+    return price(record, verdict, reference, rollouts, stream, with_chances=True)
 
 
 def guess_row(verdict: Verdict, priced: Price | None) -> dict[str, Any]:

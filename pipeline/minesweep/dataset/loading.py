@@ -90,7 +90,7 @@ def _pieces(
 ) -> Iterator[pa.Table]:
     if store.committed_summary is None or table in KIND_OF:
         store.refuse_damage()
-    if store.seal and table in store.seal.tables:
+    if store.seal and table in store.seal.tables.keys() - store.outdated:
         files = [store.sealed_file(at) for split in store.seal.tables[table].values() for at in split.files]
         yield from _from_files(files, table, columns, filters)
     elif table in store.row_tables:
@@ -99,6 +99,8 @@ def _pieces(
             (SPLITS.index(split), selection.of(rows)) for split, rows in contents.trial_rows(store, table)
         ]
         yield from (selection.none, *(rows for _, rows in sorted(pieces, key=lambda piece: piece[0])))
+    elif (committed := store.committed_summary) and table in committed.keys() - store.outdated:
+        yield from _from_files([committed[table]], table, columns, filters)  # without making the outdated
     elif table in store.summary_files:
         yield from _from_files([store.summary_files[table]], table, columns, filters)
     elif known := [*store.summary_names, *store.row_tables]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from minesweep.model.table import id_column
 from minesweep.runs.store.index import Split
 
 GROUP_BYTES = 16 << 20  # in memory; the viewer reads row groups of up to 100 MB
@@ -47,8 +48,9 @@ class SplitWriter:
         waiting = pa.concat_tables(self._waiting)
         group = waiting.slice(0, self._group_rows).combine_chunks()  # chunks would decide where pages end
         self._writer.write_table(group, row_group_size=len(group))
-        has_ids = "point_id" in group.column_names
-        self._point_ids[-1] |= set(pc.min_max(group["point_id"]).as_py().values()) if has_ids else {""}
+        key = id_column(group.column_names)
+        has_ids = key in group.column_names
+        self._point_ids[-1] |= set(pc.min_max(group[key]).as_py().values()) if has_ids else {""}
         self._written += len(group)
         self._waiting = [waiting.slice(len(group))]
 

@@ -14,7 +14,9 @@ from minesweep.players.player import Own, Player, is_built_in, stored_player
 from minesweep_engine.game.rules import Board, Convention, Deal, Logic
 from minesweep_engine.solvers.registry import BUILT_IN
 
-_DERIVED = ("board", "density", "click")  # follow from other columns, so they stay out of the identity
+GAMES_ID = "games_id"  # a column of a review: the id of the point whose games it reviews
+
+_DERIVED = ("board", "density", "click", GAMES_ID)  # follow from other columns, so stay out of the identity
 _NAMING = ("board", "convention", "click", "solver", "measure", "against")
 _UNSAID = ("sampling", *_DERIVED)
 
@@ -56,6 +58,9 @@ class Point:
 
     @property
     def row(self) -> dict[str, Any]:
+        """The point's columns in a table. A review goes by its games' id there, so that the tables join."""
+        if GAMES_ID in self.columns:
+            return {"point_id": self.columns[GAMES_ID], "review_id": self.id, **self.columns}
         return {"point_id": self.id, **self.columns}
 
     @property

@@ -1,6 +1,6 @@
 """How a table is declared, and the columns that say which point a row belongs to."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -40,6 +40,11 @@ def conform(rows: pa.Table, schema: pa.Schema) -> pa.Table:
     held = rows.column_names
     columns = [rows[at.name] if at.name in held else pa.nulls(len(rows), at.type) for at in schema]
     return pa.table(columns, schema=schema)
+
+
+def id_column(names: Container[str]) -> str:
+    """Choose the column that has `Point.id`. In a review's tables, `point_id` is the id of the games."""
+    return "review_id" if "review_id" in names else "point_id"
 
 
 def named_points(rows: pa.Table) -> Iterator[list[str]]:

@@ -7,11 +7,17 @@ import numpy as np
 from more_itertools import consume
 from pydantic import Field, field_validator
 
+from minesweep.analysis.examples import missed_proof
 from minesweep.analysis.mistakes import LESSONS
-from minesweep.analysis.pricing import chance_at_the_start, price, reference_named, verdict_on
-from minesweep.analysis.review import ONE_GAME, ROLLOUTS, guess_row
+from minesweep.analysis.pricing import chance_at_the_start, reference_named, verdict_on
+from minesweep.analysis.review import ROLLOUTS, guess_row, price_with_chances
 from minesweep.base.errors import InputError
 from minesweep.boards.text import layout_rows, view_rows
+from minesweep.kinds.review.kind import Review
+from minesweep.model.point import GAMES_ID, Point
+from minesweep.play.replay_file import parse_replay
+from minesweep.runs.review_digest import digests
+from minesweep.runs.store import Store
 from minesweep.web.bodies import Body, LayoutRows
 from minesweep_engine.game.record import Action, Record
 from minesweep_engine.game.rules import Cell
@@ -58,12 +64,27 @@ class OneGuess(PlayedBody):
     move: int
 
 
+class ReplayFile(Body):
+    name: str
+    data: bytes
+
+
 def as_played(record: Record) -> dict[str, Any]:
     actions = [action._asdict() for action in record.actions]
     return record._asdict() | {"layout": layout_rows(record.layout), "actions": actions}
 
 
+def read_file(file: ReplayFile) -> dict[str, Any]:
+    game = parse_replay(file.name, file.data)
+    played = as_played(game.record)
+    return {"title": file.name, "played": played, "moves": _moves(game.record, "fast") | game.facts}
+
+
 def moves(played: PlayedBody) -> dict[str, Any]:
+    return _moves(played.record, played.against)
+
+
+def _moves(record: Record, against: str) -> dict[str, Any]:
     """Give all that the page needs to play a game back, apart from the prices.
 
     `opened_by` has the index of the action that opened each cell, which gives the view before any action.
@@ -71,17 +92,16 @@ def moves(played: PlayedBody) -> dict[str, Any]:
     from minesweep_engine.inference.assessment import assess
     from minesweep_engine.play.walk import Walk
 
-    record, reference = played.record, reference_named(played.against)
+    reference = reference_named(against)
     mines, opened_by = int(record.layout.sum()), np.full(record.layout.shape, len(record.actions))
     guesses = []
     for index, turn in enumerate(_turns(record)):
         opened_by[turn.before != turn.after] = index
         if turn.guess:
-            odds = assess(turn.before, mines).probability
-            shown = {"action": index, "probability": np.where(np.isnan(odds), None, odds).tolist()}
-            guesses.append(
-                guess_row(verdict_on(turn.guess, mines, reference), None) | shown | {"proof": None}
-            )
+            verdict, odds = verdict_on(turn.guess, mines, reference), assess(turn.before, mines).probability
+            proof = [step.to_dict() for step in missed_proof(verdict.mistake, turn.before, mines)]
+            shown = {"probability": np.where(np.isnan(odds), None, odds).tolist(), "proof": proof or None}
+            guesses.append(guess_row(verdict, None) | shown | {"action": index})
     return {
         "last_view": view_rows(turn.after),
         "opened_by": opened_by.tolist(),
@@ -106,7 +126,17 @@ def priced(asked: OneGuess) -> dict[str, Any]:
     if guess is None:
         raise InputError(f"move {asked.move} is no guess.")
     verdict = verdict_on(guess, int(record.layout.sum()), reference)
-    return guess_row(verdict, price(record, verdict, reference, asked.rollouts, ONE_GAME, with_chances=True))
+    return guess_row(verdict, price_with_chances(record, verdict, reference, asked.rollouts))
+
+
+def of_point(store: Store, games: Point) -> list[dict[str, Any]]:
+    """List the reviews of a point of `games`, each as `digests` arranges it."""
+    reviews = digests(
+        store, [at.id for at, _ in store.results(Review.name) if at.columns[GAMES_ID] == games.id]
+    )
+    for example in (kind["example"] for review in reviews for kind in review["mistakes"] if kind["example"]):
+        example["proof"] = [step.to_dict() for step in example["proof"]] or None
+    return reviews
 
 
 def _turns(record: Record) -> "Iterator[Turn]":

@@ -61,13 +61,17 @@ class _Cursor:
 def _compare(point: Point, name: str, rows: pa.Table, other_name: str, other_rows: pa.Table) -> None:
     table = KINDS[point.kind].trial_table
     assert table
-    later = (column.name for column in table.columns if column.added_later)
+    later = [column.name for column in table.columns if column.added_later]
     unknown = [at for at in later if any(each[at].null_count == len(each) for each in (rows, other_rows))]
     rows, other_rows = (_comparable(each.drop_columns(unknown)) for each in (rows, other_rows))
     if rows.equals(other_rows):
         return
     for row, other in zip_longest(rows.to_pylist(), other_rows.to_pylist(), fillvalue=Row()):
-        differing = [at for at in rows.column_names if not _agree(row.get(at), other.get(at))]
+        # A column that was added later may have been stored for only some rows, as a review's `view` was.
+        known = (
+            at for at in rows.column_names if at not in later or None not in (row.get(at), other.get(at))
+        )
+        differing = [at for at in known if not _agree(row.get(at), other.get(at))]
         if differing:
             trial = min(each["trial"] for each in (row, other) if each)
             if "trial" in differing:

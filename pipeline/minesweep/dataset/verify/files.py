@@ -12,6 +12,7 @@ from minesweep.kinds import KINDS
 from minesweep.model.findings import Findings
 from minesweep.model.kind import Kind
 from minesweep.model.point import Point
+from minesweep.model.table import id_column
 from minesweep.runs.store import Store
 
 
@@ -37,12 +38,14 @@ def check_layout(store: Store, kind: Kind, findings: Findings) -> None:
     # Rows that came from a dataset keep its withheld parameters, whatever a top-up knows since.
     as_recorded = {(shard.point.id, shard.point.params): shard.point for shard in store.shards(kind.name)}
     for rows in _groups(store.row_files(kind.name), [*naming, "trial"]):
-        for row in rows.group_by(naming).aggregate([("trial", "min"), ("trial", "count")]).to_pylist():
-            counts[row["point_id"]] += row["trial_count"]
-            place = f"{table.name}, point {row['point_id']}, trial {row['trial_min']}"
-            recorded = as_recorded.get((row["point_id"], Point(kind.name, row).params))
-            if point := recorded or store.points.get(row["point_id"]):
-                findings.compare(place, {name: row[name] for name in naming}, point.row)
+        held = [name for name in naming if name in rows.column_names]  # 0.3.0 had no `review_id`
+        key = id_column(held)
+        for row in rows.group_by(held).aggregate([("trial", "min"), ("trial", "count")]).to_pylist():
+            counts[row[key]] += row["trial_count"]
+            place = f"{table.name}, point {row[key]}, trial {row['trial_min']}"
+            recorded = as_recorded.get((row[key], Point(kind.name, row).params))
+            if point := recorded or store.points.get(row[key]):
+                findings.compare(place, {name: row[name] for name in held}, point.row | {key: point.id})
             else:
                 findings.fail(f"{place}: no record has this point")
     for shard in store.shards(kind.name):

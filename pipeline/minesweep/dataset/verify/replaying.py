@@ -109,7 +109,7 @@ class Replayer:
     def _replay(self, place: str, point: Point, rows: pa.Table) -> bool:
         kind = KINDS[point.kind]
         assert kind.trial_table
-        keys = [key for key in kind.trial_table.keys if key != "point_id"]
+        keys = kind.trial_table.keys[1:]
         later = {column.name for column in kind.trial_table.columns if column.added_later}
         again: dict[str, Row] = {}
         for start, stop in _runs(rows["trial"].to_pylist()):

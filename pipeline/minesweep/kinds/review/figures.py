@@ -1,5 +1,6 @@
-"""Regret by stage, and the costliest guesses as boards."""
+"""Regret by mistake and by stage, and the costliest guesses as boards."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -7,23 +8,24 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from minesweep.boards.names import cell_name
+from minesweep.analysis.examples import guess_in_words
 from minesweep.present import captions, style
 from minesweep.present.dots import draw
 from minesweep.present.results import Plot
 
 _MOST_BOARDS = 6
+_TITLE_LETTERS = 50  # on a line of a panel that is half the figure wide
 _REACH = 7  # cells shown around the two moves, so that the digits stay legible
 _MARKS = {"the solver's move": (style.COLOURS[1], "o"), "the reference's move": (style.COLOURS[0], "s")}
 
 
-def plot_regret(regret: pd.DataFrame) -> Plot:
-    lines = [*captions.varying(regret, ["convention", "click", "_seed", "against", "rollouts"]), "_player"]
-    names, stages = captions.names(regret, lines), regret["stage"]
-    is_crowded = names.nunique() > stages.nunique()  # the more numerous get the rows, and the others colours
+def plot_regret(regret: pd.DataFrame, table: str, column: str) -> Plot:
+    """Draw the regret of each review, split up by `column`."""
+    names, parts = _review_names(regret), regret[column]
+    is_crowded = names.nunique() > parts.nunique()  # the more numerous get the rows, and the others colours
     dots = regret.assign(
-        _row=names if is_crowded else stages,
-        _line=stages if is_crowded else names,
+        _row=names if is_crowded else parts,
+        _line=parts if is_crowded else names,
         **{
             f"_{name}": 100 * regret[f"regret{end}"]
             for name, end in (("value", ""), ("low", "_low"), ("high", "_high"))
@@ -32,26 +34,30 @@ def plot_regret(regret: pd.DataFrame) -> Plot:
     figure, axes, shown = draw(dots, "Win rate given up (percentage points)")
     for panel in axes:
         panel.axvline(0, color=style.INK, linewidth=0.7, zorder=1)
-    caption = f"Beside {' and '.join(regret['against'].unique())}. Bars are 95% intervals."
-    return Plot(
-        "regret", "regret", "Regret by stage", caption + style.left_out(shown, len(dots), "values"), figure
-    )
+    caption = f"Beside {' and '.join(_references(regret).unique())}. Bars are 95% intervals."
+    caption += style.left_out(shown, len(dots), "values")
+    return Plot(table, table, f"Regret by {column}", caption, figure)
 
 
 def plot_costliest(guesses: pd.DataFrame) -> Plot:
-    """Draw the worst guess of each point, then the second worst of each, and so on."""
-    place = guesses.groupby("point_id", sort=False).cumcount()
-    shown = guesses.loc[place.sort_values(kind="stable").index[:_MOST_BOARDS]]
-    figure, axes = style.panels(len(shown), 2.6, columns=min(len(shown), 2))
-    for panel, guess in zip(axes, shown.to_dict("records"), strict=True):
+    """Draw the worst guess of each kind of mistake in each review, then the second worst, and so on."""
+    guesses = guesses.assign(_name=_review_names(guesses, "board"))
+    in_kind = guesses.groupby(["review_id", "mistake"], sort=False, dropna=False).cumcount()
+    guesses = guesses.loc[in_kind.sort_values(kind="stable").index]
+    in_review = guesses.groupby("review_id", sort=False).cumcount()
+    shown = guesses.loc[in_review.sort_values(kind="stable").index[:_MOST_BOARDS]]
+    figure, axes = style.panels(len(shown), 2.8, columns=min(len(shown), 2))
+    for panel, guess in zip(
+        axes, shown.astype(object).where(shown.notna(), None).to_dict("records"), strict=True
+    ):
         _draw_board(panel, guess["view"].split(), [guess["cell"], guess["reference_cell"]])
-        move = "an error" if guess["cell"] is None else f"{cell_name(guess['cell'])} at {guess['risk']:.0%}"
-        if guess["reference_cell"] is not None:
-            move += f", not {cell_name(guess['reference_cell'])} at {guess['reference_risk']:.0%}"
-        name = style.shorten(guess["_player"], 28)
-        panel.set_title(
-            f"{name}, trial {guess['trial']}, move {guess['move']}\n{move}: {100 * guess['cost']:.1f} points"
+        lines = (
+            f"{guess['mistake'] or 'a guess'}: {100 * guess['cost']:.1f} points",
+            guess_in_words(guess),
+            f"{style.shorten(guess['_name'], _TITLE_LETTERS)}, trial {guess['trial']}, move {guess['move']}",
         )
+        # Centred, since a title that starts at a narrow board's left edge runs out of its panel.
+        panel.set_title("\n".join(textwrap.fill(at, _TITLE_LETTERS) for at in lines), loc="center", size=8)
     ring: dict[str, Any] = {
         "linestyle": "",
         "markerfacecolor": "none",
@@ -61,11 +67,24 @@ def plot_costliest(guesses: pd.DataFrame) -> Plot:
     handles = [Line2D([], [], color=colour, marker=marker, **ring) for colour, marker in _MARKS.values()]
     figure.legend(handles, list(_MARKS), loc="outside upper center", ncols=2)
     caption = (
-        "Grey cells are hidden, and percentages are risks. Each cost is the chance of winning given up, "
-        "measured again on fresh layouts. A large board is cut to the cells around the two moves."
+        "The worst of each kind of mistake comes first. Grey cells are hidden, and percentages are risks. "
+        "A cost is the chance of winning given up. A large board is cut to the cells around the two moves."
     )
     caption += style.left_out(len(shown), len(guesses), "guesses")
     return Plot("costliest_guesses", "regret", "The costliest guesses", caption, figure)
+
+
+def _references(rows: pd.DataFrame) -> "pd.Series[str]":
+    return rows["against"] + "@" + rows["against_version"]
+
+
+def _review_names(rows: pd.DataFrame, *also: str) -> "pd.Series[str]":
+    """Name each row's solver, and whatever else tells its review from the others."""
+    rows = rows.assign(
+        _against="against " + _references(rows), _rollouts=rows["rollouts"].astype(str) + " rollouts"
+    )
+    differing = captions.varying(rows, [*also, "convention", "click", "_seed", "_against", "_rollouts"])
+    return captions.names(rows, ["_player", *differing])
 
 
 def _draw_board(panel: Axes, view: list[str], moves: list[Any]) -> None:

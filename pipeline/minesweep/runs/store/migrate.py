@@ -23,6 +23,7 @@ from minesweep.base.files import checksum
 from minesweep.kinds import KINDS
 from minesweep.kinds.games.comparisons import COMPARISONS, comparison_rows
 from minesweep.kinds.games.pairing import pairs_to_compare
+from minesweep.kinds.review.tables import COSTLIEST, REGRET
 from minesweep.model.request import Request
 from minesweep.model.table import Row, Table, named_points
 from minesweep.model.tally import Shard, Tally, Totals, subtract_tallies
@@ -66,10 +67,14 @@ def recomputed(store: Store, stored_names: Container[str]) -> Iterator[tuple[Tab
 
     Earlier releases compared more pairs of solvers than today's, so the pairs that they stored are included.
     """
-    if not (store.migrated and COMPARISONS.name in stored_names):
-        yield from summaries(store)
+    has_more_pairs = store.migrated and COMPARISONS.name in stored_names
+    for table, pieces in summaries(store):
+        if table in (REGRET, COSTLIEST) and table.name in stored_names:
+            yield _as_review_was_stored(table, pieces, store.stored_summary(table.name))
+        elif not (has_more_pairs and table is COMPARISONS):
+            yield table, pieces
+    if not has_more_pairs:
         return
-    yield from ((table, pieces) for table, pieces in summaries(store) if table is not COMPARISONS)
     games = {point.id: point for point, _ in store.results("games")}
     pairs = {frozenset((a.id, b.id)): (a, b) for a, b in pairs_to_compare(store)}
     for a, b in named_points(store.stored_summary(COMPARISONS.name)):
@@ -77,6 +82,20 @@ def recomputed(store: Store, stored_names: Container[str]) -> Iterator[tuple[Tab
             pairs[frozenset((a, b))] = games[a], games[b]
     rows = list(comparison_rows(store, list(pairs.values())))
     yield COMPARISONS, [pa.Table.from_pylist(rows, COMPARISONS.schema)]
+
+
+def _as_review_was_stored(
+    table: Table, pieces: Iterable[pa.Table], stored: pa.Table
+) -> tuple[Table, Iterable[pa.Table]]:
+    """Put a review's table as 0.3.0 had it, if `stored` is so: by its own id, and with no examples added."""
+    if "review_id" in stored.column_names:
+        return table, pieces
+    rows, keys = pa.concat_tables(pieces), ("point_id", *table.keys[1:])
+    rows = rows.drop_columns("point_id").rename_columns({"review_id": "point_id"})
+    if table is COSTLIEST:
+        held = stored.select(keys).to_pylist()
+        rows = rows.filter([key in held for key in rows.select(keys).to_pylist()])
+    return replace(table, keys=keys), [rows]
 
 
 def recomputable(store: Store, name: str, rows: pa.Table) -> pa.Table:

@@ -16,9 +16,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from minesweep.kinds import KINDS
+from minesweep.kinds.review.kind import linked
 from minesweep.model.kind import Computed
 from minesweep.model.point import Point
-from minesweep.model.table import FLOAT, INT, TEXT
+from minesweep.model.table import FLOAT, INT, TEXT, id_column
 from minesweep.model.tally import Shard, TrialError
 from minesweep.runs.store.manifest import Content
 from minesweep.runs.store.rows import Rows, Source, open_parquet
@@ -149,7 +150,7 @@ def _read_shards(source: Source, point_id: str | None) -> Iterator[Shard]:
     for batch in _record_batches(source, point_id):
         for at in batch.to_pylist():
             if at["point"] != text:
-                text, point = at["point"], Point.from_json(at["point"])
+                text, point = at["point"], linked(Point.from_json(at["point"]))
             error = None if at["error"] is None else TrialError(at["error_trial"], at["error"])
             tally = json.loads(at["tally"])
             yield Shard(
@@ -189,5 +190,5 @@ def _rows_writer(out: pa.BufferOutputStream, schema: pa.Schema) -> pq.ParquetWri
         store_schema=False,  # so that readers get plain text, not categories
         use_dictionary=[name for name in schema.names if name != "trial"],
         column_encoding={"trial": "DELTA_BINARY_PACKED"},
-        write_statistics=["point_id", "trial"],
+        write_statistics=[id_column(schema.names), "trial"],
     )

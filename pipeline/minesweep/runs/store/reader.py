@@ -20,6 +20,8 @@ from minesweep.base.errors import DamageError, unknown
 from minesweep.base.files import checksum
 from minesweep.base.wording import plural
 from minesweep.kinds import KIND_OF, KINDS, SUMMARIES, kind_named
+from minesweep.kinds.review.kind import Review, linked
+from minesweep.kinds.review.tables import GUESS_COSTS, MISTAKES, REGRET
 from minesweep.model.contest import Contest
 from minesweep.model.point import Point
 from minesweep.model.request import Request
@@ -72,7 +74,15 @@ class Store:
     @property
     def migrated(self) -> bool:
         """Whether it is stored in an older format."""
-        return self.seal.format < FORMAT if self.seal else self.manifest.format_version < FORMAT_VERSION
+        is_old = self.seal.format < FORMAT if self.seal else self.manifest.format_version < FORMAT_VERSION
+        return is_old or bool(self.outdated)
+
+    @property
+    def outdated(self) -> set[str]:
+        """The tables of a review by 0.3.0. Their `point_id` is not the games', so they are made anew."""
+        stored = self.seal.tables if self.seal else self.manifest.summary or {}
+        is_old = REGRET.name in stored and MISTAKES.name not in stored
+        return {table.name for table in (*Review.summaries, GUESS_COSTS) if is_old}
 
     def beside(self, purpose: str) -> Path:
         """Name a folder for output made from this store: inside a run folder, but outside a dataset."""
@@ -177,7 +187,9 @@ class Store:
             for shard in self.shards(kind):
                 points.setdefault(shard.point.id, shard.point)
                 totals.setdefault(shard.point.id, Totals()).add(shard)
-        ordered = sorted(points.values(), key=lambda point: point.order)
+        ordered = sorted(
+            (linked(point, points.values()) for point in points.values()), key=lambda point: point.order
+        )
         return {point.id: point for point in ordered}, {point.id: totals[point.id] for point in ordered}
 
     @property
@@ -272,15 +284,13 @@ class Store:
     @cached_property
     def summary_files(self) -> dict[str, Path]:
         """Each table's Parquet file. Where none is committed, it is a temporary one, made from the shards."""
-        if self.committed_summary is not None:
-            return self.committed_summary
-        sealed = {
-            at: self._sealed_table(at) for at in (self.seal.tables if self.seal else ()) if at not in KIND_OF
-        }
-        if self.seal and not self.migrated:
-            return sealed
+        sealed = (at for at in (self.seal.tables if self.seal else ()) if at not in KIND_OF)
+        stored = self.committed_summary or {at: self._sealed_table(at) for at in sealed}
+        if not self.outdated and (not self.migrated if self.seal else self.committed_summary is not None):
+            return stored
+        current = {name: file for name, file in stored.items() if name not in self.outdated}
         self._scratch = TemporaryDirectory(prefix="minesweep-")
-        return write_tables(summaries(self), Path(self._scratch.name)) | sealed
+        return write_tables(summaries(self), Path(self._scratch.name)) | current
 
     @property
     def summary_names(self) -> list[str]:
@@ -288,7 +298,7 @@ class Store:
 
     def summary(self, name: str) -> pa.Table:
         """Read a summary table. A column that it was stored without is null, and an unknown one is kept."""
-        if self.seal and name in self.seal.tables:
+        if self.seal and name in self.seal.tables.keys() - self.outdated:
             file = self._sealed_table(name)  # without fetching the others
         elif name in self.summary_files:
             file = self.summary_files[name]

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from minesweep.base.errors import DamageError
 from minesweep.kinds import KINDS
-from minesweep.model.table import conform
+from minesweep.model.table import conform, id_column
 from minesweep.model.tally import Shard
 
 Source: TypeAlias = Path | pa.Buffer
@@ -68,7 +68,7 @@ class _Stream:
 
 
 def _rows_before(batch: pa.RecordBatch, key: _Key) -> int:
-    points, trials = batch["point_id"], batch["trial"]
+    points, trials = batch[id_column(batch.schema.names)], batch["trial"]
 
     def key_of(row: int) -> _Key:
         return points[row].as_py(), trials[row].as_py()
@@ -87,9 +87,8 @@ def _batches(files: Iterable[Source], schema: pa.Schema, point_id: str | None) -
     size = 1024 if any(map(pa.types.is_list, schema.types)) else 8192  # a row with a list may be kilobytes
     for source in files:
         with open_parquet(source) as file:
+            key = id_column(file.schema.names)
             for group in range(file.num_row_groups):  # one at a time, or Arrow reads ahead through them all
-                ids = file.metadata.row_group(group).column(0).statistics  # point_id comes first
+                ids = file.metadata.row_group(group).column(file.schema.names.index(key)).statistics
                 if not (point_id and ids and ids.has_min_max) or ids.min <= point_id <= ids.max:
-                    yield from file.iter_batches(
-                        size, [group], ["point_id", *schema.names], use_threads=False
-                    )
+                    yield from file.iter_batches(size, [group], [key, *schema.names], use_threads=False)

@@ -1,0 +1,39 @@
+"""A guess as an example of its mistake: in words, and with the proof that it missed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from minesweep.analysis.analyzer import analyze_puzzle
+from minesweep.analysis.mistakes import LESSONS
+from minesweep.analysis.steps import Step, step_lines
+from minesweep.boards.names import cell_name
+from minesweep.boards.reading.puzzles import Puzzle
+
+
+def guess_in_words(row: Mapping[str, Any]) -> str:
+    """Set a guess beside the reference's move, given its row of `guess_costs` or of `minesweep.review`."""
+    if row["cell"] is None:
+        return "an error"
+    played = f"{'a chord on ' * (len(row.get('cells', ())) > 1)}{cell_name(row['cell'])} at {row['risk']:.1%}"
+    return f"{played}, not {cell_name(row['reference_cell'])} at {row['reference_risk']:.1%}"
+
+
+def missed_proof(mistake: str | None, view: NDArray[np.int8], mines: int) -> list[Step]:
+    """Give the shortest argument for a safe cell by the logic that was missed. Other mistakes have none."""
+    if not (mistake and mistake.startswith("missed_")):
+        return []
+    analysis = analyze_puzzle(Puzzle(view.astype(np.int8), mines, np.zeros(view.shape, np.bool_), ()))
+    proofs = (at for at in analysis.proofs if at.safe and mistake == f"missed_{at.logic}")
+    return min((analysis.explain(proof.safe[0]) for proof in proofs), key=len, default=analysis.hint)
+
+
+def example_lines(game: str, row: Mapping[str, Any], proof: Sequence[Step]) -> Iterator[str]:
+    """Describe a priced guess for the terminal: its mistake, the proof that it missed, and what to change."""
+    lesson = LESSONS[row["mistake"]]
+    yield f"{row['mistake']}: {lesson.title}."
+    yield f"  {game}, move {row['move']}: {guess_in_words(row)}. It cost {100 * row['cost']:.1f} points."
+    yield from (f"    {line}" for line in step_lines(proof))
+    yield f"  To change: {lesson.advice}"
