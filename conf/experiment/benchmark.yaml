@@ -22,6 +22,14 @@ parts:
     cases: &rules
       - {convention: safe, click: corner}
       - {convention: opening, click: r3c3}
+  baselines:
+    kind: games
+    unless: [solver]
+    solver: naive
+    solver.naive.guess: [random, local]
+    logic: [single, subset, exact]
+    trials: 5e4
+    cases: *rules
   suite:  # the first boards of `wins`, written out
     kind: boards
     trials: 1e4

@@ -15,6 +15,7 @@ _EXPORTS = {
     "arrays": "minesweep.scoring.inputs",
     "deal": "minesweep.play.game",
     "evaluate": "minesweep.runs.evaluation",
+    "figure": "minesweep.dataset.figures",
     "Game": "minesweep.play.game",
     "load": "minesweep.dataset.loading",
     "prompt": "minesweep.scoring.inputs",

@@ -50,7 +50,7 @@ def drawn(files):
 
 def test_a_run_writes_a_page_that_needs_nothing_else_and_report_rebuilds_it(cli, tmp_path):
     games = ("experiment=games", "board=beginner", "convention=safe", "click=corner", "logic=single,exact")
-    run = minesweep.run(*games, "solver=safest", "trials=200", "workers=0", f"out={tmp_path / 'run'}")
+    run = minesweep.run(*games, "solver=naive", "trials=200", "workers=0", f"out={tmp_path / 'run'}")
     html = (run.path / "report.html").read_text(encoding="utf-8")
     parsed = Page(html)
     pictures = [link.removeprefix("data:image/png;base64,") for link in parsed.links if link[0] != "#"]

@@ -4,7 +4,7 @@ Of a dataset, it makes the same from the published tables, in a folder of its ow
 
 examples:
   minesweep report outputs/papers
-  minesweep report outputs/density --figures pdf
+  minesweep report outputs/density --figures pdf --tables tex
   minesweep report hf://datasets/my-lab/minesweeper
 """
 
@@ -34,23 +34,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=["png", "pdf", "svg"],
         help="write the figures as this file type too; PNG and SVG are always written",
     )
+    parser.add_argument(
+        "--tables",
+        action="append",
+        default=[],
+        type=str.lower,
+        choices=["tex"],
+        help="write the tables for LaTeX too, as summary/NAME.tex; they need the package booktabs",
+    )
 
 
 def execute(args: argparse.Namespace) -> int:
     from minesweep.dataset.sources import open_store
     from minesweep.runs.store.manifest import has_lost_manifest
 
-    root = Path(args.run).expanduser()
+    root, also_as = Path(args.run).expanduser(), args.figures + args.tables
     if not has_lost_manifest(root) and (store := open_store(args.run)).seal:
-        return _report_dataset(
-            store, args.to.expanduser() if args.to else store.beside("report"), args.figures
-        )
+        return _report_dataset(store, args.to.expanduser() if args.to else store.beside("report"), also_as)
     if args.to:
         raise InputError("--to is for a dataset. A run's report goes in its own folder: leave --to out.")
-    return _report_run(root, args.figures)
+    return _report_run(root, also_as)
 
 
-def _report_dataset(store: "Store", target: Path, figures: list[str]) -> int:
+def _report_dataset(store: "Store", target: Path, also_as: list[str]) -> int:
     from minesweep.kinds import SUMMARIES
     from minesweep.model.table import conform
     from minesweep.runs.report import write_report
@@ -64,11 +70,11 @@ def _report_dataset(store: "Store", target: Path, figures: list[str]) -> int:
         )
     held = (table for table in SUMMARIES.values() if table.name in store.summary_names)
     write_tables(((table, [conform(store.summary(table.name), table.schema)]) for table in held), target)
-    print(f"Report: {write_report(store, figures, target)}")
+    print(f"Report: {write_report(store, also_as, target)}")
     return 0
 
 
-def _report_run(root: Path, figures: list[str]) -> int:
+def _report_run(root: Path, also_as: list[str]) -> int:
     from minesweep.dataset.sources import open_store
     from minesweep.runs.aggregate import summarizing
     from minesweep.runs.report import write_report
@@ -79,7 +85,7 @@ def _report_run(root: Path, figures: list[str]) -> int:
         for repair in recover(root):
             print(repair, file=sys.stderr)
         with summarizing(folder := open_store(root)):
-            report = write_report(folder, figures)
+            report = write_report(folder, also_as)
     for fault in folder.damage:
         print(f"Damage: {fault}. Its trials are left out.", file=sys.stderr)
     if folder.unfinished:

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from minesweep.base.wording import plural, printable
 from minesweep.kinds import KINDS, SUMMARIES
+from minesweep.kinds.reproduction.topic import REPRODUCTION
 from minesweep.model.request import Request
 from minesweep.model.table import named_points
 from minesweep.model.tally import Totals
@@ -26,11 +27,14 @@ _COUNTS = (
 def print_results(folder: Store, asked: Sequence[Request], brief: bool) -> None:
     """Print the results of the points that this command asked for, and where their files are.
 
-    With `brief`, a point that a digest speaks for gets no row of its own.
+    `brief` is for the experiment that checks published figures. It gets the `reproduction` block, and
+    then the points that a digest speaks for get no rows of their own.
     """
     ids, names = {request.point.id for request in asked}, folder.summary_names
     shown, blocks = set(ids), []
     for table in reversed(SUMMARIES.values()):  # digests come last, and decide what is shown before them
+        if table is REPRODUCTION and not brief:
+            continue
         if table.display and table.name in names and (rows := _about(folder.summary(table.name), shown)):
             if table.display.digest:
                 if lines := [f"  {printable(line)}" for line in table.display.digest(rows.to_pylist())]:

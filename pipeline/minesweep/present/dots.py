@@ -51,7 +51,8 @@ def draw(dots: pd.DataFrame, axis_name: str) -> tuple[Figure, list[Axes], int]:
     looks = style.looks(dots["_line"])
     groups = dots.groupby("board", sort=False)
 
-    wrapped = [textwrap.fill(style.shorten(row, 2 * LABEL_WIDTH), LABEL_WIDTH) for row in rows]
+    letters = style.letters_across(LABEL_WIDTH)
+    wrapped = [textwrap.fill(style.shorten(row, 2 * LABEL_WIDTH), letters) for row in rows]
     lines = max(label.count("\n") + 1 for label in wrapped)
     height = 0.3 + len(rows) * ROW_HEIGHT * max(math.sqrt(len(looks)), 0.8 * lines) + 0.25 * (len(looks) > 1)
     figure, axes = style.panels(len(groups), height, share_y=True)
@@ -69,7 +70,7 @@ def draw(dots: pd.DataFrame, axis_name: str) -> tuple[Figure, list[Axes], int]:
         panel.margins(x=0.08)
         panel.grid(axis="x")
         for row in range(1, len(rows), 2):
-            panel.axhspan(row - 0.5, row + 0.5, color="#f5f5f5", linewidth=0, zorder=0)
+            panel.axhspan(row - 0.5, row + 0.5, color="grey", alpha=0.08, linewidth=0, zorder=0)
     figure.supxlabel(axis_name)
     style.legend(figure, looks, linestyle="-")
     return figure, axes, len(dots)

@@ -1,5 +1,6 @@
 """The look that all figures share, and the parts they are built from."""
 
+import io
 import math
 import textwrap
 import warnings
@@ -8,13 +9,17 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import matplotlib.style
+from matplotlib import rcParams
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 WIDTH = 7.2  # inches: the text width of a two-column paper
+_FONT_SIZE = 8.5
 INK, MUTED, FAINT = "#1a1a1a", "#6b6b6b", "#e4e4e4"
 MOST_PANELS = 9
 MOST_SOLVERS = 60  # a figure grows to hold this many, each in a row or a panel of its own
@@ -31,14 +36,16 @@ _SETTINGS = {
     "axes.formatter.useoffset": False,
     "axes.labelcolor": INK,
     "axes.linewidth": 0.6,
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "axes.titlesize": 9,
     "axes.titley": 1.0,  # saves measuring every tick label to place a title
     "figure.constrained_layout.wspace": 0.05,
+    "figure.figsize": (WIDTH, WIDTH),  # each figure sets its own height
     "figure.labelsize": 8.5,
-    "font.size": 8.5,
+    "font.size": _FONT_SIZE,
     "grid.color": FAINT,
     "grid.linewidth": 0.5,
     "legend.fontsize": 8,
@@ -77,9 +84,24 @@ def house_style() -> Iterator[None]:
         yield
 
 
+class _Figure(Figure):
+    def _repr_png_(self) -> bytes:
+        """Show in a notebook, which otherwise draws figures only once pyplot has been used."""
+        self.savefig(buffer := io.BytesIO(), format="png")
+        return buffer.getvalue()
+
+
+def letters_across(in_house_style: int) -> int:
+    """Scale a length of text to the figure width and font size that are in force, which may be a user's."""
+    return max(
+        1, round(in_house_style * rcParams["figure.figsize"][0] / WIDTH * _FONT_SIZE / rcParams["font.size"])
+    )
+
+
 def looks(series: Iterable[str]) -> dict[str, Look]:
+    colours = rcParams["axes.prop_cycle"].by_key().get("color", COLOURS)
     return {
-        name: Look(COLOURS[n % len(COLOURS)], MARKERS[n % len(MARKERS)], DASHES[n % len(DASHES)])
+        name: Look(colours[n % len(colours)], MARKERS[n % len(MARKERS)], DASHES[n % len(DASHES)])
         for n, name in enumerate(dict.fromkeys(series))
     }
 
@@ -90,7 +112,7 @@ def panels(
     """Make a figure of `count` panels, each `height` inches tall, in rows of up to three."""
     columns = columns or (2 if count == 4 else min(count, 3))
     rows = math.ceil(count / columns)
-    figure = Figure(figsize=(WIDTH, rows * height + 0.7), layout="constrained")
+    figure = _Figure(figsize=(WIDTH, rows * height + 0.7), layout="constrained")
     grid = list(figure.subplots(rows, columns, squeeze=False, sharex=share_x, sharey=share_y).flat)
     for spare in range(count, len(grid)):
         grid[spare].remove()
@@ -110,16 +132,23 @@ def legend(figure: Figure, series: Mapping[str, Look], **overrides: Any) -> None
     if len(series) > 1:
         labels = [shorten(name, 60) for name in series]
         handles = [Line2D([], [], **(look._asdict() | overrides)) for look in series.values()]
-        per_row = max(1, 105 // (max(map(len, labels)) + 8))
-        columns = math.ceil(len(labels) / math.ceil(len(labels) / per_row))
-        figure.set_figheight(figure.get_figheight() + 0.17 * (math.ceil(len(labels) / columns) - 1))
-        figure.legend(handles, labels, loc="outside upper center", ncols=columns, handlelength=2.6)
+        legend_above(figure, handles, labels, handle_length=2.6)
+
+
+def legend_above(
+    figure: Figure, handles: Sequence[Artist], labels: Sequence[str], handle_length: float
+) -> None:
+    """Put a legend above the panels, in as few even rows as fit the figure's width."""
+    per_row = max(1, letters_across(105) // (max(map(len, labels)) + round(3 * handle_length)))
+    columns = math.ceil(len(labels) / math.ceil(len(labels) / per_row))
+    figure.set_figheight(figure.get_figheight() + 0.17 * (math.ceil(len(labels) / columns) - 1))
+    figure.legend(handles, labels, loc="outside upper center", ncols=columns, handlelength=handle_length)
 
 
 def title_panel(axes: Axes, text: str) -> None:
     spec = axes.get_subplotspec()
     letters = 96 // (spec.get_gridspec().ncols if spec else 1)
-    axes.set_title(textwrap.fill(shorten(text, 2 * letters), letters))
+    axes.set_title(textwrap.fill(shorten(text, 2 * letters), letters_across(letters)))
 
 
 def shorten(text: str, most: int) -> str:

@@ -7,28 +7,33 @@ from pathlib import Path
 from minesweep.base.files import write_atomically
 from minesweep.kinds import SUMMARIES, TOPICS
 from minesweep.model.table import conform
-from minesweep.present import page
+from minesweep.present import page, tex
 from minesweep.present.results import Plot, Results
 from minesweep.present.sheet import Sheet
 from minesweep.present.style import house_style
 from minesweep.runs.store import Store
+from minesweep.runs.store.manifest import SUMMARY
 
 REPORT = "report.html"
 FIGURES = "figures"
 ALWAYS_AS = ("png", "svg")
 FILE_TYPES = (*ALWAYS_AS, "pdf")
+TEX = "tex"
 MOST_ROWS = 500  # of a table; past that nobody reads on, and the CSV is the better tool
 
 
 def write_report(folder: Store, also_as: Sequence[str] = (), root: Path | None = None) -> Path:
-    """Write the page, and each figure as PNG, SVG and `also_as`. The caller holds the folder's lock."""
+    """Write the page, and each figure as PNG and SVG. The caller holds the folder's lock.
+
+    `also_as` names further file types: those of figures, and `tex` for the tables.
+    """
     root = root or folder.path
     results = Results(folder.summary_files)
     stale = _figures_of_last_report(root)
     pictures = []
     with house_style():
         for plot in plots(results):
-            rendered = {file_type: plot.render(file_type) for file_type in {*ALWAYS_AS, *also_as}}
+            rendered = {file_type: plot.render(file_type) for file_type in {*ALWAYS_AS, *also_as} - {TEX}}
             for file_type, content in rendered.items():
                 path = root / FIGURES / f"{plot.name}.{file_type}"
                 stale.discard(path)
@@ -37,7 +42,9 @@ def write_report(folder: Store, also_as: Sequence[str] = (), root: Path | None =
             pictures.append(page.Picture(plot.name, plot.table, plot.title, plot.caption, rendered["png"]))
     for path in stale:
         path.unlink(missing_ok=True)
-    html = page.render(_heading(folder, root), sheets(results, MOST_ROWS), pictures)
+    tables = sheets(results, MOST_ROWS)
+    _write_tex(tables, root, TEX in also_as)
+    html = page.render(_heading(folder, root), tables, pictures)
     with write_atomically(root / REPORT) as file:
         file.write(html.encode(errors="replace"))
     return root / REPORT
@@ -56,6 +63,18 @@ def sheets(results: Results, most_rows: int) -> list[Sheet]:
         for name, table in SUMMARIES.items()
         if table.display and name in results
     ]
+
+
+def _write_tex(tables: Sequence[Sheet], root: Path, is_asked: bool) -> None:
+    """Write the tables as LaTeX if that is asked now or was before, so that a paper never has old numbers."""
+    paths = {name: root / SUMMARY / f"{name}.{TEX}" for name in SUMMARIES}
+    ours = {at for at in paths.values() if at.is_file() and at.read_bytes().startswith(tex.HEADER.encode())}
+    for table in tables:
+        if is_asked or paths[table.name] in ours:
+            with write_atomically(paths[table.name]) as file:
+                file.write(tex.draw(table).encode())
+    for stale in ours.difference(paths[table.name] for table in tables):
+        stale.unlink()
 
 
 def _figures_of_last_report(root: Path) -> set[Path]:

@@ -108,8 +108,9 @@ def plot_losses(games: pd.DataFrame, read_losses: Callable[[list[str]], pd.DataF
         for at in places:
             axes[at].set_ylim(0, top)
     style.label_axes(figure, axes, "Safe cells open when the game was lost", "Share of all games")
-    swatches = [Patch(color=colour, label=cause) for cause, colour in colours.items()]
-    figure.legend(handles=swatches, loc="outside upper center", ncols=min(len(swatches), 6), handlelength=1)
+    style.legend_above(
+        figure, [Patch(color=each) for each in colours.values()], list(colours), handle_length=1
+    )
     caption = "Colours give the fatal guess's chance of a mine. Panels of one board share their scale."
     shared = captions.common(games, [column for column in captions.SETTING if column not in by_panel])
     caption += f" Throughout: {shared}." if shared else ""

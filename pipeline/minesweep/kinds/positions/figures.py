@@ -29,6 +29,6 @@ def plot(counts: pd.DataFrame) -> Plot:
         style.title_panel(panel, str(board))
     style.label_axes(figure, axes, "Logic needed", "Positions")
     swatches = [Patch(color=shade) for shade in _SHADES]
-    figure.legend(swatches, [f"{stage} game" for stage in STAGES], loc="outside upper center", ncols=3)
+    style.legend_above(figure, swatches, [f"{stage} game" for stage in STAGES], handle_length=2)
     caption = "Counted before repeated views are dropped." + style.left_out(len(shown), len(boards), "boards")
     return Plot("positions", "position_counts", "Positions by logic and stage", caption, figure)
