@@ -66,7 +66,7 @@ def test_a_rate_gets_wilsons_interval_and_any_other_value_the_normal_one(write, 
     opened = table.loc["opened"]
     expected = stats.norm.interval(0.95, opened["mean"], opened["mean_se"])
     assert (opened["mean_low"], opened["mean_high"]) == pytest.approx(expected)
-    assert re.search(r"always .* 1 \[0.912378, 1\]", printed)
+    assert re.search(r"always .* 1 \[0.912, 1.000\]", printed)
     assert re.search(r"opened .* ± ", printed)
     drawn = Quantity("measure", "mean", "", "", "95% intervals", False).attach(table)
     assert drawn[["_low", "_high"]].values.tolist() == table[["mean_low", "mean_high"]].values.tolist()

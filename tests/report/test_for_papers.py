@@ -71,12 +71,14 @@ def test_users_text_stays_text(text, written):
 
 
 def test_a_table_has_true_minus_signs_and_no_row_that_reads_as_an_argument():
-    display = Display("", (fields.words("name", "name"), fields.number("gain, %", "gain")), "A 5% note.")
+    display = Display(
+        "", (fields.words("name", "name"), fields.number("luck-adjusted, %", "gain")), "A 5% note."
+    )
     rows = pa.table({"name": ["[a-b]", "*"], "gain": [-1, 2]})
     assert tex.draw(Sheet("", "", display, rows, 10)).splitlines()[1:] == [
         r"\begin{tabular}{lr}",
         r"\toprule",
-        r"name & gain, \% \\",
+        r"name & luck-adjusted, \% \\",
         r"\midrule",
         r"{}[a-b] & $-$1 \\",
         r"{}* & 2 \\",

@@ -158,7 +158,7 @@ def shorten(text: str, most: int) -> str:
 
 
 def as_percent(axis: Axis, ticks: int = 6) -> None:
-    axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(MaxNLocator(max(2, min(ticks, letters_across(ticks))), steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(100 * value, 8):g}%"))
 
 

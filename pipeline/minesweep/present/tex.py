@@ -27,6 +27,7 @@ _SYMBOLS = {
     "→": r"$\to$",
     "…": r"\dots{}",
 }
+_MINUS = re.compile(r"(?<!\w)-")
 _OGONEK = "\N{COMBINING OGONEK}"  # the one common accent that LaTeX's default font encoding lacks
 
 
@@ -45,7 +46,7 @@ def draw(sheet: Sheet) -> str:
 
     def line(cells: Sequence[str]) -> str:
         typed = zip(cells, sheet.fields, strict=True)
-        texts = [escape(cell.replace("-", "−") if field.is_number else cell) for cell, field in typed]
+        texts = [escape(_MINUS.sub("−", cell) if field.is_number else cell) for cell, field in typed]
         # A row that began with [ or * would be read as an argument of the line before.
         return "{}" * texts[0].startswith(("[", "*")) + " & ".join(texts) + r" \\"
 

@@ -1,7 +1,7 @@
 """The mean of each value that a user's function returns."""
 
 from collections.abc import Iterator, Mapping
-from math import inf
+from math import floor, inf, log10
 from typing import Any
 
 import numpy as np
@@ -48,8 +48,10 @@ _LONGEST_FRACTION = 40  # letters; a longer one is left to the table's file
 def _mean_text(row: fields.Row) -> str:
     if (exact := row["mean_fraction"]) and len(exact) <= _LONGEST_FRACTION:
         return f"{row['mean']:.6g} ({exact})"
-    if {row["min"], row["max"]} <= {0, 1} and row["mean_low"] is not None:  # a rate's interval is lopsided
-        return f"{row['mean']:.6g} [{row['mean_low']:.6g}, {row['mean_high']:.6g}]"
+    low, high = row["mean_low"], row["mean_high"]
+    if {row["min"], row["max"]} <= {0, 1} and low != high:  # a rate's interval is lopsided
+        decimals = 1 - floor(log10(high - low))  # two digits of its width
+        return f"{row['mean']:.6g} [{low:.{decimals}f}, {high:.{decimals}f}]"
     return f"{row['mean']:.6g}" + (f" ± {Z95 * row['mean_se']:.3g}" if row["mean_se"] else "")
 
 
