@@ -49,14 +49,16 @@ SOLVERS = """
             return cell
 
     class Weighted:
-        def __init__(self, folder=None, late=False):
-            self.folder = folder
-            self.sign = None if late else self.read()
+        def __init__(self, folder=None, unseen=False):
+            self.folder, self.unseen = folder, unseen
+            self.sign = self.read()
         def read(self):
+            if self.unseen:  # as compiled code would read it, so that only its play shows the change
+                return 1 - os.path.getsize("weights.json")
             return json.load(open(f"{self.folder or '.'}/weights.json"))
         def choose(self, position):
             hidden = np.argwhere(position.view < 0)
-            return hidden[self.read() if self.sign is None else self.sign]
+            return hidden[self.sign]
 """
 
 
@@ -109,7 +111,7 @@ def test_an_outage_loses_no_game_and_no_answer_is_paid_for_twice(cli, write, des
 
 @pytest.mark.parametrize(
     ("file", "params"),
-    [("weights.json", {}), ("saved/weights.json", {"folder": "saved"}), ("weights.json", {"late": True})],
+    [("weights.json", {}), ("saved/weights.json", {"folder": "saved"}), ("weights.json", {"unseen": True})],
 )
 def test_new_weights_make_a_new_point_and_the_old_ones_find_theirs(write, file, params):
     for sign, trials in ((0, 20), (-1, 30), (0, 25)):

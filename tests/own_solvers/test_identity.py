@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from minesweep.base.errors import InputError
+from minesweep.players.own.code import ARGUMENTS_DIGEST
 from minesweep_engine.game.rules import Board, Convention, Deal
 from playing import play
 
@@ -107,6 +108,17 @@ def test_a_program_is_known_by_its_greeting_and_its_files(desk, player):
     script.write_text(script.read_text().replace("one-clue 1", "one-clue 2"))
     assert version(player, command).startswith("2+")
     assert play(planned, DEAL, 0, 5)[1] == {}  # on a copy of the script as it was planned
+
+
+def test_a_programs_arguments_are_in_its_version_where_publishing_can_find_them(write, player):
+    write("quick.sh", "echo hello quick 1 unrepeatable; cat")
+    write("a.pt", "first")
+    write("b.pt", "second")
+    lists = ["", "--worst", "--depth 1 2", "--depth '1 2'", "a.pt b.pt", "b.pt a.pt"]
+    versions = [version(player, f"exec:sh quick.sh {arguments}") for arguments in lists]
+    assert len(set(versions)) == len(lists)
+    assert versions[0] == "1+06caacf8f47d"  # as the last release gave it
+    assert {ARGUMENTS_DIGEST.sub("", each) for each in versions[1:4]} == {f"{versions[0]}+args."}
 
 
 @pytest.mark.parametrize(

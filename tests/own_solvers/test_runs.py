@@ -4,7 +4,6 @@ import sys
 
 import pandas as pd
 import pytest
-import yaml
 
 RUN = ("run", "experiment=games", "board=beginner", "convention=safe", "click=corner")
 PROGRAM = f"exec:{sys.executable} one_clue.py --key=hunter2"
@@ -76,14 +75,9 @@ def test_a_game_stored_without_clicks_replays_only_if_its_solver_is_named(cli, w
     assert cli("replay", "run", "--trial", 0, "solver=exec:sh moody.sh")[0] == 0
 
 
-@pytest.mark.parametrize("parts", [["{0} --a,{0} --b"], ["{0} --a", "{0} --b"]])
-def test_two_commands_with_one_greeting_are_refused(cli, write, parts):
-    written = {
-        f"part{at}": {"kind": "games", "solver": text.format(PROGRAM)} for at, text in enumerate(parts)
-    }
-    write("two.yaml", yaml.safe_dump({"parts": written}))
-    status, _, err = cli("run", "experiment=two.yaml", "--dry-run")
-    assert (status, "both greet with 'hello one-clue 1'" in err) == (2, True)
+def test_two_commands_with_one_greeting_are_two_solvers(succeeds, no_report):
+    succeeds(*RUN, f"solver={PROGRAM} --a,{PROGRAM} --b", "trials=1", "workers=0", "out=run")
+    assert games_in("run")["solver_version"].nunique() == 2
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def solver_for(solver: object, params: Mapping[str, Any]) -> Solver | OwnSolver:
     if not isinstance(solver, str) or ":" in solver:
         return _own(solver, params)
     if solver.lower() == chat.NAME:
-        return chat.chat_solver(dict(params), 1)
+        return chat.chat_solver(params, 1, identifies=False)
     try:
         return _built_in(solver, **params)
     except TypeError:  # a list cannot be a key of the cache

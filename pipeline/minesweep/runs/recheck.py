@@ -16,13 +16,13 @@ import pyarrow as pa
 from minesweep.base.compiling import compile_engine
 from minesweep.base.wording import printable
 from minesweep.kinds.games.kind import Games
-from minesweep.model.contest import Contest
 from minesweep.model.point import Point
 from minesweep.model.request import Request
 from minesweep.model.table import Row
 from minesweep.model.tally import Shard
 from minesweep.players.player import Own
 from minesweep.runs.store import Store
+from minesweep.runs.versions import moved, with_version
 
 FEWEST_GAMES, MOST_GAMES = 8, 256  # of one point
 MOST_POINTS = 4  # of one solver
@@ -33,9 +33,7 @@ _COMPARED = ("clicks", "won", "guesses", "opened")
 
 def rechecked(asked: Sequence[Request], store: Store, say: Callable[[str], None]) -> Sequence[Request]:
     """Give a new version to each requested solver that no longer plays its stored games as it did."""
-    players = {
-        _key(at.point.player.columns): at.point.player for at in asked if isinstance(at.point.player, Own)
-    }
+    players = {_key(at.point.columns): at.point.player for at in asked if isinstance(at.point.player, Own)}
     if not any(player.solver.repeatable for player in players.values()):
         return asked
     stored, deals = defaultdict(list), {at.point.deal for at in asked if at.point.is_dealt}
@@ -44,21 +42,8 @@ def rechecked(asked: Sequence[Request], store: Store, say: Callable[[str], None]
             stored[point.columns["solver"], point.columns["solver_version"]].append(point)
     current = {key: _version_at_hand(player, store, stored, say) for key, player in players.items()}
 
-    def moved(point: Point) -> Point:
-        player = current[_key(point.columns)] if isinstance(point.player, Own) else None
-        return replace(point, columns={**point.columns, **player.columns}, player=player) if player else point
-
-    points = {at.point.id: moved(at.point) for at in asked}
-    contests = {
-        at.contest: Contest(
-            at.contest.margin, tuple(sorted(points[member].id for member in at.contest.members))
-        )
-        for at in asked
-        if at.contest
-    }
-    return [
-        replace(at, point=points[at.point.id], contest=at.contest and contests[at.contest]) for at in asked
-    ]
+    own = (at.point for at in asked if isinstance(at.point.player, Own))
+    return moved(asked, {point.id: with_version(point, current[_key(point.columns)]) for point in own})
 
 
 def _key(columns: Mapping[str, str]) -> tuple[str, ...]:
@@ -67,10 +52,10 @@ def _key(columns: Mapping[str, str]) -> tuple[str, ...]:
 
 def _version_at_hand(
     player: Own, store: Store, stored: Mapping[tuple[str, str], list[Point]], say: Callable[[str], None]
-) -> Own:
+) -> str:
     solver = player.solver
     if not solver.repeatable:
-        return player
+        return solver.version
     for number in count(1):
         version = f"{solver.version}~{number}" if number > 1 else solver.version
         player = Own(replace(solver, version=version))
@@ -90,7 +75,7 @@ def _version_at_hand(
                 "`unrepeatable`."
             )
         )
-    return player
+    return version
 
 
 def _plays_as_stored(point: Point, store: Store) -> bool:

@@ -32,6 +32,7 @@ from minesweep.model.table import (
 from minesweep.model.tally import Tally, Totals, TrialError, column_sums
 from minesweep.model.topic import CardText
 from minesweep.players.own.log import BEGUN, Log
+from minesweep.players.own.opened import list_of
 from minesweep.players.player import Own
 from minesweep.present import fields
 from minesweep.present.results import Plot, Results
@@ -140,7 +141,8 @@ class Games(Kind):
         folder = run.absolute() / BEGUN / point.id
         if not point.player.solver.repeatable:
             folder.mkdir(parents=True, exist_ok=True)  # a worker that sees it saves each answer there
-        return replace(point, player=replace(point.player, log=Log.read(folder, start, stop)))
+        log = Log.read(folder, start, stop, list_of(run.absolute(), point.columns))
+        return replace(point, player=replace(point.player, log=log))
 
     def compute(self, point: Point, start: int, stop: int) -> Computed:
         return self.from_rows(point, self.rows_of(start, *point.ready_player.play(point.deal, start, stop)))

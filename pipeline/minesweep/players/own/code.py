@@ -1,7 +1,8 @@
 """A user's code, be it a class, a function or a program: its name, its version, and how a worker starts it.
 
 A version is made in one way. It starts from the code itself, as a hash of its source or as a program's
-greeting. `Code.covering` then adds each group of files that decides what the code does.
+greeting. `Code.covering` then adds each group of files that decides what the code does. A program's version
+ends with a hash of its arguments.
 """
 
 import hashlib
@@ -22,12 +23,14 @@ from minesweep.players.own.files import (
     NamedFile,
     files_in_folders,
     fixed_files,
-    is_users_own,
+    is_data,
     named_files,
 )
 from minesweep.players.own.process import Process, SolverError
 
 START_SECONDS = 60.0  # room to load a model or a virtual machine
+# In a program's version. The arguments may hold a secret, so publishing replaces this hash with a keyed one.
+ARGUMENTS_DIGEST = re.compile(r"(?<=\+args\.)[0-9a-f]{12}(?=(?:~\d+)?$)")
 _TARGET = re.compile(r"([^\W\d]\w*(?:\.[^\W\d]\w*)*)[.:]([^\W\d]\w*)")
 
 
@@ -102,8 +105,7 @@ class Code:
                     + (f"\nIt wrote: {said}" if said else "")
                 ) from None
             process.close(patient=True)
-        opened = (Path(path) for path in stated.opened if not path.endswith((".py", ".pyc", ".so")))
-        own = fixed_files(path for path in opened if is_users_own(path, self.launch.directory))
+        own = fixed_files(path for path in map(Path, stated.opened) if is_data(path, self.launch.directory))
         return replace(self, launch=replace(self.launch, stated=stated._replace(opened=()))).covering(
             fixed=own
         )

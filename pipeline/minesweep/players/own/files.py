@@ -24,8 +24,10 @@ LARGEST_SHIPPED = 64 << 20  # bytes
 MOST_IN_A_FOLDER = 10_000  # files
 _SYSTEM = ("/bin", "/dev", "/etc", "/lib", "/proc", "/sbin", "/sys", "/usr", "/Library", "/System")
 _LARGEST_IN_MEMORY = 1 << 20
+_COPIES = "minesweep-files-"  # the start of the name of the folder of copies
+_KERNELS = "minesweep_engine."  # the start of a file's name in the engine's cache
 
-Stamp = tuple[int, int, int] | None  # changes when the file does; None if there is no such file
+Stamp = tuple[int, int, int] | None  # inode, size and time of the last change; None if there is no such file
 
 # By path and digest: the stamp under which this machine's file had those bytes. None once it has not.
 _trusted: dict[tuple[Path, str], Stamp] = {}
@@ -152,6 +154,12 @@ def is_users_own(path: Path, directory: Path) -> bool:
     return not any(path.is_relative_to(place) and not directory.is_relative_to(place) for place in shared)
 
 
+def is_data(path: Path, directory: Path) -> bool:
+    """Tell whether a file that Python code has read belongs in its version. Modules are hashed elsewhere."""
+    is_ours = any(part.startswith((_COPIES, _KERNELS)) for part in path.parts)
+    return not (is_ours or path.name.endswith((".py", ".pyc", ".so"))) and is_users_own(path, directory)
+
+
 def _walk(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not _is_clutter(name)]
@@ -200,7 +208,7 @@ def _has(path: Path, digest: str) -> bool:
 
 
 def _copies() -> Path:
-    folder = Path(tempfile.gettempdir(), f"minesweep-files-{os.getuid()}")
+    folder = Path(tempfile.gettempdir(), f"{_COPIES}{os.getuid()}")
     folder.mkdir(mode=0o700, exist_ok=True)
     if folder.lstat().st_uid != os.getuid():
         raise MinesweepError(f"{folder} belongs to another user. Set TMPDIR to a folder of your own.")

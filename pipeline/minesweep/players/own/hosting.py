@@ -11,34 +11,76 @@ import sys
 import threading
 import time
 import traceback
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import spec_from_file_location
+from math import inf
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from minesweep.players.own.process import HEADER
+from minesweep.players.own.files import Stamp, stamp
+from minesweep.players.own.process import HEADER, Opened
 from minesweep.players.own.protocol import Fault
 
 _LONGEST_TRACE = 10_000
+_STARTING_A_CHILD = frozenset({"subprocess.Popen", "os.system", "os.posix_spawn", "os.fork"})  # audit events
+_CLOCK_TICK = 10_000_000  # nanoseconds by which a file's time may lag behind the clock
 
 shipped: list[Any] | None = None  # the user's modules, if this is such a process
+
+
+class FileWatch:
+    """The files that this process opens through Python, as its audit events tell."""
+
+    def __init__(self) -> None:
+        self.read, self.written = set[str](), set[str]()
+        self._news: deque[tuple[str, Stamp]] = deque()
+        self._first_child = inf  # when this process first started another, in nanoseconds
+
+    def note(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and not isinstance(arguments[0], int):
+            self._note(arguments[0], writes=bool(arguments[2] & (os.O_WRONLY | os.O_RDWR)))
+        elif event == "os.rename":  # as an atomic write ends
+            self._note(arguments[1], writes=True)
+        elif event in _STARTING_A_CHILD:
+            self._first_child = min(self._first_child, time.time_ns() - _CLOCK_TICK)
+
+    def news(self) -> list[tuple[str, Stamp]]:
+        """Take what has happened since the last call, in the form of `Opened.files`."""
+        news = [self._news.popleft() for _ in range(len(self._news))]
+        return [(path, found) for path, found in news if not (found and path in self.written)]
+
+    def _note(self, name: Any, writes: bool) -> None:
+        path = str(Path(os.fsdecode(name)).absolute())
+        found = None if writes or path in self.read else stamp(Path(path))
+        # A file that is newer than a child process is taken for its output, such as a SAT solver's result.
+        if writes or (found and found[-1] > self._first_child):
+            if path in self.read and path not in self.written:
+                self._news.append((path, None))
+            self.written.add(path)
+        elif found:
+            self.read.add(path)
+            self._news.append((path, found))
 
 
 class Pipes:
     """The pipes to the parent, moved aside so that the user's `print` and `input` cannot touch them."""
 
-    def __init__(self) -> None:
+    def __init__(self, watch: FileWatch) -> None:
+        self._watch = watch
         self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         sys.stdout = sys.stderr
 
     def send(self, message: object) -> None:
-        pickled = pickle.dumps(message)
-        self._replies.write(len(pickled).to_bytes(HEADER) + pickled)
+        """Send a message, after any news of opened files, so that no result arrives before its inputs."""
+        news = self._watch.news()
+        for pickled in map(pickle.dumps, [Opened(news), message] if news else [message]):
+            self._replies.write(len(pickled).to_bytes(HEADER) + pickled)
         self._replies.flush()
 
     def receive(self) -> Any:
@@ -52,25 +94,18 @@ class Pipes:
 class Hosted:
     """A user's class or function. None of their code runs before `target` is used."""
 
-    def __init__(self, order: Mapping[str, Any]) -> None:
+    def __init__(self, order: Mapping[str, Any], watch: FileWatch) -> None:
         global shipped
         shipped = order["modules"]
         self._order, self._finder = order, ShippedFinder(order["modules"])
         sys.meta_path.insert(0, self._finder)
         sys.path += [str(Path.cwd()), *order["folders"]]  # last, so that a stray random.py shadows nothing
-        self._read, self._written, self._is_starting = set[str](), set[str](), True
-        sys.addaudithook(self._note_file)
-
-    def _note_file(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if self._is_starting and event == "open" and not isinstance(arguments[0], int):
-            path, _, flags = arguments
-            noted = self._written if flags & (os.O_WRONLY | os.O_RDWR) else self._read
-            noted.add(str(Path(os.fsdecode(path)).absolute()))
+        self._watch = watch
 
     def started(self) -> tuple[str, ...]:
-        """Mark the start as over, and list the files that the code has read so far and not written."""
-        self._is_starting = False
-        return tuple(sorted(self._read - self._written))
+        """List the files that the code has read so far and not written. Later ones go out as `Opened`."""
+        self._watch.news()
+        return tuple(sorted(self._watch.read - self._watch.written))
 
     @cached_property
     def target(self) -> Any:
@@ -98,8 +133,10 @@ class Hosted:
 
 def connect() -> tuple[Pipes, Hosted]:
     threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
-    pipes = Pipes()
-    return pipes, Hosted(pipes.receive())
+    pipes = Pipes(watch := FileWatch())
+    code = Hosted(pipes.receive(), watch)
+    sys.addaudithook(watch.note)
+    return pipes, code
 
 
 class ShippedLoader(SourceFileLoader):

@@ -1,10 +1,11 @@
 """From what the user typed to a solver with a name and a version, checked by starting it once."""
 
 import copy
+import json
 import re
 import shlex
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -12,8 +13,8 @@ from typing import Any
 
 from minesweep.base.errors import InputError
 from minesweep.players.own import live
-from minesweep.players.own.code import Code, Launch, find_code, plain
-from minesweep.players.own.files import files_in_folders, fixed_files, is_users_own, named_files
+from minesweep.players.own.code import Code, Launch, find_code, plain, version_of
+from minesweep.players.own.files import NamedFile, files_in_folders, fixed_files, is_users_own, named_files
 from minesweep.players.own.protocol import Greeting
 from minesweep_engine.solvers.registry import BUILT_IN
 
@@ -101,7 +102,7 @@ def _program(command: str) -> Launch:
 
 
 def _greeted(solver: OwnSolver) -> OwnSolver:
-    """Start a program once, and give it the name and version that it states, with a hash of its files."""
+    """Start a program once, and give it the name and version that it states, with hashes of its inputs."""
     (program, *arguments), directory = solver.launch.command, solver.launch.directory
     texts = [word.rpartition("=")[2] for word in arguments]
     found = directory / (shutil.which(program) or program)
@@ -120,4 +121,15 @@ def _greeted(solver: OwnSolver) -> OwnSolver:
     inputs = [file for file in named if not file.has_changed() and file.path.suffix != ".log"]
     others = [*[found] * (is_own and "/" not in program), *files_in_folders(texts, directory)]
     solver = replace(solver, name=solver.name or stated.name, version=stated.version)
-    return solver.covering(inputs, fixed_files(others))
+    solver = solver.covering(inputs, fixed_files(others))
+    return replace(solver, version=solver.version + _arguments_mark(arguments, inputs))
+
+
+def _arguments_mark(arguments: Sequence[str], files: Sequence[NamedFile]) -> str:
+    """Hash a program's arguments, each file by its bytes. A lone script is in the version already."""
+    digests = {file.text: file.digest for file in files}
+    if not arguments or (len(arguments) == 1 and arguments[0] in digests):
+        return ""
+    words = (word.rpartition("=") for word in arguments)
+    hashed = [option + equals + digests.get(text, text) for option, equals, text in words]
+    return f"+args.{version_of(json.dumps(hashed))}"

@@ -27,12 +27,13 @@ class Entry(NamedTuple):
 class Log:
     games: dict[int, list[Entry]] = field(default_factory=dict)  # by trial
     folder: Path | None = None
+    opened_list: Path | None = None  # where the run folder lists the files that the solver opens
     faults: dict[int, str] = field(default_factory=dict)  # by trial: the fault that ended its game
     trace: str = ""  # the first traceback among those faults
 
     @classmethod
-    def read(cls, folder: Path, start: int, stop: int) -> Self:
-        log = cls(folder=folder)
+    def read(cls, folder: Path, start: int, stop: int, opened_list: Path) -> Self:
+        log = cls(folder=folder, opened_list=opened_list)
         files = [file for file, first, last in saved_in(folder) if first < stop and start < last]
         entries = {
             entry[:2]: entry for file in files for entry in _entries(file) if start <= entry.trial < stop

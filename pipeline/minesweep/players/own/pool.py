@@ -8,22 +8,39 @@ from typing import TypeVar
 
 from minesweep.base.errors import MinesweepError
 from minesweep.players.own.code import Code
+from minesweep.players.own.opened import OpenedFiles
 from minesweep.players.own.process import Process, SolverError
 
 Result = TypeVar("Result")
 
 _MOST_KEPT = 4  # each may hold a large model
 _kept: dict[str, Process] = {}  # least recently used first
+_opened: dict[str, OpenedFiles] = {}  # by token, as `_kept` is. They outlast a process that crashes
 
 
 def process_for(code: Code) -> Process:
     process = _kept.pop(code.launch.token, None)
     if process is None or process.closed:
         process = _start(code)
+        process.opened = opened_by(code).reports
     _kept[code.launch.token] = process
     while len(_kept) > _MOST_KEPT:
         _kept.pop(next(iter(_kept))).close(patient=True)
     return process
+
+
+def opened_by(code: Code) -> OpenedFiles:
+    if code.launch.token not in _opened:
+        _opened[code.launch.token] = OpenedFiles(code.launch)
+    return _opened[code.launch.token]
+
+
+def forget_old_files(code: Code) -> None:
+    """End the code's process if a file that it has opened has changed, so that the next one reads it anew."""
+    if opened_by(code).changed():
+        del _opened[code.launch.token]
+        if process := _kept.pop(code.launch.token, None):
+            process.close(patient=True)
 
 
 def on_steady_files(
@@ -32,9 +49,11 @@ def on_steady_files(
     """Return the result of `work`, making sure that the code's files did not change while it ran.
 
     If a file that a parameter names did change, call `undo`, and run `work` again on a copy of the original.
+    If any other file did, call `undo` and raise.
     """
+    opened_by(code).pass_over(code.launch)  # one process of a measure serves parameters that name other files
     while True:
-        for file in code.launch.fixed:
+        for file in filter(None, (*code.launch.fixed, opened_by(code).changed())):
             file.check()
         try:
             result = work()
@@ -56,7 +75,8 @@ def cpu_seconds() -> float:
 
 def _restart_if_changed(code: Code) -> bool:
     changed = [file for file in code.launch.files if file.has_changed()]
-    if spoiled := bool(changed) or not all(file.is_intact for file in code.launch.fixed):
+    is_intact = all(file.is_intact for file in code.launch.fixed) and not opened_by(code).changed()
+    if spoiled := bool(changed) or not is_intact:
         close_all()  # other code may be reading the same file
     return spoiled
 

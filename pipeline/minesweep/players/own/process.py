@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 LONGEST_LINE = 1 << 20  # bytes; opening every cell of a 255x255 board takes half of it
 HEADER = 8  # bytes that give a message's length
@@ -26,6 +26,12 @@ class SolverError(Exception):
 
 class StalledError(SolverError):
     pass
+
+
+class Opened(NamedTuple):
+    """A message that Python code's process sends unasked: files that it has opened since it started."""
+
+    files: list[tuple[str, Any]]  # each path, with its stamp if the code read it, or None if it wrote to it
 
 
 class Process:
@@ -45,6 +51,7 @@ class Process:
         self._input, self._output = self._child.stdin, self._child.stdout
         os.set_blocking(self._input.fileno(), False)
         self._unread = bytearray()
+        self.opened: list[tuple[str, Any]] = []  # from its `Opened` messages
         self.in_game = False  # a program has been told of a game, and not yet of its end
 
     @property
@@ -76,11 +83,14 @@ class Process:
 
     def receive_message(self, deadline: float) -> Any:
         """Read the next object that `hosting.Pipes.send` wrote. Raises TimeoutError at `deadline`."""
-        while len(self._unread) < (end := HEADER + int.from_bytes(self._unread[:HEADER])):
-            self._read_more(deadline)
-        message = pickle.loads(self._unread[HEADER:end])
-        del self._unread[:end]
-        return message
+        while True:
+            while len(self._unread) < (end := HEADER + int.from_bytes(self._unread[:HEADER])):
+                self._read_more(deadline)
+            message = pickle.loads(self._unread[HEADER:end])
+            del self._unread[:end]
+            if not isinstance(message, Opened):
+                return message
+            self.opened.extend(message.files)
 
     def cpu_seconds(self) -> float:
         """Return the CPU time of this process and of those that it has started."""

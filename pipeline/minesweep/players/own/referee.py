@@ -22,6 +22,7 @@ from minesweep.players.own import pool, protocol, text_protocol
 from minesweep.players.own.identity import OwnSolver
 from minesweep.players.own.judge import ScoreSheet, assistant_for
 from minesweep.players.own.log import Entry, Log
+from minesweep.players.own.opened import save_opened
 from minesweep.players.own.process import SolverError, StalledError
 from minesweep.players.own.seated import Seated, storable
 from minesweep_engine.game.dealing import layouts
@@ -52,10 +53,14 @@ def play_games(
         )
         for trial, layout in enumerate(layouts(deal, start, stop), start)
     )
+
+    def save(entries: list[Entry]) -> None:
+        if log.opened_list and (files := pool.opened_by(solver).hash_reported()):
+            save_opened(log.opened_list, files)
+        log.save(entries, start, stop)
+
     # What a repeatable solver would only answer again need not be saved as it goes.
-    referee = _Referee(
-        solver, deal, log, None if solver.repeatable else lambda new: log.save(new, start, stop)
-    )
+    referee = _Referee(solver, deal, log, None if solver.repeatable else save)
     sheet = ScoreSheet(deal, start, stop)
     for game in referee.play(games):
         sheet.enter(game.trial, game)
@@ -72,6 +77,7 @@ def play_on(
     layout: NDArray[np.bool_], clicks: Sequence[Cell], solver: OwnSolver, seed: int
 ) -> tuple[list[Move], str | None]:
     """Finish a game after `clicks`. Return the further moves, and the error that ended it, if any."""
+    pool.forget_old_files(solver)
     assistant = assistant_for(Board(layout.shape[0], layout.shape[1], int(layout.sum())), solver.guesses_only)
     (game,) = _Referee(solver, None, Log(), None).play([Seated(layout, clicks, assistant, 0, seed, [], [])])
     return game.moves, game.error

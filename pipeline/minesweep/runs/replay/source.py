@@ -19,6 +19,7 @@ from minesweep.runs.plan.overrides import Overrides
 from minesweep.runs.plan.parameters import parameter_of
 from minesweep.runs.plan.sweeps import split
 from minesweep.runs.store import Store
+from minesweep.runs.versions import with_opened_files
 from minesweep_engine.solvers.registry import BUILT_IN
 
 
@@ -44,8 +45,9 @@ def player_of(store: Store, point: Point, trial: int, overrides: Overrides | Non
         return recorded
     named = list(_named_players(overrides)) if overrides else []
     # By id, as a dataset may withhold a solver's parameters.
-    if player := next((at for at in named if Point.dealt(point.kind, point.deal, at).id == point.id), None):
-        return player
+    for player in named:
+        if with_opened_files(Point.dealt(point.kind, point.deal, player), store.path).id == point.id:
+            return player
     name, version, params = (point.columns[key] for key in ("solver", "solver_version", "solver_params"))
     if name in BUILT_IN or named:
         raise MinesweepError(
