@@ -1,10 +1,8 @@
 # @package _global_
-# Labelled positions from real play, under classic and modern rules. `trials` counts games.
+# Labelled positions from 10,000 games on each standard board, under classic and modern rules.
 parts:
   positions:
     kind: positions
-    board: [beginner, intermediate, expert]
-    trials: 10000
     cases:
       - {convention: safe, click: corner}
       - {convention: opening, click: r3c3}

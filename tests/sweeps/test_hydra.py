@@ -1,10 +1,14 @@
 """Hydra as its users know it."""
 
+import json
+import random
 import re
 from datetime import date
 from pathlib import Path
 
+import hydra
 import pytest
+from omegaconf import OmegaConf
 
 import minesweep
 from minesweep.runs.plan.config import resolve
@@ -16,9 +20,11 @@ SAME = "experiment=games board=beginner trials=20"
 FILES = {
     "rules/modern": "# @package _global_\nconvention: opening\nclick: r3c3\n",
     "rules/classic": "convention: safe\nclick: corner\n",
-    "board/tiny": "board: 4x4/2\n",
-    "effort/low": "games: 20\n",
-    "effort/high": "games: 500\n",
+    "rules/unread": "# @package rules\nclick: edge\n",
+    "notes": "# later: ${rules.click}\n",
+    "effort/low": "# @package effort\ngames: 20\n",
+    "effort/high": "# @package effort\ngames: 500\n",
+    "effort/bare": "games: 5\n",
     "solver/safest": "node_budget: 77\n",
     "experiment/base": "defaults: [/solver: fast]\n" + PART,
     "experiment/scaled": "defaults: [/effort: low]\nkind: games\nboard: beginner\ntrials: ${effort.games}\n",
@@ -67,7 +73,6 @@ SWEEPER = "hydra:\n  mode: MULTIRUN\n  sweeper:\n    params:\n"
         ("defaults: [/solver: best]\n" + PART, FAST, [FAST]),
         ("defaults: [/solver: safest]\n" + PART, "", [SAFEST]),
         ("defaults: [/solver: [fast, best]]\n" + PART, "", ["solver=fast,best"]),
-        ("defaults: [override /solver: best]\n" + PART, "", ["solver=best"]),
         ("defaults: [base, override /solver: best]\n", "", ["solver=best"]),
         ("defaults: [games, /solver: best]\n", "board=beginner trials=20", ["solver=best"]),
         ("defaults: [/rules: modern]\n" + PART, FAST, [f"{FAST} {MODERN}"]),
@@ -82,12 +87,13 @@ SWEEPER = "hydra:\n  mode: MULTIRUN\n  sweeper:\n    params:\n"
         ("defaults: [/rules@parts.wins: modern]\n" + PART, FAST, [f"{FAST} {MODERN}"]),
         (PART, f"{SAME} {FAST} +rules=modern", [f"{FAST} {MODERN}"]),
         (PART, f"{FAST} rules=classic,modern click=edge", [f"{FAST} convention=safe,opening click=edge"]),
-        (PART, f"{FAST} board=tiny,expert", [f"{FAST} board=4x4/2,expert"]),
+        ("defaults: [games]\ntrials: 20\nboard: beginner\nsolver: fast", "", [FAST]),
+        ("_c: [{click: edge}]\n" + PART.replace("20", "20, cases: '${_c}'"), FAST, [f"{FAST} click=edge"]),
         (PART, f"{FAST} experiment=scaled", [FAST]),
         (PART, f"{FAST} experiment=scaled effort=high", [f"{FAST} trials=500"]),
         (PART, f"{FAST} experiment=scaled effort.games=7", [f"{FAST} trials=7"]),
         (PART, f"{FAST} --config-name lab", [f"{FAST} {MODERN}"]),
-        (PART, "-cn lab.yaml experiment=base rules=classic", [FAST]),
+        (PART, f"-cn lab.yaml experiment=games rules=classic {FAST}", [FAST]),
     ],
     ids=lambda value: None if isinstance(value, list) else "",
 )
@@ -123,6 +129,14 @@ def test_the_run_dir_is_the_folder_and_the_command_to_go_on_names_it(mine, argum
         (PART, "hydra.run.dir=a out=b", "only one of them"),
         (PART, "rules=modren", "Did you mean modern"),
         (PART, "experiment=scaled effort.gmaes=7", "effort.gmaes is not set"),
+        (PART, "experiment=scaled effort=bare", "unknown key 'games'.*# @package GROUP"),
+        (PART, "rules=unread", "rules.click has no effect"),
+        ("defaults: [override /solver: best]\n" + PART, "", "Could not override 'solver'"),
+        ("defaults: [base]\ntrials: 5", "", "mine.yaml sets trials, but .* in wins.*hydra.sweeper.params"),
+        ("defaults: [base]", "rules=modern,classic experiment=papers", "rules/modern sets convention"),
+        ("defaults: [papers]\nparts: {wins: {click: edge}}", "", "sets click, but .* in wins"),
+        ("defaults: [pattern, /rules@parts.odds: modern]", "", "pattern has no key convention"),
+        ("defaults: [mine]", "", "includes itself"),
         (PART, "--config-name nothing", "nothing"),
         ("defaults: [/solver: bset]\n" + PART, "", "solver/bset"),
         (PART, "out=hf://datasets/a/b", "minesweep publish"),
@@ -137,7 +151,63 @@ def test_what_cannot_be_honoured_is_refused(mine, arguments, words):
         expand(configure(arguments, mine))
 
 
-def test_a_colon_in_the_folder_is_no_address(cli):
+def test_only_null_unsets_a_key():
+    assert [configure(f"out={name}").out for name in ("none", "null")] == [Path("none"), Path("outputs/mine")]
+
+
+def test_the_guides_example_sets_the_keys_of_the_preset_that_it_builds_on():
+    mine = f"defaults: [games, /solver: best, /rules: modern]\n{SWEEPER}      seed: 1,2,3\n"
+    config = configure("board=beginner trials=20", mine)
+    assert expand(config) == plain(f"solver=best {MODERN} seed=1,2,3")
+
+
+VALUES = [
+    "010",
+    "0x10",
+    "1e5",
+    "1.10",
+    "'1.10'",
+    "no",
+    "null",
+    "1:30",
+    "2026-01-02",
+    "It\u2019s \u201cso\u201d",
+]
+VALUES += ["a, b", "${_v.base}", "${.base}s", "\\${text}", "${oc.select:_v.k9,4}", "${lab.size}"]
+
+
+def random_file(rng, defaults=(), package="_global_"):
+    """Sets a few keys under `_v`, some of them nested, so that files overlap."""
+    lines = [f"# @package {package}", f"defaults: [{', '.join(defaults)}]", "_v:", f"  base: {rng.random()}"]
+    lines += [f"  k{key}: {rng.choice(VALUES)}" for key in rng.sample(range(5), 2)]
+    lines += ["  deep:", f"    k{rng.randrange(3)}: {rng.choice(VALUES[:11])}", f"  list: [{rng.random()}]"]
+    return "\n".join(lines) + "\n"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_composed_values_are_those_of_hydras_own_compose(seed):
+    rng = random.Random(seed)
+    files = {f"{group}/{name}": random_file(rng) for group in ("a", "b", "c") for name in "xy"}
+    files["a/y"] = random_file(rng, rng.sample(["common", "_self_"], 2))
+    files |= {"a/common": random_file(rng), "lab/small": "# @package lab\nsize: 3"}
+    files["experiment/one"] = random_file(rng, ["_self_", *rng.choice([[], ["override /b: y"]])])
+    listed = [*rng.sample(["a: x", "b: x", "lab: small", "_self_"], 4), "experiment: one"]
+    files["main"] = (
+        random_file(rng, listed) + "parts: {p: {kind: games, solver: 'm:C', solver.m:C.v: '${_v}'}}"
+    )
+    for name, text in files.items():
+        Path("conf", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("conf", f"{name}.yaml").write_text(text, "utf-8")
+    choices = ["a=y", "+c=x", rng.choice(["b=x", "_v.base=010", "_v.base='1e3'"]), "_v.list=[1,b]"]
+    overrides = rng.sample(choices, rng.randrange(4))
+
+    with hydra.initialize_config_dir(str(Path("conf").resolve()), version_base=None):
+        theirs = OmegaConf.to_container(hydra.compose("main", overrides)._v, resolve=True)
+        [(_, [case])] = resolve(Overrides.parse(["-cd", "conf", "-cn", "main", *overrides])).parts.values()
+    assert json.dumps(case.params["v"], sort_keys=True) == json.dumps(theirs, sort_keys=True)
+
+
+def test_a_colon_in_the_folder_is_no_address(cli, no_figures):
     assert cli("run", *SAME.split(), "workers=0", "out=run:1")[0] == 0
     for command in ("verify run:1", "replay run:1 --trial 0", "publish run:1 --to data:1", "verify data:1"):
         status, _, err = cli(*command.split())

@@ -145,6 +145,10 @@ def test_logic_and_parameters_multiply_only_the_solver_that_has_them():
     assert [json.loads(params)["node_budget"] for *_, params in rows[2:]] == [400, 4000]
 
 
+def test_a_presets_logic_does_not_stop_another_solver():
+    assert set(values(plan("solver=best"), "solver", "logic")) == {("best", "exact")}
+
+
 def test_a_users_file_and_the_command_line_over_it():
     mine = save(MINE)
     assert values(plan(*mine), "convention", "click", "seed") == (
@@ -204,7 +208,9 @@ def test_the_benchmark_leaves_out_its_exact_parts_for_other_boards_or_fewer_tria
     assert (
         parts("experiment=benchmark", "board=expert") == parts("experiment=benchmark", "trials=9") == sampled
     )
-    assert plan(*save("defaults: [benchmark, _self_]\nboard: expert\ndensity: 0.9\nclick: r9c9\n"))
+    assert plan(*save("defaults: [benchmark]\nhydra: {sweeper: {params: {board: expert}}}")) == plan(
+        "experiment=benchmark", "board=expert"
+    )
 
 
 def test_a_solver_file_sets_parameters_and_the_command_line_wins():
@@ -259,6 +265,7 @@ def test_a_solver_file_sets_parameters_and_the_command_line_wins():
         ("solver.best.node_budget=5", ["Add solver=best"]),
         ("solver.safest.node_buget=5", ["mean node_budget"]),
         ("solver.safest.node_budget=0.5", ["solver.safest.node_budget", "whole number"]),
+        ("solver=fast,best logic=single,exact", ["logic=single would change nothing", "best, fast"]),
         ("logic=perfect", ["logic 'perfect'"]),
         ("workers=-1", ["workers=-1"]),
         ("cluster=somewhere", ["cluster=somewhere", "HOST:PORT"]),
@@ -278,7 +285,7 @@ def test_bad_input_is_refused_with_its_cause(cli, tmp_path, arguments, words):
     ("content", "words"),
     [
         (MINE.replace("    trials", "\ttrials"), ["line 8", "not tabs"]),
-        (MINE.replace("solver:", "board:"), ["line 7", "board is given twice"]),
+        (MINE.replace("solver:", "board:"), ["line 7", "duplicate key board"]),
         (MINE.replace("trials:", "trails:"), ["part wins", "mean trials"]),
         (MINE.replace("kind: games", "kind: game"), ["mean games"]),
         (MINE.replace("    kind: games\n", ""), ["part wins", "kind:"]),

@@ -1,19 +1,20 @@
 """A parameter reaches the user's code with the value and the type that it was given."""
 
 import json
+import re
+import shlex
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
 
 import minesweep
 from minesweep.runs.plan.config import resolve
-from minesweep.runs.plan.expand import _combinations
 from minesweep.runs.plan.keywords import with_keywords
+from minesweep.runs.plan.overrides import Overrides
 from minesweep.runs.plan.sweeps import split
-from minesweep.runs.plan.yaml_files import dump
+from minesweep.runs.plan.yaml_files import dump, load
 from runs import summary
 
 DATA = Path(__file__).parents[1] / "data" / "hydra"
@@ -51,11 +52,10 @@ def configure(*arguments, mine=PART, **keywords):
 def given(config):
     """For each seed and setting of the solver: its parameters as JSON, where 1, 1.0 and true differ."""
     return [
-        (int(seed), json.dumps({k: v for k, v in params.items() if k != "_target_"}, sort_keys=True))
-        for part in config.parts.values()
-        for case in part.cases
+        (int(seed), json.dumps({k: v for k, v in case.params.items() if k != "_target_"}, sort_keys=True))
+        for _, cases in config.parts.values()
+        for case in cases
         for seed in split("seed", case.axes["seed"])
-        for _, params in _combinations(case.code["solver"])
     ]
 
 
@@ -63,7 +63,7 @@ def check(config, expected):
     """The stored config must give the same, also once it has been read and written again."""
     expected = [each if isinstance(each, tuple) else (0, each) for each in expected]
     assert given(config) == [(seed, json.dumps(params, sort_keys=True)) for seed, params in expected]
-    for text in (stored := config.to_yaml(private=False), dump(yaml.safe_load(stored))):
+    for text in (stored := config.to_yaml(private=False), dump(load(stored))):
         assert given(configure(mine=text)) == given(config)
 
 
@@ -79,10 +79,12 @@ def check(config, expected):
         ("2026-01-02", ["2026-01-02"]),
         ("it's (fine)", ["it's (fine)"]),
         ('"Hello, world\\u201d"', ["Hello, world\u201d"]),
-        ("1,2.0,x", [1, 2.0, "x"]),
+        ("It\u2019s a \u201ccorner\u201d", ["It\u2019s a \u201ccorner\u201d"]),
+        ("1,2", ["1,2"]),
+        ("010", [8]),
         ("[0, 0.0, false, '0']", [0, 0.0, False, "0"]),
-        ("[7, 'range(2)']", [7, 0, 1]),
-        ("!!str range(2)", ["range(2)"]),
+        ("range(2)", [0, 1]),
+        ("[7, 'range(2)']", [7, "range(2)"]),
         ("[[1, 2]]", [[1, 2]]),
         ("[[], [3]]", [[], [3]]),
         ("{a: [1, 2], b: 'on'}", [{"a": [1, 2], "b": "on"}]),
@@ -90,8 +92,10 @@ def check(config, expected):
         ("${_sizes}", [8, 16]),
         ("${_sizes[1]}", [16]),
         ("range(${_sizes.0}, 10)", [8, 9]),
-        ("v${_release}", ["v1.10"]),
-        ("${.seed}", [0]),
+        ("v${_release}", ["v1.1"]),
+        ("${.depth}", [1]),
+        ("${seed}", [0]),
+        ("${oc.select:seed,3}", [0]),
         ("${oc.select:_absent,3}", [3]),
     ],
 )
@@ -143,6 +147,20 @@ def test_python_values_stay_as_they_are():
     check(config, [{"depth": value} for value in [*values[:5], 0.5, [1, 2], {"a": "b"}]])
 
 
+def test_keywords_are_not_printed_and_parsed():
+    config = configure(trials=[100, 200], out=Path("null"), solver=["exec:./a", "plain"])
+    cases = config.parts["wins"][1]
+    assert [(case.name, case.axes["trials"]) for case in cases] == [
+        ("exec:./a", [100, 200]),
+        ("plain", [100, 200]),
+    ]
+    again = resolve(Overrides.parse(shlex.split(config.overrides.command(private=True))[2:]))
+    assert (config.out, again.out) == (Path("null"), Path("null"))
+    assert [(case.name, split("trials", case.axes["trials"])) for case in again.parts["wins"][1]] == [
+        (case.name, ["100", "200"]) for case in cases
+    ]
+
+
 def test_a_part_may_take_the_files_own_value_of_a_key():
     mine = f"seed: [3, 4]\n{PART}    seed: ${{seed}}\n    solver.plain.depth: ${{seed}}\n"
     check(configure(mine=mine), [(3, {"depth": 3}), (4, {"depth": 4})])
@@ -152,18 +170,23 @@ def test_what_the_environment_gave_is_noted_and_is_not_evaluated(monkeypatch):
     for name, text in {"KEY": "${oc.env:HOME}", "DEPTH": "7", "PLACE": "there"}.items():
         monkeypatch.setenv(name, text)
     Path("conf/solver/plain.yaml").write_text(
-        "_target_: echo.Echo\nkey: k=${oc.env:KEY}\nb: ${oc.env:NO_SUCH,x}"
+        "_target_: echo.Echo\nkey: k=${oc.env:KEY}\ncopy: ${.key}\nb: ${oc.env:NO_SUCH,x}"
     )
     config = configure("solver.plain.depth=${oc.decode:${oc.env:DEPTH}}", "hydra.run.dir=${oc.env:PLACE}")
-    assert config.from_environment == ["${oc.env:HOME}", "7"]
-    check(config, [{"key": "k=${oc.env:HOME}", "b": "x", "depth": 7}])
+    assert config.from_environment == {
+        "solver.plain.key": {"KEY": "${oc.env:HOME}"},
+        "solver.plain.copy": {"KEY": "${oc.env:HOME}"},
+        "solver.plain.depth": {"DEPTH": "7"},
+    }
+    assert not re.search("HOME|7", config.to_yaml(private=False))
+    check(config, [{"key": "k=${oc.env:HOME}", "copy": "k=${oc.env:HOME}", "b": "x", "depth": 7}])
 
 
 def test_each_parameter_is_one_word_of_a_programs_command():
     Path("conf/solver/bot.yaml").write_text('command: ./bot -d ${depth} "--tag=${tag}"\ndepth: 1\ntag: a b;c')
     config = configure("solver=bot", "solver.bot.depth=2,3")
-    assert [case.code["solver"]["bot"]["_target_"] for case in config.parts["wins"].cases] == [
-        [f"exec:./bot -d {depth} '--tag=a b;c'"] for depth in (2, 3)
+    assert [case.params["_target_"] for case in config.parts["wins"][1]] == [
+        f"exec:./bot -d {depth} '--tag=a b;c'" for depth in (2, 3)
     ]
     assert "./bot" not in config.to_yaml(private=False)
     with pytest.raises(minesweep.InputError, match=r"solver.bot.dpeth would have no effect"):
@@ -171,7 +194,7 @@ def test_each_parameter_is_one_word_of_a_programs_command():
 
 
 def doubling(first, step):
-    return "".join([f"_a0: {first}\n", *(step.format(n + 1, n) + "\n" for n in range(60))])
+    return "".join([f"_a0: {first}\n", *(step.format(n + 1, n) + "\n" for n in range(14))])
 
 
 @pytest.mark.parametrize(
@@ -179,27 +202,28 @@ def doubling(first, step):
     [
         (doubling("&a0 [1]", "_a{0}: &a{0} [*a{1}, *a{1}]"), "aliases repeat"),
         (doubling("&a0 {k: 1}", "_a{0}: &a{0} {{<<: [*a{1}, *a{1}]}}"), "aliases repeat"),
-        (doubling("''", "_a{0}: ${{_a{1}}}${{_a{1}}}"), "interpolation"),
-        (doubling("x" * 10_000, "_a{0}: ${{_a{1}}}${{_a{1}}}"), "interpolation"),
-        (doubling("[1]", "_a{0}: ['${{_a{1}}}', '${{_a{1}}}']"), "interpolation"),
-        ("_a60: ${_b}\n_b: ${_a60}\n", "names itself"),
-        ("_a60: &a [*a]\n", "its own alias"),
-        ("_a60: " + "[" * 1000 + "\n", "nests too deeply"),
+        (doubling("''", "_a{0}: ${{_a{1}}}${{_a{1}}}"), "interpolations take more"),
+        (doubling("x" * 10_000, "_a{0}: ${{_a{1}}}${{_a{1}}}"), "interpolations take more"),
+        (doubling("[1]", "_a{0}: ['${{_a{1}}}', '${{_a{1}}}']"), "interpolations take more"),
+        ("_a14: ${_b}\n_b: ${_a14}\n", "Recursive interpolation"),
+        ("_a14: &a [*a]\n", "its own alias"),
+        ("_a14: " + "[" * 1000 + "\n", "nests too deeply"),
     ],
     ids=lambda value: "",
 )
-def test_a_file_that_doubles_or_loops_is_refused(mine, words):
+def test_a_file_that_doubles_or_loops_is_refused(mine, words, monkeypatch):
+    monkeypatch.setattr("minesweep.runs.plan.interpolation._MOST_STEPS", 200)  # each takes a millisecond
     with pytest.raises(minesweep.InputError, match=words):
-        configure("solver.plain.depth=${_a60}", mine=mine + PART)
+        configure("solver.plain.depth=${_a14}", mine=mine + PART)
 
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
         ("solver.plain.depth=???", "solver.plain.depth has no value"),
-        ("solver.plain.depth=${sede}", "sede} names no key"),
-        ("solver.plain.depth=${oc.env:NO_SUCH}", "environment has no NO_SUCH"),
-        ("solver.plain.depth=${nothing:1}", "cannot evaluate"),
+        ("solver.plain.depth=${sede}", "key 'sede' not found"),
+        ("solver.plain.depth=${oc.env:NO_SUCH}", "'NO_SUCH' not found"),
+        ("solver.plain.depth=${nothing:1}", "cannot resolve"),
         ("solver.plain.depth=[]", r"write \[\[\]\]"),
         ("solver.plain.depth=2,000", "write 2000"),
         ("solver.plain.depth.x=1", "depth is no mapping"),

@@ -95,7 +95,7 @@ def test_two_versions_get_their_parameters_and_are_named_by_what_was_swept(
 
 @pytest.mark.parametrize(
     ("key", "words"),
-    [("best@1.fifty_fifty", "solver.best@1 'fifty_fifty'"), ("best.effort", "best does not play")],
+    [("best@1.fifty_fifty", "solver.best@1 'fifty_fifty'"), ("best.effort", "best is not in the run")],
 )
 def test_a_parameter_that_no_playing_version_has_is_refused(version_7, cli, key, words):
     status, _, err = cli("run", *GAMES, "solver=best@1", f"solver.{key}=0", "--dry-run")

@@ -8,7 +8,7 @@ Each key takes a value, a list (a,b) or range(start,stop,step). Their product is
   mines        replaces the board's mine count, as does density (0.2 or 20%)
   convention   safe, opening, unprotected, relocate
   click        corner, edge, centre, r3c3, all
-  solver       safest, fast, best, chat, module:Class, exec:COMMAND; solver.NAME.PARAM sets a parameter
+  solver       naive, safest, fast, best, chat, module:Class, exec:COMMAND; solver.NAME.PARAM is a parameter
   measure      module:function, your own function of a game; measure.NAME.PARAM likewise
   logic        single, subset, exact
   method       for no_guess: uniform, or repair for dense boards

@@ -30,7 +30,7 @@ from minesweep.model.table import TEXT
 from minesweep.model.tally import Shard
 from minesweep.players.player import unversioned
 from minesweep.runs.plan.overrides import is_parameter, without_programs
-from minesweep.runs.plan.yaml_files import Written, dump, load, map_leaves, typed
+from minesweep.runs.plan.yaml_files import dump, load, map_leaves
 from minesweep.runs.store import Store
 from minesweep.runs.store.manifest import RunRecord
 from minesweep.runs.store.packs import ShardWithRows
@@ -87,7 +87,8 @@ class Rules:
 
     @cached_property
     def _environment_numbers(self) -> list[Any]:
-        values = (typed(Written(text.strip(), "plain")) for text in self.from_environment)
+        words = (text.strip() for text in self.from_environment)
+        values = (load(word) for word in words if re.fullmatch(r"[-+]?\.?[^\W_][\w.+-]*", word))
         return [value for value in values if isinstance(value, int | float)]
 
     def point(self, point: Point) -> Point:
@@ -113,9 +114,8 @@ class Rules:
         """A stored config, or the part of it under `key`."""
         if is_parameter(key) and not _is_built_in(key):
             if key.endswith("._target_"):
-                return map_leaves(node, lambda _, text: without_programs(text))
-            # A plain `str` is written so that nothing in it is evaluated.
-            return self.value(key, map_leaves(node, lambda _, leaf: _final(typed(leaf))))
+                return map_leaves(node, without_programs)
+            return self.value(key, node)
         if isinstance(node, dict):
             prefix = f"{key}." if key.partition(".")[0] in CODE_KEYS else ""
             return {without_programs(at): self._settings(item, prefix + at) for at, item in node.items()}
@@ -223,7 +223,3 @@ def _suggests_secret(name: str) -> bool:
 
 def _is_built_in(key: str) -> bool:
     return key.startswith("solver.") and unversioned(key.split(".")[1]) in BUILT_IN
-
-
-def _final(leaf: Any) -> Any:
-    return str(leaf) if isinstance(leaf, Written) else leaf

@@ -25,6 +25,7 @@ class Order:
         alone = replace(typed, values=typed.values | {"workers": "0"})
         commands = typed.command(private=False), typed.command(private=True), alone.command(private=True)
         places = config.out, config.cluster, config.workers
-        return cls(
-            config.experiment, *places, *commands, config.to_yaml(private=False), config.from_environment
+        texts = sorted(
+            {text for variables in config.from_environment.values() for text in variables.values()}
         )
+        return cls(config.experiment, *places, *commands, config.to_yaml(private=False), texts)

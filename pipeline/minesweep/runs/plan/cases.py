@@ -1,100 +1,86 @@
-"""From the settings that reach a case to its final values, with no interpolation left."""
+"""From the settings that reach a case to its final values, with no interpolation left.
 
+A case is split into one for each solver or measure, each combination of its parameters, and each value of the
+axes that interpolations name. So an interpolation follows a swept key, point by point.
+"""
+
+import shlex
 from collections.abc import Iterator, Sequence
-from functools import partial
+from itertools import product
+from math import prod
 from typing import Any, NamedTuple
 
 from minesweep.base.errors import InputError
 from minesweep.model.axes import CODE_KEYS
 from minesweep.model.kind import Kind
-from minesweep.runs.plan import parameters
 from minesweep.runs.plan.config_files import ConfigFiles
 from minesweep.runs.plan.contests import DEFAULT_CAP
-from minesweep.runs.plan.interpolation import Scope, Sweep, Swept
-from minesweep.runs.plan.overrides import is_parameter
-from minesweep.runs.plan.parts import Assignment
-from minesweep.runs.plan.sweeps import Setting, check_size, split
-from minesweep.runs.plan.yaml_files import Written
+from minesweep.runs.plan.interpolation import Scope, escaped, named_in
+from minesweep.runs.plan.parameters import COMMAND, TARGET, full_name, variants_of
+from minesweep.runs.plan.sweeps import check_size, parse, split
+from minesweep.runs.plan.yaml_files import leaves
 
 
 class Case(NamedTuple):
-    """A grid of points: the product of its axes, where each solver or measure adds its own parameters."""
+    """A grid of points that share one solver or measure, if their kind has any."""
 
-    axes: dict[str, Setting]
-    code: dict[str, dict[str, dict[str, list[Any]]]]  # `solver` or `measure`, its name, a parameter: values
-
-
-def cases_of(kind: Kind, settings: Sequence[Assignment], files: ConfigFiles, scope: Scope) -> Iterator[Case]:
-    """One case, or one for each value of the swept keys that interpolations name."""
-    pending, count = [dict[str, Any]()], 1
-    while pending:
-        pinned = pending.pop()
-        try:
-            yield _case(kind, settings, files, Scope(scope.tree, scope.from_environment, scope.part, pinned))
-        except Swept as swept:
-            count += len(swept.values) - 1
-            check_size(count)
-            pending += [pinned | {swept.key: value} for value in reversed(swept.values)]
+    axes: dict[str, Any]  # each a value, a list or a range
+    group: str  # `solver`, `measure`, or empty
+    name: str
+    params: dict[str, Any]
+    secret: dict[str, tuple[Any, dict[str, str]]]  # a parameter as it was written, and the variables it read
 
 
-def check_parameters_have_owners(settings: Sequence[Assignment], cases: Sequence[Case]) -> None:
-    names = {(group, name) for case in cases for group, named in case.code.items() for name in named}
-    for key in dict.fromkeys(each.key for each in settings if is_parameter(each.key)):
-        if not any(parameters.parameter_of(key, group, name) for group, name in names):
-            group, _, rest = key.partition(".")
-            owner = rest.rpartition(".")[0] if ":" in rest else rest.partition(".")[0]
-            idle = "does not play" if group == "solver" else "is not measured"
-            raise InputError(f"{key} is set, but {owner} {idle}. Add {group}={owner}, or leave it out.")
-
-
-def _case(kind: Kind, settings: Sequence[Assignment], files: ConfigFiles, scope: Scope) -> Case:
-    given = {each.key: each.value for each in settings if each.key in kind.axes}
+def cases_of(
+    kind: Kind, settings: Sequence[tuple[str, Any]], files: ConfigFiles, scope: Scope
+) -> Iterator[Case]:
+    given = {key: value for key, value in dict(settings).items() if value is not None}
     defaults = {key: axis.default for key, axis in kind.axes.items()}
-    if given.get("decide") is not None:
-        defaults["trials"] = str(DEFAULT_CAP)
-
-    def setting(key: str) -> Setting:
-        found = scope.axis(key, given.get(key))
-        return defaults[key] if found is None else found
-
-    def values(key: str) -> list[Any]:
-        found = setting(key)
-        return [None] if found is None else [_as_written(text) for text in split(key, found)]
-
-    sweeps = {key: Sweep(key, partial(values, key)) for key in kind.axes}
-    scope.point.update(sweeps)
-    trees = {}
-    for group in (group for group in CODE_KEYS if group in kind.axes):
-        for name in filter(None, scope.values(sweeps[group])):
-            stored_name, tree = _parameters(group, str(name), settings, files, scope)
-            trees[group, stored_name] = tree
-            scope.point.update({f"{group}.{name}": tree, f"{group}.{stored_name}": tree})
-
-    axes = {}
-    for key in (key for key in kind.axes if key not in CODE_KEYS):
-        with scope.computing(key):
-            axes[key] = str(scope.pinned[key]) if key in scope.pinned else setting(key)
-    case = Case(axes, {group: {} for group in CODE_KEYS if group in kind.axes})
-    for (group, name), tree in trees.items():
-        case.code[group][name] = parameters.final_values(f"{group}.{name}", tree, scope)
-    return case
+    defaults |= {"trials": str(DEFAULT_CAP)} if "decide" in given else {}
+    axes = {key: scope.swept(given.get(key, default)) for key, default in defaults.items()}
+    group = next((key for key in CODE_KEYS if key in axes), "")
+    chosen = scope.resolve(axes, group) if group else None
+    axes.pop(group, None)
+    for typed in split(group, chosen) if chosen is not None else [""]:
+        name, variants = variants_of(group, typed, settings, files, scope) if typed else ("", [{}])
+        named = (words := named_in([axes, variants])) and words | scope.named
+        followed = {at: split(at, axes[at]) for at in axes if at in named and _is_literal(axes[at])}
+        check_size(len(variants) * prod(map(len, followed.values())))
+        for params, *texts in product(variants, *followed.values()):
+            pinned = dict(zip(followed, texts, strict=True))
+            point = axes | {key: parse(key, pinned[key])[0] for key in pinned} | {group: {name: params}}
+            resolved = {key: pinned.get(key) or scope.resolve(point, key) for key in axes}
+            resolved = {key: defaults[key] if value is None else value for key, value in resolved.items()}
+            yield Case(resolved, group, full_name(group, name), *_parameters(point, group, name, scope))
 
 
-def _as_written(text: str) -> str:
-    """So that `${seed}` gives a number. A program's command is not evaluated again."""
-    return text if "${" in text else Written(text, "plain")
+def _is_literal(value: Any) -> bool:
+    return value is not None and not named_in(value)
 
 
-def _parameters(
-    group: str, name: str, settings: Sequence[Assignment], files: ConfigFiles, scope: Scope
-) -> tuple[str, dict[str, Any]]:
-    stored_name, file = parameters.read_file(group, name, files, scope.tree)
-    own = []
-    for _, key, value in settings:
-        if param := parameters.parameter_of(key, group, name) or parameters.parameter_of(
-            key, group, stored_name
-        ):
-            own.append((param, value))
-    if any(param == parameters.TARGET for param, _ in own):  # as in a stored config, which needs no file
-        stored_name, file = name, {}
-    return stored_name, parameters.with_settings(group, stored_name, file, own, scope)
+def _parameters(point: dict[str, Any], group: str, name: str, scope: Scope) -> tuple[dict[str, Any], Any]:
+    """Resolve the parameters of a point's solver or measure. A program's `command` becomes its `_target_`."""
+    written, params, secret = point[group][name], {}, dict[str, Any]()
+    is_program = COMMAND in written and TARGET not in written
+    for param in (param for param in written if not (is_program and param == COMMAND)):
+        params[param] = scope.resolve(point, group, name, param)
+        secret |= {param: (written[param], scope.variables)} if scope.variables else {}
+    if is_program:
+        # The command is split into words first, so that a parameter stays one word whatever it holds.
+        words = _words(key := f"{group}.{name}", written[COMMAND])
+        if idle := next((param for param in params if param not in named_in(written)), None):
+            raise InputError(f"{key}.{idle} would have no effect. Put ${{{idle}}} in its command.")
+        point = point | escaped(params) | {group: {name: written | {COMMAND: words}}}
+        params[TARGET] = "exec:" + shlex.join(map(str, leaves(scope.resolve(point, group, name, COMMAND))))
+        secret |= {TARGET: ("exec:COMMAND", scope.variables)} if scope.variables else {}
+    return params, secret
+
+
+def _words(key: str, command: Any) -> list[Any]:
+    try:
+        words = command if isinstance(command, list) else shlex.split(str(command or ""))
+    except ValueError as error:
+        raise InputError(f"{key}.command cannot be split into words ({error}). Mend its quotes.") from None
+    if not words:
+        raise InputError(f"{key}.command needs one command, such as `./my_solver --depth ${{depth}}`.")
+    return words

@@ -3,116 +3,92 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from minesweep.base.errors import InputError
 from minesweep.model.axes import whole
 from minesweep.model.kind import Kind
-from minesweep.runs.plan.cases import Case, cases_of, check_parameters_have_owners
+from minesweep.runs.plan.cases import Case, cases_of
 from minesweep.runs.plan.compose import compose
 from minesweep.runs.plan.config_files import BUILT_IN_CONF, ConfigFiles
-from minesweep.runs.plan.interpolation import Scope
-from minesweep.runs.plan.overrides import (
-    PLACE_KEYS,
-    RUN_DIR,
-    Overrides,
-    canonical_key,
-    unquoted,
-    without_programs,
-)
-from minesweep.runs.plan.parameters import TARGET
-from minesweep.runs.plan.parts import Assignment, parts_of
-from minesweep.runs.plan.yaml_files import Written, dump, map_leaves, read_mapping, typed
-
-
-class Part(NamedTuple):
-    kind: Kind
-    cases: list[Case]
+from minesweep.runs.plan.interpolation import Scope, escaped
+from minesweep.runs.plan.overrides import PLACE_KEYS, RUN_DIR, Overrides, unquoted, without_programs
+from minesweep.runs.plan.parameters import TARGET, check_owners
+from minesweep.runs.plan.parts import parts_of
+from minesweep.runs.plan.sweeps import is_range
+from minesweep.runs.plan.yaml_files import AXES, dump, map_leaves, read_mapping
 
 
 @dataclass(frozen=True)
 class Config:
     experiment: str
-    parts: dict[str, Part]
+    parts: dict[str, tuple[Kind, list[Case]]]
     out: Path
     cluster: str
     workers: int | None
     overrides: Overrides
-    from_environment: list[str]  # the texts that `${oc.env:...}` gave, which must never be published
+
+    @property
+    def from_environment(self) -> dict[str, dict[str, str]]:
+        """For each `solver.NAME.PARAM` that `${oc.env:...}` went into, the variables and their texts."""
+        found: dict[str, dict[str, str]] = {}
+        for case in (case for _, cases in self.parts.values() for case in cases):
+            for param, (_, variables) in case.secret.items():
+                found.setdefault(f"{case.group}.{case.name}.{param}", {}).update(variables)
+        return found
 
     def to_yaml(self, private: bool) -> str:
-        """An experiment file that makes the same points. Unless `private`, without places or commands."""
+        """Write an experiment file for the same points. Unless `private`, leave out places and commands."""
         content: dict[str, Any] = {"experiment": self.experiment}
         if private:
-            content |= {"out": str(self.out), "cluster": self.cluster, "workers": self.workers}
+            content |= {"out": escaped(str(self.out)), "cluster": self.cluster, "workers": self.workers}
         content["parts"] = {}
-        for name, part in self.parts.items():
-            first, *others = cases = [_settings(case, private) for case in part.cases]
+        for name, (kind, written) in self.parts.items():
+            first, *others = cases = [_settings(case, private) for case in written]
             # By `repr`, since 0, 0.0 and False are equal but make different points.
-            common = {
-                k: v for k, v in first.items() if all(k in at and repr(at[k]) == repr(v) for at in others)
-            }
+            common = {k: v for k, v in first.items() if all(repr(at.get(k, ...)) == repr(v) for at in others)}
             cases = [{key: value for key, value in case.items() if key not in common} for case in cases]
-            content["parts"][name] = {"kind": part.kind.name, **common} | ({"cases": cases} if others else {})
+            content["parts"][name] = {"kind": kind.name, **common} | ({"cases": cases} if others else {})
         return dump(content)
 
 
 def resolve(overrides: Overrides) -> Config:
-    try:
-        return _resolve(overrides)
-    except RecursionError:
-        raise InputError(
-            "an interpolation names itself, or values nest too deeply. Break the loop."
-        ) from None
-
-
-def _resolve(overrides: Overrides) -> Config:
-    files, from_environment = ConfigFiles(overrides.config_dir), set[str]()
-    parts, scopes, settings = dict[str, Part](), list[Scope](), list[Assignment]()
+    files, parts, scopes, keys = ConfigFiles(overrides.config_dir), {}, [], []
     for composed in compose(overrides, files):
-        tree = composed.tree | {key: value for layer in composed.given for key, value in layer.items()}
-        scopes.append(Scope(tree, from_environment))
-        for name, (kind, written) in parts_of(composed, scopes[-1]).items():
-            scope = Scope(tree, from_environment, name)
+        scopes.append(scope := Scope(composed.tree | composed.given))
+        for name, (kind, written) in parts_of(composed, scope).items():
             cases = {repr(case): case for each in written for case in cases_of(kind, each, files, scope)}
-            parts[name + composed.suffix] = Part(kind, list(cases.values()))
-            settings += [setting for each in written for setting in each]
-    check_parameters_have_owners(settings, [case for part in parts.values() for case in part.cases])
+            parts[name + composed.suffix] = kind, list(cases.values())
+            keys += [key for each in written for key, _ in each]
+        for group in composed.namespaces - scope.named:
+            if idle := composed.tree[group].keys() & set(AXES):
+                raise InputError(f"{group}.{min(idle)} has no effect. Take the @package line off its file.")
+    check_owners(keys, {(case.group, case.name) for _, cases in parts.values() for case in cases})
 
-    scope = Scope(scopes[0].tree, set())  # a place is no parameter, so its text is not noted
-    places = read_mapping(BUILT_IN_CONF / "config.yaml")
-    places |= {canonical_key(str(key)): value for key, value in scope.tree.items()}
-    out, cluster, workers = (_single(key, scope.axis(key, places[key])) for key in PLACE_KEYS)
-    if out and re.match(r"\w+://", out):
-        raise InputError(
-            f"out={out}: a run goes into a folder on this machine. Send it on with `minesweep publish`."
-        )
-    if out and "out" not in overrides.values:  # it may hold the time, so the command to go on must name it
+    top = read_mapping(BUILT_IN_CONF / "config.yaml") | {at.lower(): to for at, to in scopes[0].tree.items()}
+    places = {key: _single(key, scopes[0].resolve({key: top[key]}, key)) for key in PLACE_KEYS}
+    if "://" in (out := places["out"] or ""):
+        raise InputError(f"out={out}: a run goes into a local folder. Send it on with `minesweep publish`.")
+    if out and "out" not in overrides.given:  # it may hold the time, so the command to go on must name it
         values = {key: text for key, text in overrides.values.items() if key != RUN_DIR}
         overrides = replace(overrides, values=values | {"out": out})
-    experiment = scope.tree["experiment"]
-    return Config(
-        experiment,
-        parts,
-        Path(out).expanduser() if out else Path("outputs", experiment),
-        *places_of({"cluster": cluster, "workers": workers}),
-        overrides,
-        sorted(from_environment),
-    )
+    folder = Path(out).expanduser() if out else Path("outputs", top["experiment"])
+    return Config(top["experiment"], parts, folder, *places_of(places), overrides)
 
 
 def places_of(values: Mapping[str, str | None]) -> tuple[str, int | None]:
-    """`cluster` and `workers`."""
+    """Read `cluster` and `workers`."""
     workers = values.get("workers") or "auto"
     count = None if workers.lower() == "auto" else whole(0, 100_000)("workers", workers)
     return _cluster(values.get("cluster") or "local"), count
 
 
 def _single(key: str, value: Any) -> str | None:
-    if isinstance(value, list) or value == "":
+    if isinstance(value, list | dict) or value == "":
         raise InputError(f"{key} takes one value. Give one, or leave the key out.")
-    return None if value is None else unquoted(value)
+    return None if value is None else unquoted(str(value))
 
 
 def _cluster(text: str) -> str:
@@ -128,27 +104,20 @@ def _cluster(text: str) -> str:
 
 
 def _settings(case: Case, private: bool) -> dict[str, Any]:
-    """A case as the keys of an experiment's file."""
-
-    def hidden(text: str) -> str:
-        return text if private else without_programs(text)
-
-    def shown(_: str, text: str) -> Any:
-        if re.fullmatch(r"0|[1-9]\d*|0\.\d{0,3}[1-9]|true|false", text):
-            return typed(Written(text, "plain"))  # so that it is written without quotes
-        return text if "${" in text else Written(text, "plain")  # an axis reads text, so it needs no tag
-
-    settings = {key: map_leaves(setting, shown) for key, setting in case.axes.items() if setting is not None}
-    for group, named in case.code.items():
-        names = [hidden(name) for name in named]
-        settings[group] = names if names[1:] else next(iter(names), None)
-        for name, swept in zip(names, named.values(), strict=True):
-            for param, values in swept.items():
-                if param == TARGET:
-                    values = [
-                        hidden(value) for value in values if isinstance(value, str)
-                    ]  # or it is an object
-                if values:
-                    is_plain = len(values) == 1 and not isinstance(values[0], list)
-                    settings[f"{group}.{name}.{param}"] = values[0] if is_plain else values
+    """Write a case as the keys of an experiment's file."""
+    name = case.name if private else without_programs(case.name)
+    settings = escaped(map_leaves(case.axes, _unquoted_count) | {case.group: name or None})
+    settings = {key: value for key, value in settings.items() if value is not None}
+    for param, value in case.params.items():
+        if param == TARGET and not isinstance(value, str):  # an object cannot be written
+            continue
+        value = without_programs(value) if param == TARGET and not private else value
+        value = case.secret[param][0] if param in case.secret else escaped(value)
+        is_like_a_sweep = isinstance(value, list) or is_range(value) or param in case.secret
+        settings[f"{case.group}.{name}.{param}"] = [value] if is_like_a_sweep else value
     return settings
+
+
+def _unquoted_count(value: Any) -> Any:
+    is_count = re.fullmatch(r"(0|[1-9]\d*)(\.0|e\d)?", text := str(value))
+    return int(Decimal(text)) if is_count else text if isinstance(value, str) else value

@@ -13,7 +13,7 @@ DEFAULT_CAP = 10**9  # on the trials of a contest, if `trials` is not set beside
 
 
 def with_rivals(requests: Sequence[Request]) -> list[Request]:
-    """The requests, whose contests so far have only a margin."""
+    """Tell each request's contest, which so far has only a margin, which points are its members."""
     groups: defaultdict[tuple[object, float], list[Request]] = defaultdict(list)
     for request in requests:
         if request.contest:

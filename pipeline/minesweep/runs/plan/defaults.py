@@ -1,171 +1,109 @@
-"""Following `defaults` lists with Hydra.
+"""Having Hydra follow the `defaults` lists, and OmegaConf merge the files that they name.
 
-Hydra decides which file's value wins, but the values never pass through it. It composes outlines of the
-files, in which each value is an index into a table. So values keep their form, and each has a known source.
+These are the two steps of `hydra.compose`. We take them one by one, because `compose` needs Hydra's global
+state, which may be the calling program's, and does not tell which file set a key.
 """
 
-import json
 import re
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any
 
-import yaml
-from hydra import compose, initialize_config_dir
-from hydra.core.global_hydra import GlobalHydra
-from hydra.errors import ConfigCompositionException, HydraException, MissingConfigException
+from hydra._internal.config_repository import ConfigRepository
+from hydra._internal.core_plugins.file_config_source import FileConfigSource
+from hydra._internal.defaults_list import create_defaults_list
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import HydraException, MissingConfigException
+from hydra.plugins.config_source import ConfigResult
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from minesweep.base.errors import InputError
 from minesweep.model.axes import CODE_KEYS
-from minesweep.runs.plan.config_files import SUFFIXES, ConfigFiles
-from minesweep.runs.plan.yaml_files import map_leaves, read_mapping, read_text
-from minesweep_engine.solvers.registry import BUILT_IN
+from minesweep.runs.plan.config_files import ConfigFiles
+from minesweep.runs.plan.overrides import UNSETS, canonical_key
+from minesweep.runs.plan.parameters import is_built_in
+from minesweep.runs.plan.yaml_files import AXES, read_mapping, read_text
 
-_GLOBAL = "_global_"
-_CHOSEN = "_chosen"  # the name of the experiment's own outline
-_HYDRA = "_hydra"  # Hydra would drop a `hydra` block
-_ORDER = "_order"  # each outline adds its file's number here, so the keys show the order of merging
-# Hydra's own settings go unused here, and loading them would take most of the time.
-_UNUSED = ("output", "launcher", "sweeper", "help", "hydra_help", "hydra_logging", "job_logging", "env")
+_ROOT = "_root_"  # lists the file that the run starts from
 
 
-class Merged(NamedTuple):
-    tree: dict[str, Any]
-    ranks: dict[str, Any]  # the same tree, with the rank of each value's file. A higher rank is stronger
-    namespaces: set[str]  # the groups whose keys are only there to be interpolated
+class _Source(FileConfigSource):
+    """Reads the presets and the user's files. One with no `@package` header goes to the top of the config."""
+
+    def __init__(self, files: ConfigFiles, start: Path, group: str) -> None:
+        super().__init__("minesweep", "")
+        self._files, self._start = files, {f"{group}/{start.name}".lstrip("/"): start}
+
+    def is_group(self, config_path: str) -> bool:
+        return bool(self._files.group(config_path))
+
+    def is_config(self, config_path: str) -> bool:
+        group, _, name = config_path.rpartition("/")
+        return config_path == _ROOT or is_built_in(group, name) or bool(self._path(config_path))
+
+    def load_config(self, config_path: str) -> ConfigResult:
+        content: dict[str, Any] = {"defaults": [*self._start]} if config_path == _ROOT else {}
+        package = None
+        # Choosing a solver or a measure only names it. Its file is read if it runs.
+        if (path := self._path(config_path)) and config_path.partition("/")[0] not in CODE_KEYS:
+            content, package = read_mapping(path), self._get_header_dict(read_text(path))["package"]
+        if plugin := re.search(r"(?:'|override )/?hydra/(\w+)", str(content.get("defaults"))):
+            content = {"hydra": {plugin[1]: "chosen"}}  # to be refused, as any other key of Hydra's is
+        header: dict[str, str | None] = {"package": package or "_global_"}
+        return ConfigResult(self.provider, self.path, OmegaConf.create(content), header)
+
+    def list(self, config_path: str, results_filter: object) -> list[str]:
+        return list(self._files.group(config_path))
+
+    def _path(self, config_path: str) -> Path | None:
+        group, _, name = config_path.removesuffix(".yaml").rpartition("/")
+        return self._start.get(config_path) or self._files.group(group).get(name)
 
 
-class _File(NamedTuple):
-    group: str
-    name: str
-    content: dict[str, Any]
-    package: str = _GLOBAL
-
-
-def merge(files: ConfigFiles, path: Path, choices: Mapping[str, str | None], primary: bool) -> Merged:
-    """`choices` select from groups. A `primary` file stands above `experiment/`, and any other in it."""
-    own = _File("" if primary else "experiment", _CHOSEN, read_mapping(path))
-    others, namespaces = _other_files(files, path)
-    sources, values = [own, *others], list[tuple[int, Any]]()
-    with tempfile.TemporaryDirectory() as folder, _explaining(path), _own_hydra():
-        for number, file in enumerate(sources):
-            _write_outline(Path(folder), file, number, values)
-        outline = _compose(Path(folder), f"{own.group}/{own.name}".lstrip("/"), choices)
-
-    # Experiments rank in the order of merging. Groups go over the included ones, and under the user's own.
-    order = [number for number in map(int, outline[_ORDER]) if sources[number].group in ("", "experiment")]
-    ranks: dict[int, float] = {number: rank for rank, number in enumerate(order)}
-    of_groups = max((rank for number, rank in ranks.items() if number), default=-1) + 0.5
-    if primary:
-        ranks[0] = len(order)
-    outline = _without_order(outline)
-    return Merged(
-        map_leaves(outline, lambda _, index: values[index][1]),
-        map_leaves(outline, lambda _, index: ranks.get(values[index][0], of_groups)),
-        namespaces,
-    )
-
-
-def _other_files(files: ConfigFiles, own: Path) -> tuple[list[_File], set[str]]:
-    """Every file that `defaults` could name, and the groups that are namespaces."""
-    found = []
-    built_in = [*BUILT_IN, *(f"{name}@{version}" for name in BUILT_IN for version in BUILT_IN[name])]
-    for key in CODE_KEYS:  # choosing one only names it: its file is read if it runs
-        names = (*(built_in if key == "solver" else ()), *files.group(key))
-        found += [_File(key, name, {f"/{key}": {name: None}}) for name in names]
-
-    paths = {(group, name): path for group in ("", "experiment") for name, path in files.group(group).items()}
-    for group in ("experiment", *files.own_groups) if files.user_dir else ():
-        for path in sorted(Path(files.user_dir or "", group).rglob("[!.]*")):
-            if path.suffix.lower() in SUFFIXES:
-                paths[path.parent.relative_to(files.user_dir or "").as_posix(), path.stem] = path
-    readable = {}
-    for place, path in paths.items():
-        with suppress(InputError):  # if this one is needed, Hydra says that it is missing
-            readable[place] = read_text(path), read_mapping(path)
-    all_text = "".join([read_text(own), *(text for text, _ in readable.values())])
-    namespaces = set()
-    for (group, name), (text, content) in readable.items():
-        header = re.match(r"(?:[ ]*(?:#.*)?\n)*?[ ]*#\s*@package\s+(\S+)", text)
-        package = header[1] if header and not group.startswith("experiment") else _GLOBAL
-        top_group = group.partition("/")[0]
-        if not header and top_group in files.own_groups and ("/" in group or f"${{{group}." in all_text):
-            package = group.replace("/", ".")
-            namespaces.add(top_group)
-        found.append(_File(group, name, content, package))
-    return found, namespaces
-
-
-def _write_outline(folder: Path, file: _File, number: int, values: list[tuple[int, Any]]) -> None:
-    def outlined(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {str(key): outlined(item) for key, item in value.items()}
-        values.append((number, value))
-        return len(values) - 1
-
-    content = {_HYDRA if key == "hydra" else key: value for key, value in file.content.items()}
-    defaults = content.pop("defaults", [])
-    for entry in list(defaults) if isinstance(defaults, list) else ():
-        if plugin := re.search(r"(?<![\w/])/?hydra/([\w/]+)", str(entry)):
-            defaults.remove(entry)
-            content[_HYDRA] = {plugin[1]: None}  # so that it is refused as any other `hydra` key is
-    outline = outlined(content) | {_ORDER: {number: None}, "defaults": defaults}
-    path = folder / file.group / f"{file.name}.yaml"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"# @package {file.package}\n{json.dumps(outline, ensure_ascii=False)}", "utf-8")
-
-
-def _without_order(outline: Any) -> Any:
-    if not isinstance(outline, dict):
-        return outline
-    kept = (key for key in outline if key != _ORDER)
-    return {"hydra" if key == _HYDRA else key: _without_order(outline[key]) for key in kept}
-
-
-def _compose(folder: Path, chosen: str, choices: Mapping[str, str | None]) -> dict[str, Any]:
-    overrides = [f"~{group}" if name is None else f"{group}='{name}'" for group, name in choices.items()]
-    declared: list[str] = []
-    while True:
-        defaults = ["_self_", *({group: None} for group in declared), chosen]
-        defaults += [{f"override hydra/{group}": None} for group in _UNUSED]
-        (folder / "_root.yaml").write_text(json.dumps({"defaults": defaults}), "utf-8")
-        try:
-            with initialize_config_dir(str(folder), version_base=None):
-                return cast(dict[str, Any], OmegaConf.to_container(compose("_root", overrides)))
-        except ConfigCompositionException as error:
-            # Hydra overrides only a group that some file lists, and refuses one that two files list.
-            unlisted = re.search(r"Could not override '([\w/-]+)'", str(error))
-            if not unlisted or unlisted[1] in declared:
-                raise
-            declared.append(unlisted[1])
-
-
-@contextmanager
-def _explaining(path: Path) -> Iterator[None]:
+def merge(files: ConfigFiles, start: Path, group: str, choices: Mapping[str, str | None]) -> Any:
+    """Compose a config from the file `start`, which stands in `group`, and the choices of groups."""
+    repository = ConfigRepository.__new__(ConfigRepository)  # with no search path, but our one source
+    repository.sources = [_Source(files, start, group)]
+    merged, chosen = OmegaConf.create(), dict[object, list[str]]()
     try:
-        yield
+        listed = create_defaults_list(repository, _ROOT, [], False, True).overrides.known_choices
+        words = [f"{'+' * (at not in listed)}{at}='{to}'" if to else f"~{at}" for at, to in choices.items()]
+        overrides = OverridesParser.create().parse_overrides(words)
+        for default in create_defaults_list(repository, _ROOT, overrides, False, False).defaults:
+            key, _, option = (name := str(default.config_path)).partition("/")
+            content: Any = OmegaConf.to_container(repository.load_config(name).config)  # type: ignore[union-attr]
+            if key in CODE_KEYS:
+                chosen.setdefault((key, default.package), []).append(option)
+                content = {key: chosen[key, default.package]}
+            for parent in reversed(default.package.split(".")) if default.package else ():
+                content = {parent: content}
+            _refuse_hidden_keys(name, content, OmegaConf.to_container(merged))
+            merged.merge_with(content)
     except MissingConfigException as error:
-        raise InputError(
-            f"{path}: `defaults` names {error.missing_cfg_file}, which is missing or is not valid YAML. "
-            "Check that file, and --config-dir."
-        ) from None
+        raise InputError(f"{start}: `defaults` names {error.missing_cfg_file}, which is missing.") from None
     except RecursionError:
-        raise InputError(f"{path} includes itself through `defaults`. Break the loop.") from None
-    except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{start} includes itself through `defaults`. Break the loop.") from None
+    except (HydraException, OmegaConfBaseException, ValueError, TypeError) as error:
         cause = str(error).strip().splitlines()[0]
-        raise InputError(f"{path}: {cause.replace(_CHOSEN, path.stem)}") from None
+        raise InputError(cause if isinstance(error, InputError) else f"{start}: {cause}") from None
+    return OmegaConf.to_container(merged)
 
 
-@contextmanager
-def _own_hydra() -> Iterator[None]:
-    """Sets aside Hydra's global state, as the caller may be a Hydra application itself."""
-    shared = GlobalHydra.instance()
-    callers, shared.hydra = shared.hydra, None
-    try:
-        yield
-    finally:
-        GlobalHydra.instance().hydra = callers
+def _refuse_hidden_keys(name: str, content: Any, earlier: Any) -> None:
+    """Refuse a key of a file that would lose to a part or a case of the files that it builds on."""
+
+    def keys(node: Any) -> dict[str, Any]:
+        return {canonical_key(str(key)): node[key] for key in node} if isinstance(node, dict) else {}
+
+    for part, body in keys(earlier.get("parts", {"": earlier})).items():  # a file may be its one part
+        own = keys(keys(content.get("parts")).get(part) if part else content)
+        body = {key: value for key, value in keys(body).items() if key not in own}
+        cases = [keys(case) for case in body["cases"]] if isinstance(body.get("cases"), list) else []
+        for stronger, weaker in ((body, keys(content)), *((case, keys(content) | own) for case in cases)):
+            hides = {other for key in stronger for other in (key, *UNSETS.get(key, ()))}
+            if hidden := [key for key in weaker if key in hides and key.partition(".")[0] in AXES]:
+                raise InputError(
+                    f"{name} sets {hidden[0]}, but an earlier file hides it in {part or 'its cases'}. "
+                    "Change that part or its cases, or set the key for all parts under hydra.sweeper.params."
+                )

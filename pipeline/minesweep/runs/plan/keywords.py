@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 from minesweep.base.errors import InputError
@@ -15,7 +14,7 @@ _OPTIONS = {"config_dir": "--config-dir", "config_name": "--config-name"}
 
 
 def with_keywords(arguments: Iterable[str], keywords: Mapping[str, Any]) -> Overrides:
-    """Text means what it does on the command line. A list, a range or an array is a sweep."""
+    """Add keywords to arguments. Text means what it does on the command line, and other values are kept."""
     written, values = list(arguments), dict[str, Any]()
     for key, value in ((canonical_key(key), value) for key, value in keywords.items()):
         if key in _OPTIONS:
@@ -25,29 +24,29 @@ def with_keywords(arguments: Iterable[str], keywords: Mapping[str, Any]) -> Over
         elif is_parameter(key):
             values[key] = _plain(value)
         elif key in CODE_KEYS and value is not None:
-            written.append(f"{key}={_sweep(key, _enter_code(key, value, values))}")
+            values[key] = _enter_code(key, value, values)
         else:
-            written.append(f"{key}={_sweep(key, _plain(value))}")
-    return replace(Overrides.parse(written), keywords=values)
+            values[key] = _axis_value(key, _plain(value))
+    typed = Overrides.parse(written)
+    kept = {key: text for key, text in typed.values.items() if key not in values}
+    return replace(typed, values=kept, keywords=values)
 
 
 def _enter_code(key: str, value: Any, values: dict[str, Any]) -> list[str]:
-    """Adds the classes and parameters of solvers or measures to `values`, and returns their names."""
+    """Add the classes and parameters of solvers or measures to `values`, and return their names."""
     if not isinstance(value, Mapping | list | tuple):
         value = [value]
     names: list[str] = []
     for target, params in value.items() if isinstance(value, Mapping) else ((each, None) for each in value):
-        name = target if isinstance(target, str) else _enter_object(key, target, values)
-        names.append(name)
+        names.append(name := target if isinstance(target, str) else _enter_object(key, target, values))
         if not isinstance(params, Mapping | None):
             raise InputError(f"{key}: give the parameters of {name} as a dict, not as {params!r:.60}.")
         values |= {f"{key}.{name}.{param}": _plain(each) for param, each in (params or {}).items()}
-    # A program's command is taken as typed, so it must come after the names.
-    return sorted(names, key=lambda name: name.lower().startswith("exec:"))
+    return names
 
 
 def _enter_object(key: str, target: object, values: dict[str, Any]) -> str:
-    """Makes it the `_target_` of a name that no other has, in any case of letters."""
+    """Make an object the `_target_` of a name that no other has, in any case of letters."""
     if not (callable(target) or hasattr(target, "choose") or hasattr(target, "choose_batch")):
         raise InputError(f"{target!r:.60} is no solver or measure. Give a name, a class or a function.")
     name = stem = live.name_of(target)
@@ -59,7 +58,7 @@ def _enter_object(key: str, target: object, values: dict[str, Any]) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """With lists for arrays, tuples and ranges, and text for paths."""
+    """Turn arrays, tuples and ranges into lists, and paths into text."""
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
@@ -68,18 +67,9 @@ def _plain(value: Any) -> Any:
     return os.fsdecode(value) if isinstance(value, os.PathLike) else value
 
 
-def _sweep(key: str, values: Any) -> str:
-    """An axis reads text, whoever gives it."""
-    if not isinstance(values, list) or _is_cell(key, values):
-        values = [values]
-    if not values:
-        raise InputError(f"{key} has an empty list. Give it at least one value.")
-    values = ["r{}c{}".format(*value) if _is_cell(key, value) else value for value in values]
-    if nested := [value for value in values if isinstance(value, list | dict)]:
-        raise InputError(f"{key} takes a number, a text or a list of them, not {nested[0]!r:.60}.")
-    return ",".join(map(str, values))
-
-
-def _is_cell(key: str, value: Any) -> bool:
-    is_pair = key == "click" and isinstance(value, list) and len(value) == 2
-    return is_pair and all(isinstance(each, Integral) for each in value)
+def _axis_value(key: str, value: Any, is_item: bool = False) -> Any:
+    if key == "click" and isinstance(value, list) and [type(each) for each in value] == [int, int]:
+        return "r{}c{}".format(*value)
+    if is_item and isinstance(value, list):
+        raise InputError(f"{key} takes a number, a text or a list of them, not {value!r:.60}.")
+    return [_axis_value(key, item, True) for item in value] if isinstance(value, list) else value

@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,17 @@ from typing import Any
 from minesweep.base.errors import InputError
 from minesweep.model.axes import CODE_KEYS
 from minesweep.runs.plan.config_files import SUFFIXES
-from minesweep.runs.plan.sweeps import parse
-from minesweep.runs.plan.yaml_files import Written
+from minesweep.runs.plan.interpolation import escaped
 
 RUN_DIR = "hydra.run.dir"
-SWEEPER = "hydra.sweeper.params"
 PLACE_KEYS = ("out", "cluster", "workers")  # they decide where a run happens, never its results
+UNSETS = {"mines": ["density"], "density": ["mines"], "decide": ["trials"]}  # where those are set more weakly
 DROPPED = object()  # the value of a parameter under `~`
+_OPTIONS = ("--config-dir", "-cd", "--config-name", "-cn")
+
+
+class Argument(str):
+    """The text after `KEY=`, which Hydra's grammar has yet to read."""
 
 
 @dataclass
@@ -34,18 +38,17 @@ class Overrides:
             if not isinstance(argument, str):
                 raise InputError(f"an override is text such as 'trials=1e5', not {argument!r}.")
             key, equals, value = argument.partition("=")
-            if key in ("--config-dir", "-cd"):
-                overrides.config_dir = Path(value if equals else _next(key, remaining)).expanduser()
-            elif key in ("--config-name", "-cn"):
-                overrides.config_name = value if equals else _next(key, remaining)
-            elif key.lstrip("+") == SWEEPER and value.startswith("{"):
-                pairs = (pair for mapping in parse(key, value) for pair in mapping.items())
-                overrides.values |= {f"{SWEEPER}.{at}": _spelled(each, bare=True) for at, each in pairs}
+            if key in _OPTIONS and not (value := value if equals else next(remaining, "")):
+                raise InputError(f"{key} needs a value after it.")
+            if key in _OPTIONS[:2]:
+                overrides.config_dir = Path(value).expanduser()
+            elif key in _OPTIONS:
+                overrides.config_name = value
             elif key.startswith("~"):
                 overrides.values[canonical_key(key[1:])] = None
             elif equals:
                 key = canonical_key(key.lstrip("+"))
-                unset = value.strip().lower() in ("null", "none") and not is_parameter(key)
+                unset = value.strip().lower() == "null" and not is_parameter(key)
                 overrides.values[key] = None if unset else value
             elif argument not in ("-m", "--multirun"):
                 raise InputError(
@@ -56,14 +59,13 @@ class Overrides:
 
     @property
     def given(self) -> dict[str, Any]:
-        return {key: as_argument(key, text) for key, text in self.values.items()} | self.keywords
+        return {**escaped(self.keywords), **{key: as_argument(key, at) for key, at in self.values.items()}}
 
     def command(self, private: bool) -> str:
-        """As a shell command. Unless `private`, without places, paths or a program's command."""
+        """Spell the shell command. Unless `private`, leave out places, paths and a program's command."""
         objects = {key for key in self.keywords if key.endswith("._target_")}
-        values = self.values | {
-            key: _spelled(self.keywords[key]) for key in self.keywords if key not in objects
-        }
+        spelled = {key: _spelled(each) for key, each in self.keywords.items() if key not in objects}
+        values = spelled | self.values
         if private and objects:  # no command can name them
             return f"minesweep.run(...{', workers=0' * (values.get('workers') == '0')}), as before"
         words = ["minesweep", "run"]
@@ -86,28 +88,28 @@ class Overrides:
 
 
 def as_argument(key: str, text: str | None) -> Any:
-    """What the text after `KEY=` stands for. A folder and a program's command are taken as typed."""
+    """Mark the text after `KEY=` for Hydra's grammar. A folder and a program's command stay as typed."""
     if text is None:
         return DROPPED if is_parameter(key) else None
     if key == "out" or (key.endswith("solver") and "exec:" in text.lower()):
-        return str(text)
-    return Written(text, "argument", key)
+        return escaped(str(text))
+    return Argument(text)
 
 
 def canonical_key(key: str) -> str:
-    """Lower case, but for the names of the user's parts, solvers and parameters."""
+    """Put a key in lower case, but for the names of the user's parts, solvers and parameters."""
     first, dot, rest = re.sub(r"^hydra/", "hydra.", key.strip()).partition(".")
     return (first if first.startswith("_") else first.lower().replace("-", "_")) + dot + rest
 
 
 def is_parameter(key: str) -> bool:
-    """Whether a key is `solver.NAME.PARAM` or `measure.NAME.PARAM`, for all parts or for one."""
+    """Tell whether a key is `solver.NAME.PARAM` or `measure.NAME.PARAM`, for all parts or for one."""
     key = re.sub(r"^parts\.[^.]+\.", "", key)
     return key.partition(".")[0] in CODE_KEYS and key.count(".") >= 2
 
 
 def without_programs(text: str) -> str:
-    """A program's command may hold a path or a secret, so it is never stored."""
+    """Blank out a program's command, which may hold a path or a secret and so is never stored."""
     start = re.search("exec:", text, re.IGNORECASE)
     return text[: start.start()].rstrip("'\"").lstrip("[") + "exec:COMMAND" if start else text
 
@@ -116,8 +118,8 @@ def unquoted(text: str) -> str:
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
 
 
-def _spelled(value: Any, bare: bool = False) -> str:
-    """A Python value as one would type it after `KEY=`."""
+def _spelled(value: Any) -> str:
+    """Spell a Python value as one would type it after `KEY=`, for the command that a run records."""
     if isinstance(value, list):
         return f"[{','.join(map(_spelled, value))}]"
     if isinstance(value, dict):
@@ -125,12 +127,4 @@ def _spelled(value: Any, bare: bool = False) -> str:
     if not isinstance(value, str):
         return json.dumps(value, default=str)
     is_word = re.fullmatch(r"(?!(true|false|null|nan|inf)$)[a-z_][\w./:@-]*", value, re.IGNORECASE | re.ASCII)
-    return (
-        value if bare or is_word else "'" + re.sub(r"(\\*)'", r"\1\1\\'", value).replace("${", r"\${") + "'"
-    )
-
-
-def _next(option: str, remaining: Iterator[str]) -> str:
-    if (value := next(remaining, None)) is None:
-        raise InputError(f"{option} needs a value after it.")
-    return value
+    return value if is_word else "'" + re.sub(r"(\\*)'", r"\1\1\\'", escaped(value)) + "'"

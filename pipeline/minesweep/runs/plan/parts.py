@@ -1,12 +1,10 @@
 """An experiment's parts, and the settings that reach each of their cases.
 
-Settings come in layers. A file that includes another goes over it. Within a file, a part goes over the top
-and a case over its part. The command line goes over all.
+From weakest to strongest, a setting comes from the top of the config, the part, the case, the command line.
 """
 
 import re
-from collections.abc import Iterator, Mapping
-from math import inf
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from minesweep.base.errors import InputError, unknown
@@ -15,179 +13,121 @@ from minesweep.model.axes import CODE_KEYS, DEAL_AXES, KEEP_ROWS_AXIS
 from minesweep.model.kind import Kind
 from minesweep.runs.plan.compose import Composed
 from minesweep.runs.plan.interpolation import Scope
-from minesweep.runs.plan.overrides import PLACE_KEYS, canonical_key, is_parameter
+from minesweep.runs.plan.overrides import PLACE_KEYS, UNSETS, canonical_key, is_parameter
 from minesweep.runs.plan.sweeps import split
+from minesweep.runs.plan.yaml_files import AXES
 
-_AXES = list(dict.fromkeys(key for kind in KINDS.values() for key in kind.axes))
 # These suit any experiment, so that one script can run them all. Another key that no part has is a mistake.
 _GENERAL = {"seed": DEAL_AXES["seed"], "trials": DEAL_AXES["trials"], **KEEP_ROWS_AXIS}
-# A stronger setting of the one unsets the other.
-_RIVALS = {"mines": "density", "density": "mines", "decide": "trials"}
-_NO_SETTINGS = ("experiment", "hydra", *PLACE_KEYS)
-_TOP, _PART, _CASE = range(3)
+_OF_A_RUN, _OF_A_PART = ("experiment", *PLACE_KEYS), ("kind", "cases", "unless")
 
-
-class Assignment(NamedTuple):
-    strength: tuple[float, int]  # the rank of its file, then its place there
-    key: str
-    value: Any
+Settings = dict[str, Any]
 
 
 class WrittenPart(NamedTuple):
     kind: Kind
-    cases: list[list[Assignment]]  # for each case, all that reaches it, weakest first
+    settings: Settings
+    cases: list[Settings]
+    unless: list[str]  # keys that leave the part out, if the command line sets them
 
 
-class _Body(NamedTuple):
-    kind: Kind
-    settings: list[Assignment]
-    cases: list[list[Assignment]]
-    unless: list[str]  # keys that leave the part out, if a stronger file or the command line sets them
-    rank: float
+def parts_of(composed: Composed, scope: Scope) -> dict[str, tuple[Kind, list[list[tuple[str, Any]]]]]:
+    """Give each part's kind and, for each of its cases, the keys and values that reach it, weakest first."""
+    where, experiment = str(composed.path), f"experiment={composed.tree['experiment']}"
+    tree = {key: value for key, value in composed.tree.items() if key not in composed.namespaces}
+    top, others = _settings(tree, f"{where}: ", scope, (*_OF_A_RUN, "parts", *_OF_A_PART))
+    written = others.get("parts")
+    if own := {key: others[key] for key in _OF_A_PART if key in others}:  # the file is its one part
+        written, top = None if written else {composed.path.stem: top | own}, {}
+    if not written or not isinstance(written, dict):
+        raise InputError(
+            f"{where} has no parts. Under `parts:`, indent a name, and under that `kind: games`."
+        )
+    parts = {str(name): _part(body, f"{where}, part {name}: ", scope) for name, body in written.items()}
+    _check_used(top, parts.values(), where, scope)
 
-
-def parts_of(composed: Composed, scope: Scope) -> dict[str, WrittenPart]:
-    where, ranks = str(composed.path), {canonical_key(key): rank for key, rank in composed.ranks.items()}
-    top = _keys_of(composed.tree, where, scope)
-    top = {key: value for key, value in top.items() if key not in (*_NO_SETTINGS, *composed.namespaces)}
-    if "parts" not in top and "kind" in top:  # the file is its one part
-        bodies, shared = {composed.path.stem: _body(top, ranks, where, scope)}, []
-    else:
-        written = scope.resolved(top.pop("parts", None))
-        shared = _assignments(top, ranks, _TOP, where, scope, also=("parts", *PLACE_KEYS))
-        if not isinstance(written, dict) or not written:
-            raise InputError(
-                f"{where} has no parts. Under `parts:`, indent a name, and under that `kind: games`."
-            )
-        bodies = {
-            str(name): _body(body, _under(ranks.get("parts", 0), name), f"{where}, part {name}", scope)
-            for name, body in written.items()
-        }
-    for each in shared:
-        _check_used(each, bodies, where, scope)
-
-    given, for_one_part = list[Assignment](), list[tuple[str, Assignment]]()
-    for place, layer in enumerate(composed.given):
-        for key, value in layer.items():
-            if match := re.fullmatch(r"parts\.([^.]+)\.(.+)", key):
-                own = _assignments({canonical_key(match[2]): value}, inf, len(composed.given), "", scope)
-                for_one_part += [(match[1], each) for each in own]
-            elif key not in _NO_SETTINGS and not key.startswith("_"):
-                also = ("experiment", *PLACE_KEYS)
-                given += _assignments({canonical_key(key): value}, inf, place, "", scope, also)
-    shared += given
-    bodies = {
-        name: body
-        for name, body in bodies.items()
-        if not any(each.key in body.unless and each.strength[0] > body.rank for each in shared)
-    }
-    if not bodies:
+    given = dict[str, Settings]()  # by the name of the part, which is empty for all
+    for key, value in composed.given.items():
+        name, key = match.groups() if (match := re.fullmatch(r"parts\.([^.]+)\.(.+)", key)) else ("", key)
+        given[name] = given.get(name, {}) | _settings({key: value}, "", scope, () if name else _OF_A_RUN)[0]
+    for_all = given.pop("", {})
+    if not (parts := {name: part for name, part in parts.items() if for_all.keys().isdisjoint(part.unless)}):
         raise InputError(f"{where}: `unless` leaves out every part. Set keys as parts.NAME.KEY instead.")
-    experiment = f"experiment={composed.tree['experiment']}"
-    for each in given:
-        _check_used(each, bodies, experiment, scope)
-    for name, each in for_one_part:
-        if name not in bodies:
-            raise unknown("part", name, bodies)
-        _check_used(each, {name: bodies[name]}, f"{experiment}, part {name}", scope)
-        bodies[name].settings.extend([each] if _has(bodies[name].kind, each.key) else [])
+    _check_used(for_all, parts.values(), experiment, scope)
+    for name, settings in given.items():
+        if name not in parts:
+            raise unknown("part", name, parts)
+        _check_used(settings, [parts[name]], f"{experiment}, part {name}", scope)
 
-    parts = {}
-    for name, body in bodies.items():
-        reaching = [each for each in shared if _reaches(each.key, body.kind, bodies)] + body.settings
-        parts[name] = WrittenPart(body.kind, [_in_order(reaching + case) for case in body.cases])
-    return parts
-
-
-def _in_order(assignments: list[Assignment]) -> list[Assignment]:
-    """Weakest first, and without those that a stronger rival unsets."""
-    ordered = sorted(assignments, key=lambda each: each.strength)
-    strongest = {each.key: each for each in ordered}
-    unset = {_RIVALS[key]: each.strength for key, each in strongest.items() if key in _RIVALS and each.value}
-    return [each for each in ordered if each.strength >= unset.get(each.key, each.strength)]
-
-
-def _has(kind: Kind, key: str) -> bool:
-    return key.partition(".")[0] in kind.axes
-
-
-def _reaches(key: str, kind: Kind, bodies: Mapping[str, _Body]) -> bool:
-    """Whether a key that is set for all parts applies to one of this kind."""
-    if kind.keeps_its_solver and key.partition(".")[0] == "solver":
-        return not any(_has(body.kind, key) and not body.kind.keeps_its_solver for body in bodies.values())
-    return _has(kind, key)
-
-
-def _body(written: Any, ranks: Any, where: str, scope: Scope) -> _Body:
-    keys = _keys_of(written, where, scope)
-    name, cases, unless = (scope.resolved(keys.pop(key, None)) for key in ("kind", "cases", "unless"))
-    unless = [canonical_key(key) for key in split("unless", scope.axis("unless", unless))] if unless else []
-    _assignments(dict.fromkeys(unless), 0, _PART, f"{where}, unless", scope)
-    settings = _assignments(keys, ranks, _PART, where, scope, also=("kind", "cases", "unless"))
-    if not isinstance(name, str):
-        raise InputError(f"{where} needs one kind. Add `kind:` with one of {', '.join(KINDS)}.")
-    if (kind := KINDS.get(canonical_key(name))) is None:
-        raise InputError(f"{where}: {unknown('kind', name, KINDS)}")
-    if cases is not None and not (isinstance(cases, list) and cases):
-        raise InputError(f"{where}: cases must be a list, with lines such as `- {{click: corner}}`.")
-    cases = [
-        _assignments(_keys_of(case, f"{where}, a case", scope), _under(ranks, "cases"), _CASE, where, scope)
-        for case in cases or [{}]
-    ]
-    for each in (*settings, *(each for case in cases for each in case)):
-        if not _has(kind, each.key):
-            raise InputError(f"{where}: {kind.name} has no key {each.key}. Its keys: {', '.join(kind.axes)}.")
-    return _Body(kind, settings, cases, unless, _highest(_under(ranks, "unless")))
-
-
-def _keys_of(written: Any, where: str, scope: Scope) -> dict[str, Any]:
-    if not isinstance(written := scope.resolved(written), dict):
-        raise InputError(f"{where} must hold `key: value` lines, with a space after each colon.")
-    # A key that starts with `_` is the user's own, for an anchor or an interpolation.
-    return {canonical_key(str(key)): value for key, value in written.items() if not str(key).startswith("_")}
-
-
-def _assignments(
-    keys: Mapping[str, Any], ranks: Any, place: int, where: str, scope: Scope, also: tuple[str, ...] = ()
-) -> list[Assignment]:
-    found = []
-    for written_key, value in keys.items():
-        rank = _under(ranks, written_key)
-        key = written_key.removeprefix("/")  # `/solver` holds those that `defaults` chose
-        if key not in _AXES and not is_parameter(key):
-            error = unknown("key", key, [*_AXES, *(f"{each}.NAME.PARAM" for each in CODE_KEYS), *also])
-            raise InputError(f"{where}: {error}") if where else error
-        pairs = _unnested(key, value, where, scope) if key in CODE_KEYS else [(key, value)]
-        found += [Assignment((_highest(rank), place), *pair) for pair in pairs]
+    found = {}
+    is_solver_taken = any("solver" in kind.axes and not kind.keeps_its_solver for kind, *_ in parts.values())
+    for name, (kind, settings, cases, _) in parts.items():
+        axes = kind.axes.keys() - ({"solver"} if kind.keeps_its_solver and is_solver_taken else set())
+        weak, strong = ({at: each[at] for at in each if _axis(at) in axes} for each in (top, for_all))
+        found[name] = kind, [_in_order([weak, settings, case, strong, given.get(name, {})]) for case in cases]
     return found
 
 
-def _unnested(key: str, value: Any, where: str, scope: Scope) -> Iterator[tuple[str, Any]]:
-    """`solver: {best: {effort: 5}}` is `solver: best` and `solver.best.effort: 5`."""
-    named = scope.resolved(value)
-    yield key, list(named) if isinstance(named, dict) else value
-    for name, params in named.items() if isinstance(named, dict) else ():
-        params = scope.resolved(params) or {}
-        _keys_of(params, f"{where}, {key} {name}", scope)
-        yield from ((f"{key}.{name}.{param}", each) for param, each in params.items())
+def _in_order(layers: Iterable[Settings]) -> list[tuple[str, Any]]:
+    ordered: list[tuple[str, Any]] = []
+    for layer in layers:
+        unset = {other for key in layer if layer[key] is not None for other in UNSETS.get(key, ())}
+        inherited = {key for key, _ in ordered if layer.get(key) == f"${{{key}}}"}  # as in `seed: ${seed}`
+        ordered = [(key, value) for key, value in ordered if key not in unset]
+        ordered += [(key, value) for key, value in layer.items() if key not in inherited]
+    return ordered
 
 
-def _under(ranks: Any, key: str) -> Any:
-    if not isinstance(ranks, dict):
-        return ranks
-    return next((ranks[each] for each in reversed(ranks) if canonical_key(each) == canonical_key(key)), 0)
+def _axis(key: str) -> str:
+    return key.partition(".")[0]
 
 
-def _highest(ranks: Any) -> float:
-    return max(map(_highest, ranks.values()), default=0) if isinstance(ranks, dict) else ranks
+def _part(written: Any, where: str, scope: Scope) -> WrittenPart:
+    settings, others = _settings(written, where, scope, _OF_A_PART)
+    name, cases, unless = (others.get(key) for key in _OF_A_PART)
+    unless = list(_settings(dict.fromkeys(split("unless", unless) if unless else ()), where, scope)[0])
+    if not isinstance(name, str):
+        raise InputError(f"{where}it needs one kind. Add `kind:` with one of {', '.join(KINDS)}.")
+    if (kind := KINDS.get(canonical_key(name))) is None:
+        raise InputError(f"{where}{unknown('kind', name, KINDS)}")
+    if cases is not None and not (isinstance(cases, list) and cases):
+        raise InputError(f"{where}cases must be a list, with lines such as `- {{click: corner}}`.")
+    cases = [_settings(case, f"{where}in a case, ", scope)[0] for case in cases or [{}]]
+    if stranger := next((at for each in (settings, *cases) for at in each if _axis(at) not in kind.axes), ""):
+        raise InputError(f"{where}{kind.name} has no key {stranger}. Its keys: {', '.join(kind.axes)}.")
+    return WrittenPart(kind, settings, cases, unless)
 
 
-def _check_used(given: Assignment, bodies: Mapping[str, _Body], where: str, scope: Scope) -> None:
-    _, key, value = given
-    if value is None or any(_has(body.kind, key) for body in bodies.values()):
-        return
-    if key not in _GENERAL:
-        keys = dict.fromkeys(each for body in bodies.values() for each in body.kind.axes)
-        raise InputError(f"{key} has no meaning in {where}. Leave it out; the keys there: {', '.join(keys)}.")
-    for text in split(key, scope.axis(key, value)):
-        _GENERAL[key].read(key, text)
+def _settings(written: Any, where: str, scope: Scope, also: Sequence[str] = ()) -> tuple[Settings, Settings]:
+    """Sort a mapping into settings and the keys among `also`. A key that starts with `_` is the user's."""
+    settings, others = {}, {}
+    for name, value in _mapping(written, where, scope).items():
+        if (key := canonical_key(str(name))) in also:
+            others[key] = value if key in _OF_A_RUN else scope.resolve({key: value}, key, deep=False)
+        elif key in CODE_KEYS and isinstance(named := scope.resolve({key: value}, key, deep=False), dict):
+            settings[key] = list(named)  # `solver: {best: {effort: 5}}` sets `solver.best.effort` too
+            for owner, params in named.items():
+                params = _mapping(params or {}, f"{where}under {key} {owner}, ", scope)
+                settings |= {f"{key}.{owner}.{param}": each for param, each in params.items()}
+        elif key in AXES or is_parameter(key):
+            settings[key] = value
+        elif not key.startswith("_"):
+            error = unknown("key", key, [*AXES, *(f"{each}.NAME.PARAM" for each in CODE_KEYS), *also])
+            hint = " Start a key of your own with _, or start its group's file with `# @package GROUP`."
+            raise InputError(f"{where}{error}{hint if where else ''}")
+    return settings, others
+
+
+def _mapping(written: Any, where: str, scope: Scope) -> Settings:
+    if not isinstance(written := scope.resolve({where: written}, where, deep=False), dict):
+        raise InputError(f"{where}write `key: value` lines, with a space after each colon.")
+    return written
+
+
+def _check_used(settings: Settings, parts: Iterable[WrittenPart], where: str, scope: Scope) -> None:
+    axes = dict.fromkeys(key for part in parts for key in part.kind.axes)
+    for key in (key for key in settings if settings[key] is not None and _axis(key) not in axes):
+        if key not in _GENERAL:
+            raise InputError(f"{key} has no meaning in {where}. Leave it out; keys there: {', '.join(axes)}.")
+        for text in split(key, scope.resolve(settings, key)):
+            _GENERAL[key].read(key, text)

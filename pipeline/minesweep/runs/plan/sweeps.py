@@ -2,15 +2,13 @@
 
 import re
 from decimal import Decimal
-from functools import cache
 from math import ceil
 from typing import Any
 
 from minesweep.base.errors import InputError
+from minesweep.runs.plan.yaml_files import map_leaves
 
 MOST_POINTS = 100_000
-
-Setting = str | list["Setting"] | None
 
 _GRAMMAR = re.compile(r"""[()\[\]{}'"\\]""")
 _PROGRAM = re.compile(r"(?:^|,)\s*exec:", re.IGNORECASE)
@@ -18,12 +16,16 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(, ?\d{3})+")
 _LIMITS = ("trials", "exhaustive_limit")  # two values of these make one point, so 2,500 is no sweep
 
 
-def split(key: str, setting: Setting) -> list[str]:
-    """The values of an axis, each as text for the axis to read."""
-    if not isinstance(setting, str):
-        if not setting:
-            raise InputError(f"{key} has an empty list or item. Give it at least one value.")
+def split(key: str, setting: Any) -> list[str]:
+    """List the values of an axis, each as text for the axis to read."""
+    if setting is None or setting == []:
+        raise InputError(f"{key} has an empty list or item. Give it at least one value.")
+    if isinstance(setting, dict):
+        raise InputError(f"{key} must be a value or a list of values. Put quotes around text with a colon.")
+    if isinstance(setting, list):
         return [text for item in setting for text in split(key, item)]
+    if not isinstance(setting, str):
+        return [str(setting).removesuffix(".0")]
     if key == "solver" and _PROGRAM.search(setting):
         # A command is taken as typed, commas and all, up to the next program.
         names, *commands = _PROGRAM.split(setting)
@@ -43,16 +45,9 @@ def split(key: str, setting: Setting) -> list[str]:
 
 
 def parse(key: str, text: str) -> list[Any]:
-    """The values that the text after `KEY=` sweeps, as the grammar types them. A list is one value."""
-    from hydra.core.override_parser import types  # Hydra is slow to import
+    """List the values that the text after `KEY=` sweeps, as Hydra types them. A list is one value."""
+    from hydra.core.override_parser import overrides_parser, types  # Hydra is slow to import
     from hydra.errors import HydraException
-
-    def plain(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {plain(name): plain(item) for name, item in value.items()}
-        if isinstance(value, list):
-            return [plain(item) for item in value]
-        return value.text if isinstance(value, types.QuotedString) else value
 
     spelled = text = str(text).strip()
     if not text:
@@ -61,16 +56,15 @@ def parse(key: str, text: str) -> list[Any]:
     if is_range(text):
         spelled = re.sub(r"(\d*\.?\d+)%", lambda share: f"{Decimal(share[1]) / 100:f}", text.lower())
     try:
-        value = _parser().parse_override(f"key={spelled}")._value
+        value = overrides_parser.OverridesParser.create().parse_override(f"key={spelled}")._value
     except (HydraException, RecursionError):
-        if "," not in text and not _GRAMMAR.search(text):
-            return [text]  # plain text with a character that the grammar lacks, such as an accent
-        if re.fullmatch(r"\$\{.*\}", text):
-            return [text]  # one interpolation inside another, which the grammar lacks too
+        if ("," not in text and not _GRAMMAR.search(text)) or re.fullmatch(r"\$\{.*\}", text):
+            return [text]  # the grammar lacks accents, and one interpolation inside another
         value = NotImplemented
     if isinstance(value, types.RangeSweep):
         return _range(key, text, value.start or 0, value.stop or 0, value.step)
-    values = plain(value.list if isinstance(value, types.ChoiceSweep) else [value])
+    values = value.list if isinstance(value, types.ChoiceSweep) else [value]
+    values = map_leaves(values, lambda leaf: leaf.text if isinstance(leaf, types.QuotedString) else leaf)
     if not all(isinstance(each, str | int | float | list | dict | None) for each in values):
         raise InputError(
             f"{key}={text} is not a value or a sweep. Write one value, a,b,c or range(start,stop,step), "
@@ -79,8 +73,8 @@ def parse(key: str, text: str) -> list[Any]:
     return list(values)
 
 
-def is_range(text: str) -> bool:
-    return bool(re.fullmatch(r"range\(.*\)", text.strip(), re.IGNORECASE))
+def is_range(value: object) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"range\(.*\)", value.strip(), re.IGNORECASE))
 
 
 def check_size(points: int) -> None:
@@ -93,27 +87,17 @@ def check_size(points: int) -> None:
 
 def _refuse_thousands(key: str, text: str) -> None:
     if _THOUSANDS.fullmatch(text) and (key in _LIMITS or re.search(", ?0", text)):
-        raise InputError(
-            f"{key}={text}: a comma makes a sweep. For one number write {re.sub('[, ]', '', text)}."
-        )
+        digits = re.sub("[, ]", "", text)
+        raise InputError(f"{key}={text}: a comma makes a sweep. For one number write {digits}.")
 
 
 def _range(key: str, text: str, *given: float) -> list[int | float]:
-    """Computed in decimal, since Hydra's own floats drift and can take in the end."""
+    """Compute a range in decimal, since Hydra's own floats drift and can take in the end."""
     start, stop, step = bounds = [Decimal(str(bound)) for bound in given]
     count = ceil((stop - start) / step) if step and all(bound.is_finite() for bound in bounds) else 0
     if count <= 0:
-        raise InputError(
-            f"{key}={text} is an empty range. It runs from start to just before stop: range(start,stop,step)."
-        )
+        raise InputError(f"{key}={text} is an empty range: range(start,stop,step) ends just before stop.")
     if count > MOST_POINTS:
         raise InputError(f"{key}={text} has {count:,} values; a run takes {MOST_POINTS:,} points. Narrow it.")
     kind = int if isinstance(given[0], int) and isinstance(given[2], int) else float
     return [kind(start + index * step) for index in range(count)]
-
-
-@cache
-def _parser() -> Any:
-    from hydra.core.override_parser.overrides_parser import OverridesParser
-
-    return OverridesParser.create()
