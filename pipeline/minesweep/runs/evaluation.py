@@ -1,5 +1,6 @@
 """`minesweep.evaluate`: one point of `games`, in this process, with no folder and no report."""
 
+import threading
 from typing import TYPE_CHECKING
 
 from minesweep.base.compiling import compile_engine
@@ -7,6 +8,7 @@ from minesweep.base.errors import InputError, MinesweepError
 from minesweep.base.wording import printable
 from minesweep.kinds import KINDS
 from minesweep.kinds.games.kind import GAMES
+from minesweep.model.request import Request
 from minesweep.model.table import ASKED_DENSITY
 from minesweep.model.tally import Totals
 from minesweep.players.own import pool
@@ -19,7 +21,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _CHUNK = 4096  # games in memory at once, and between two chances for Ctrl-C
-_NOT_FOR_ONE_POINT = ("experiment", "out", "cluster", "workers", "decide")
+_NOT_FOR_ONE_POINT = ("experiment", "out", "cluster", "workers", "decide", "crossing")
+_PLANNING = threading.Lock()  # Hydra's parser is not for several threads at once, nor is compiling
 
 
 def evaluate(
@@ -27,8 +30,9 @@ def evaluate(
 ) -> "pd.Series":
     """Play one solver on one board, and return the row of `games`: an objective for Optuna and the like.
 
-    `solver` is what `minesweep.run` takes, and `{solver: {"param": value}}` gives it parameters. `keys` are
-    those of a run, such as `seed` or `convention`. Any other keyword is a parameter of the solver.
+    `solver` is what `minesweep.run` takes. `keys` are those of a run, such as `seed` or `convention`, and any
+    other keyword is a parameter of the solver. A keyword that could be either is refused: give the solver as
+    `{solver: {"param": value}}`, and every keyword is then a key of the run. Threads may call this at once.
 
     >>> int(evaluate("safest", "beginner", trials=100)["trials"])
     100
@@ -36,29 +40,10 @@ def evaluate(
     import pyarrow as pa
 
     kind = KINDS["games"]
-    if refused := [key for key in _NOT_FOR_ONE_POINT if key in keys]:
-        raise InputError(
-            f"evaluate plays one point in this process, so it takes no {refused[0]}. Use minesweep.run."
-        )
-    is_ours = {key: key in (*kind.axes, "config_dir") or key.startswith("solver.") for key in keys}
-    params = {key: keys.pop(key) for key, ours in is_ours.items() if not ours}
-    if params and isinstance(solver, dict | list | tuple):
-        raise InputError(
-            f"{next(iter(params))} is no key of a run. Put it with the solver's other parameters."
-        )
-    keys |= {
-        "experiment": "games",
-        "solver": {solver: params} if params else solver,
-        "board": board,
-        "trials": trials,
-    }
-    request, *others = expand(resolve(with_keywords((), keys)))
-    if others:
-        raise InputError(
-            f"evaluate plays one point, and this names {len(others) + 1:,}. For a sweep, use minesweep.run."
-        )
+    with _PLANNING:
+        request = _planned(solver, keys | {"board": board, "trials": trials})
+        compile_engine(kind.engine_parts(request.point))
     point, totals = request.point, Totals()
-    compile_engine(kind.engine_parts(point))
     while missing := request.missing(totals):
         start, stop = next(iter(missing))
         stop, began = min(stop, start + max(_CHUNK, point.ready_player.batch)), pool.cpu_seconds()
@@ -75,3 +60,32 @@ def evaluate(
         .iloc[0]
     )
     return series.rename(point.id)
+
+
+def _planned(solver: object, keys: dict[str, object]) -> Request:
+    """Plan the one point, with each keyword given to the run or to the solver."""
+    if refused := [key for key in _NOT_FOR_ONE_POINT if key in keys]:
+        raise InputError(
+            f"evaluate plays one point in this process, so it takes no {refused[0]}. Use minesweep.run. "
+            f"For a parameter of that name, give the solver as {{solver: {{{refused[0]!r}: VALUE}}}}."
+        )
+    known = (*KINDS["games"].axes, "config_dir")
+    ours = {key: keys[key] for key in keys if key in known or key.startswith("solver.")}
+    params = {key: keys[key] for key in keys if key not in ours}
+    if params and isinstance(solver, dict | list | tuple):
+        raise InputError(f"{min(params)} is no key of a run. Put it with the solver's other parameters.")
+    chosen = {"experiment": "games", "solver": {solver: params} if params else solver}
+    request, *others = expand(resolve(with_keywords((), ours | chosen)))
+    if others:
+        raise InputError(
+            f"evaluate plays one point, and this names {len(others) + 1:,}. For a sweep, use minesweep.run."
+        )
+    if (code := request.point.own_code) and not isinstance(solver, dict):
+        taken = {*code.params, *(code.launch.stated.parameters if code.launch.stated else ())}
+        if key := min(taken.intersection(ours) - {"board", "trials"}, default=None):
+            raise InputError(
+                f"{key} is a key of a run, and also a parameter of {code.name}. For the parameter, write "
+                f"evaluate({{solver: {{{key!r}: VALUE}}}}, ...). For the key, write "
+                f"evaluate({{solver: {{}}}}, ..., {key}=VALUE)."
+            )
+    return request

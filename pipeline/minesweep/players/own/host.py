@@ -5,10 +5,12 @@ crashes. The process replies to each request of `protocol` with lists of answers
 which asks for the odds of the position at that place in the request.
 """
 
+import inspect
 import random
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -153,6 +155,18 @@ def serve_batches(referee: Pipes, code: Hosted, choose_batch: Callable[[list[Tur
         referee.send(list(map(tuple, answers)))
 
 
+def _parameters(code: Hosted) -> tuple[str, ...]:
+    """Name the parameters of the solver's class, and of the bases that it passes `**kwargs` on to."""
+    names: list[str] = []
+    for target in getattr(code.target, "__mro__", [code.target]):
+        with suppress(TypeError, ValueError):  # compiled code may have no signature
+            parameters = inspect.signature(target).parameters.values()
+            names += [each.name for each in parameters]
+            if all(each.kind is not each.VAR_KEYWORD for each in parameters):
+                break
+    return tuple(names)
+
+
 def main() -> None:
     referee, code = connect()
     try:
@@ -165,7 +179,7 @@ def main() -> None:
     except (Exception, SystemExit) as error:
         referee.send(code.fault(error))
         return
-    referee.send(Greeting("", "", guesses_only, repeatable, takes_batches, code.started()))
+    referee.send(Greeting("", "", guesses_only, repeatable, takes_batches, code.started(), _parameters(code)))
     if takes_batches:
         serve_batches(referee, code, solver.choose_batch)
     elif getattr(solver, "_waits_for_a_server", False):

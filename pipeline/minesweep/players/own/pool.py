@@ -2,6 +2,7 @@
 
 import atexit
 import resource
+import threading
 import time
 from collections.abc import Callable
 from typing import TypeVar
@@ -14,18 +15,24 @@ from minesweep.players.own.process import Process, SolverError
 Result = TypeVar("Result")
 
 _MOST_KEPT = 4  # each may hold a large model
-_kept: dict[str, Process] = {}  # least recently used first
-_opened: dict[str, OpenedFiles] = {}  # by token, as `_kept` is. They outlast a process that crashes
+_of_thread: dict[threading.Thread, dict[str, Process]] = {}  # by token, the least recently used first
+_opened: dict[str, OpenedFiles] = {}  # by token, as the processes are. They outlast a process that crashes
+
+
+def _kept() -> dict[str, Process]:
+    """Get this thread's processes. Each thread has its own, so that none closes one that another is using."""
+    return _of_thread.setdefault(threading.current_thread(), {})
 
 
 def process_for(code: Code) -> Process:
-    process = _kept.pop(code.launch.token, None)
+    process = _kept().pop(code.launch.token, None)
     if process is None or process.closed:
+        _close(*(thread for thread in list(_of_thread) if not thread.is_alive()))
         process = _start(code)
         process.opened = opened_by(code).reports
-    _kept[code.launch.token] = process
-    while len(_kept) > _MOST_KEPT:
-        _kept.pop(next(iter(_kept))).close(patient=True)
+    _kept()[code.launch.token] = process
+    while len(_kept()) > _MOST_KEPT:
+        _kept().pop(next(iter(_kept()))).close(patient=True)
     return process
 
 
@@ -39,7 +46,7 @@ def forget_old_files(code: Code) -> None:
     """End the code's process if a file that it has opened has changed, so that the next one reads it anew."""
     if opened_by(code).changed():
         del _opened[code.launch.token]
-        if process := _kept.pop(code.launch.token, None):
+        if process := _kept().pop(code.launch.token, None):
             process.close(patient=True)
 
 
@@ -69,7 +76,7 @@ def on_steady_files(
 def cpu_seconds() -> float:
     """Return the CPU time of this process and of all the users' code that it has run."""
     ended = resource.getrusage(resource.RUSAGE_CHILDREN)
-    running = sum(process.cpu_seconds() for process in _kept.values() if not process.closed)
+    running = sum(process.cpu_seconds() for process in _kept().values() if not process.closed)
     return time.process_time() + ended.ru_utime + ended.ru_stime + running
 
 
@@ -81,10 +88,18 @@ def _restart_if_changed(code: Code) -> bool:
     return spoiled
 
 
-@atexit.register
 def close_all() -> None:
-    while _kept:
-        _kept.popitem()[1].close(patient=True)
+    """End the processes that this thread has kept."""
+    _close(threading.current_thread())
+
+
+def _close(*threads: threading.Thread) -> None:
+    for thread in threads:
+        for process in _of_thread.pop(thread, {}).values():
+            process.close(patient=True)
+
+
+atexit.register(lambda: _close(*_of_thread))
 
 
 def _start(code: Code) -> Process:

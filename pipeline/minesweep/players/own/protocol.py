@@ -28,6 +28,7 @@ class Greeting(NamedTuple):
     repeatable: bool = True
     takes_batches: bool = False
     opened: tuple[str, ...] = ()  # the files that Python code read as it started
+    parameters: tuple[str, ...] = ()  # the names that a Python solver's constructor takes
 
 
 class Fault(NamedTuple):

@@ -88,7 +88,7 @@ class _Finder:
         command = player.solver.launch.command if isinstance(player, Own) else None
         if self._commands.setdefault(identity, command) != command:
             raise InputError(
-                f"two commands both greet with 'hello {identity[0]} {identity[1].rsplit('+', 1)[0]}', "
+                f"two commands both greet as {identity[0]}, with the same version, files and arguments, "
                 "so their games would be stored as one solver's. Give each a name or version of its own."
             )
         return identity
