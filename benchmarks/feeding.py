@@ -30,6 +30,7 @@ from minesweep.runs.execute.interrupts import Interrupts
 from minesweep.runs.execute.readiness import prove
 from minesweep.runs.execute.scheduler import Scheduler, task_seconds
 from minesweep.runs.execute.tasks import Offer, Task, compute
+from minesweep.runs.execute.workforce import Workforce
 from minesweep.runs.plan.config import resolve
 from minesweep.runs.plan.expand import expand
 from minesweep.runs.plan.overrides import Overrides
@@ -48,7 +49,7 @@ class AsIfLarge(Scheduler):
         self._real_workers, self._pool = real_workers, pool
         self.began: tuple[float, float] | None = None
 
-    def next_task(self, idle: int, workers: int = 1) -> Task | None:
+    def next_task(self, idle: int, workers: int = 1, equipped: bool = False) -> Task | None:
         if not self.began and workers == self._real_workers:
             self.began = time.process_time(), time.perf_counter()
         return super().next_task(idle, self._pool) if self.began else None
@@ -101,8 +102,9 @@ def feed(scheduler: AsIfLarge, workers: int, real: stand_in_worker.OneSecond) ->
     drive, ended = driver.Driver.drive, []
 
     def timed(*arguments):
-        drive(*arguments)
+        has_ended = drive(*arguments)
         ended.extend((time.process_time(), time.perf_counter()))
+        return has_ended
 
     with ExitStack() as stack:
         # Twice the pace of 1,000 workers, so that the stand-ins' sleep is not the limit.
@@ -114,7 +116,7 @@ def feed(scheduler: AsIfLarge, workers: int, real: stand_in_worker.OneSecond) ->
         writer = stack.enter_context(
             open_for_writing(Path(stack.enter_context(tempfile.TemporaryDirectory())))
         )
-        driver.execute(scheduler, writer, "local", workers, Interrupts())
+        driver.execute(scheduler, writer, Workforce("local", workers), Interrupts())
     if scheduler.failures:
         sys.exit(scheduler.failures[0].raised.trace)
     return ended[0] - scheduler.began[0], ended[1] - scheduler.began[1]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from minesweep.model.tally import Shard
-from minesweep.runs.execute.tasks import Progress, Task, TaskResult, room_for_rows
+from minesweep.runs.execute.tasks import MOST_ROW_BYTES, Progress, Task, TaskResult
 from minesweep.runs.store.manifest import Content
 from minesweep.runs.store.packs import Packed
 
@@ -26,7 +26,7 @@ class OneSecond(NamedTuple):
 
     def length_of_task(self, seconds: float) -> float:
         """Less than was asked for, if the worker runs out of room for rows."""
-        return min(seconds, room_for_rows(seconds) / max(self.row_bytes_in_memory, 1))
+        return min(seconds, MOST_ROW_BYTES / max(self.row_bytes_in_memory, 1))
 
 
 def hand_in(real: OneSecond, pace: float, task: Task) -> TaskResult:

@@ -8,7 +8,7 @@ def sized(size):
     return Pack("games", StoredFile("shards/games/0123456789abcdef.parquet", "", size), None)
 
 
-@pytest.mark.parametrize("size", [5_000, 100_000, 300_000, 4_000_000])
+@pytest.mark.parametrize("size", [5_000, 100_000, 300_000, 1_000_000])
 def test_small_files_stay_few_and_each_byte_is_rewritten_a_few_times(size):
     small, rewritten, most = [], 0, 0
     for shard in range(1, 2001):

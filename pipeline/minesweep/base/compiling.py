@@ -1,9 +1,10 @@
 """Compile the parts of the engine that a command needs, and tell the user how far that has come."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Sequence
+
+from minesweep.base.cpus import allowed_cpus
 
 _LINE_SECONDS = 3.0
 # A helper takes seconds to start, and the longest step cannot be shared, so more would finish no sooner.
@@ -36,7 +37,6 @@ def compile_engine(parts: Sequence[str], say: Callable[[str], None] = _to_stderr
     """Compile the engine's `parts` that the cache lacks. `minesweep_engine.signature` names them."""
     from minesweep_engine.precompile import compile_parts
 
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     progress = CompileProgress(say)
-    for share in compile_parts(parts, helpers=min(cores - 1, _MOST_HELPERS)):
+    for share in compile_parts(parts, helpers=min(allowed_cpus() - 1, _MOST_HELPERS)):
         progress.update(share)

@@ -35,6 +35,7 @@ class Kind(Topic):
     derived_columns: tuple[str, ...] = ()  # of `trial_table`; `derive` fills them in for old rows
     recounts_per_row: int = 1  # trials without rows that `verify` recounts for each row of its sample
     replays_per_row: float = 1  # of `verify`'s sample; less where a row is slow to compute
+    has_long_trials: bool = False  # one may take minutes, so a run starts all its workers at once
     gives_up: bool = False  # on a user's solver whose first trials all end in errors
     keeps_its_solver: bool = False  # when a `solver` is set for all parts, and another kind takes it
 

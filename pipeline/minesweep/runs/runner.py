@@ -20,6 +20,7 @@ from minesweep.runs.execute.driver import execute
 from minesweep.runs.execute.interrupts import Interrupts
 from minesweep.runs.execute.ray_probe import reach
 from minesweep.runs.execute.scheduler import Failure, Scheduler
+from minesweep.runs.execute.workforce import Workforce
 from minesweep.runs.order import Order
 from minesweep.runs.plan.config import resolve
 from minesweep.runs.plan.expand import expand
@@ -122,7 +123,7 @@ def _compute(
     stored = sum(request.point.id not in to_compute for request in asked)
     points = plural(len(asked), "point")
     _say(f"{order.title}: {points}, {len(asked) - stored:,} to compute, into {order.out}")
-    execute(scheduler, writer, address, order.workers, stop)
+    execute(scheduler, writer, Workforce(address, order.workers), stop)
     if scheduler.done and not scheduler.failures:
         writer.finish()
     return scheduler.failures, stop.requested and not scheduler.done

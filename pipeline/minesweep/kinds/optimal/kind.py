@@ -71,6 +71,7 @@ OPTIMAL = Table(
 class Optimal(Kind):
     name = "optimal"
     unit = "searches"
+    has_long_trials = True
     axes = {key: DEAL_AXES[key] for key in ("mines", "density", "convention", "click")} | {
         "board": DEAL_AXES["board"]._replace(default="4x4/4"),
         "budget": Axis(whole(1), "3e10"),

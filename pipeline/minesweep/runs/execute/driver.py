@@ -1,18 +1,19 @@
 """The driver's loop: hand tasks to idle workers, store what comes back, and keep the files few."""
 
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import closing, suppress
 
 from minesweep.base.wording import printable
 from minesweep.kinds import KINDS
 from minesweep.runs.execute.begun import clear_begun, keep_begun
 from minesweep.runs.execute.heartbeat import Heartbeat
 from minesweep.runs.execute.interrupts import Interrupts
-from minesweep.runs.execute.pool import Done, InProcess, Pool
+from minesweep.runs.execute.pool import Done, Lane, Pool
 from minesweep.runs.execute.progress import ProgressBars
 from minesweep.runs.execute.scheduler import Scheduler
 from minesweep.runs.execute.tasks import Offer, Task, compute
+from minesweep.runs.execute.workforce import Workforce, pools
 from minesweep.runs.store.compaction import next_merge
 from minesweep.runs.store.manifest import Pack
 from minesweep.runs.store.packs import merge
@@ -22,16 +23,17 @@ _COMMIT_SECONDS = 0.5
 _MANY_PACKS = 1000  # a commit rewrites the list of all packs, so a long list is committed less often
 
 
-def execute(
-    scheduler: Scheduler, writer: Writer, address: str, workers: int | None, stop: Interrupts
-) -> None:
+def execute(scheduler: Scheduler, writer: Writer, workforce: Workforce, stop: Interrupts) -> None:
     """Compute trials until every point is done or has failed, or until an interrupt or a fatal failure."""
     display = ProgressBars(scheduler.meters)
     stop.say = display.say
     heartbeat = Heartbeat(writer.root, scheduler, display)
+    driver = Driver(scheduler, writer, display, heartbeat, stop)
     try:
-        with display, _pool(scheduler, address, workers, display, stop) as pool:
-            Driver(scheduler, writer, pool, display, heartbeat).drive(stop)
+        with display, closing(pools(scheduler, workforce, display, stop)) as in_turn:
+            for pool, until in in_turn:
+                if driver.drive(pool, until):
+                    break
     except Exception as error:
         with suppress(OSError):  # on a full disk there may yet be room for the manifest
             writer.commit()
@@ -40,36 +42,19 @@ def execute(
     heartbeat.end()
 
 
-@contextmanager
-def _pool(
-    scheduler: Scheduler, address: str, workers: int | None, display: ProgressBars, stop: Interrupts
-) -> Iterator[Pool]:
-    parts = sorted({part for point in scheduler.points for part in KINDS[point.kind].engine_parts(point)})
-    if workers == 0 or not parts:
-        yield InProcess(parts, display.say)
-        return
-    from minesweep.runs.execute.ray_pool import RayPool
-    from minesweep.runs.execute.ray_session import ray_session
-    from minesweep.runs.execute.shipping import shipping_files
-
-    try:
-        with (
-            ray_session(address, workers),
-            shipping_files(scheduler.points),
-            closing(RayPool(parts, workers, scheduler.workers_for, display)) as pool,
-        ):
-            stop.install()
-            yield pool
-    finally:
-        stop.install()
-
-
 class Driver:
+    _pool: Pool
+
     def __init__(
-        self, scheduler: Scheduler, writer: Writer, pool: Pool, display: ProgressBars, heartbeat: Heartbeat
+        self,
+        scheduler: Scheduler,
+        writer: Writer,
+        display: ProgressBars,
+        heartbeat: Heartbeat,
+        stop: Interrupts,
     ) -> None:
-        self._heartbeat = heartbeat
-        self._scheduler, self._writer, self._pool, self._display = scheduler, writer, pool, display
+        self._heartbeat, self._stop = heartbeat, stop
+        self._scheduler, self._writer, self._display = scheduler, writer, display
         self._in_flight = 0
         self._claimed: set[Pack] = set()  # being merged, or not to be tried again
         self._may_merge = True
@@ -78,20 +63,27 @@ class Driver:
         self._failures_told = 0
         self._traced: set[str] = set()  # the solvers of which a traceback has been shown
 
-    def drive(self, stop: Interrupts) -> None:
+    def drive(self, pool: Pool, until: Callable[[], bool]) -> bool:
+        """Keep a pool busy, and tell whether the run has ended. It has not if `until` came true first."""
+        self._pool, stop = pool, self._stop
         while not stop.requested and not any(failure.raised.fatal for failure in self._scheduler.failures):
-            self._hand_out()
+            if not self._in_flight and until():
+                self._commit()
+                return False
+            for equipped, lane in pool.lanes.items():
+                self._hand_out(lane, equipped)
             if self._uncommitted and time.monotonic() >= self._next_commit:
                 self._commit()
-            self._display.update(self._pool.size)
-            self._heartbeat.beat(self._pool.size)
+            self._display.update(pool.size)
+            self._heartbeat.beat(pool.size)
             if self._scheduler.done and not self._in_flight and not self._next_merge():
                 break
-            for done in self._pool.wait():
+            for done in pool.wait():
                 if not stop.requested:  # the signal may have hit a user's solver too, and spoiled its games
                     self._take(done)
             self._tell_failures()
         self._commit()
+        return True
 
     def _tell_failures(self) -> None:
         """Report new failures now, if other points keep the run going. Its end lists them all anyway."""
@@ -99,23 +91,23 @@ class Driver:
             self._display.say(printable(f"{point} failed: {raised.cause}"))
             self._failures_told += 1
 
-    def _hand_out(self) -> None:
-        while self._pool.idle:
-            if packs := self._next_merge():
+    def _hand_out(self, lane: Lane, equipped: bool) -> None:
+        while lane.idle:
+            if not equipped and (packs := self._next_merge()):
                 self._claimed.update(packs)
                 sound = {pack: packed for pack in packs if (packed := self._writer.read(pack))}
                 if len(sound) < 2:
                     continue
-                self._pool.submit(list(sound), merge, list(sound.values()))
-            elif task := self._scheduler.next_task(self._pool.idle, self._pool.size):
+                lane.submit(list(sound), merge, list(sound.values()))
+            elif task := self._scheduler.next_task(lane.idle, self._pool.size, equipped):
                 self._display.begin(task.kind)
-                task = task._replace(offers=list(map(self._equipped, task.offers)))
-                self._pool.submit(task, compute, task)
+                task = task._replace(offers=list(map(self._with_stored_data, task.offers)))
+                lane.submit(task, compute, task)
             else:
                 return
             self._in_flight += 1
 
-    def _equipped(self, offer: Offer) -> Offer:
+    def _with_stored_data(self, offer: Offer) -> Offer:
         kind = KINDS[offer.point.kind]
         return offer._replace(point=kind.for_trials(offer.point, offer.start, offer.stop, self._writer.root))
 

@@ -6,7 +6,7 @@ from the same views, the driver's first, since that is where the user's files ar
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from math import inf
@@ -46,6 +46,7 @@ class _Case:
 class CrossCheck:
     def __init__(self, parts: Sequence[str]) -> None:
         self.nodes: Collection[str] = ()  # those alive and not left out, which the pool keeps up to date
+        self.lent: Mapping[str, Any] = {}  # by node, a worker to ask where a new one would lack its GPU
         self._parts, self._drivers_node = parts, ray.get_runtime_context().get_node_id()
         self._actor = ray.remote(num_cpus=0)(Worker)
         self._checkers: defaultdict[str, list[Any]] = defaultdict(list)  # by node
@@ -94,6 +95,8 @@ class CrossCheck:
         self._cases[call] = case
 
     def _checker_on(self, node: str) -> Any:
+        if node in self.lent:
+            return self.lent[node]
         checkers, cases = self._checkers[node], Counter(id(case.checker) for case in self._cases.values())
         if len(checkers) < _MOST_CHECKERS and all(cases[id(checker)] for checker in checkers):
             there = NodeAffinitySchedulingStrategy(node, soft=False)

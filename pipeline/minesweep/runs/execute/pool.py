@@ -1,7 +1,7 @@
 """Where tasks run: what the driver asks of a pool of workers, and the pool of one that needs no Ray."""
 
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from minesweep.base.compiling import compile_engine
@@ -15,10 +15,8 @@ class Done(NamedTuple):
     lost: str | None = None  # why there is no result
 
 
-class Pool(Protocol):
-    """Workers that have proved the engine. Each runs one task at a time, which bounds those in flight."""
-
-    machines: list[dict[str, Any]]
+class Lane(Protocol):
+    """Workers of one shape, which have proved the engine. Each runs one task at a time."""
 
     @property
     def size(self) -> int: ...
@@ -27,6 +25,20 @@ class Pool(Protocol):
     def idle(self) -> int: ...
 
     def submit(self, ticket: Any, function: Callable[[Any], Any], argument: Any) -> None: ...
+
+
+class Pool(Protocol):
+    """All the workers of a run."""
+
+    @property
+    def lanes(self) -> Mapping[bool, Lane]:
+        """Give the lanes, by whether their workers have the resources that users' code asked for."""
+
+    @property
+    def machines(self) -> list[dict[str, Any]]: ...
+
+    @property
+    def size(self) -> int: ...
 
     def wait(self) -> list[Done]:
         """Collect the tasks that have finished, if any, after a fraction of a second where possible."""
@@ -44,6 +56,10 @@ class InProcess:
                 self.machines.append(prove(parts))
             except MinesweepError as error:
                 raise MinesweepError(f"this machine cannot compute: {error}.") from None
+
+    @property
+    def lanes(self) -> dict[bool, Lane]:
+        return {False: self}
 
     @property
     def idle(self) -> int:

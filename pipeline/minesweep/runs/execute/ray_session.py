@@ -1,8 +1,10 @@
 """Starting an embedded Ray that stays on loopback, or joining a cluster and shipping our code to it.
 
-Every use of a name that is private to Ray is here or in `ray_probe`. They are why its version is pinned.
+Every use of a name that is private to Ray is here, in `ray_probe` or in `ray_nodes`. They are why its version
+is pinned.
 """
 
+import json
 import logging
 import os
 import secrets
@@ -20,31 +22,38 @@ from ray._raylet import AuthenticationTokenLoader, Config  # type: ignore[attr-d
 
 import minesweep
 import minesweep_engine
+from minesweep.base.cpus import allowed_cpus
 from minesweep.base.errors import MinesweepError
 
 _PACKAGES = [Path(package.__path__[0]) for package in (minesweep, minesweep_engine)]
 _OBJECT_STORE_BYTES = 512 << 20  # a merge holds 64 MB at most; Ray's default is a third of all memory
+# Some versions of Ray would hide a node's GPUs from a worker that asked for none.
+_KEEP_GPUS_VISIBLE = {"RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0"}
+_JOB_CONFIG = "RAY_JOB_CONFIG_JSON_ENV_VAR"  # set by `ray job submit`
 _TOKEN = secrets.token_hex(32)  # for embedded runs: it keeps other users of the machine out
 
 
 @contextmanager
-def ray_session(address: str, workers: int | None) -> Iterator[None]:
-    """Start Ray if `address` is `local`, or join HOST:PORT. A Ray that is already running is kept."""
+def ray_session(address: str, cpus: int | None) -> Iterator[bool]:
+    """Start Ray if `address` is `local`, or join HOST:PORT. Yield whether Ray was started here.
+
+    A Ray that is already running is kept. `cpus` is the size of one that is started; by default, all.
+    """
     if ray.is_initialized():
-        yield
+        yield False
         return
     with ExitStack() as stack:
         # Workers put the driver's directory on their path, where a user's `random.py` would shadow Python's.
         empty = stack.enter_context(tempfile.TemporaryDirectory(prefix="minesweep-"))
         stack.enter_context(_quiet_driver())
-        options = stack.enter_context(_embedded(workers)) if address == "local" else _shipping_our_code()
+        options = stack.enter_context(_embedded(cpus) if address == "local" else _shipping_our_code())
         stack.callback(ray.shutdown)
         try:
             with chdir(empty):
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
         except Exception as error:
             raise MinesweepError(_explain(address, error)) from None
-        yield
+        yield address == "local"
 
 
 @contextmanager
@@ -64,20 +73,22 @@ def _quiet_driver() -> Iterator[None]:
 
 
 @contextmanager
-def _embedded(workers: int | None) -> Iterator[dict[str, Any]]:
+def _embedded(cpus: int | None) -> Iterator[dict[str, Any]]:
     """Give the options for a private Ray on this machine, and keep its dashboard process from starting.
 
     Even with no dashboard, that process asks the cloud metadata addresses where it is.
     """
     with ExitStack() as stack:
         stack.callback(_read_settings_again)
-        stack.enter_context(patch.object(node.Node, "start_api_server", lambda *args, **kwargs: None))
+        for process in ("api_server", "monitor", "log_monitor"):  # the last two only cost time
+            stack.enter_context(patch.object(node.Node, f"start_{process}", lambda *args, **kwargs: None))
+        stack.enter_context(patch.dict(os.environ, _KEEP_GPUS_VISIBLE))
         stack.enter_context(
             patch.dict(os.environ, PYTHONPATH=_python_path(), RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=_TOKEN)
         )
         _read_settings_again()
         yield {
-            "num_cpus": workers or _allowed_cpus(),
+            "num_cpus": cpus or _allowed_cpus(),
             "include_dashboard": False,
             "object_store_memory": _OBJECT_STORE_BYTES,
         }
@@ -90,13 +101,8 @@ def _read_settings_again() -> None:
 
 
 def _allowed_cpus() -> int:
-    """Count the CPUs that this process may use. Ray's own count ignores `taskset` and Slurm."""
-    counts = [int(utils.get_num_cpus(override_docker_cpu_warning=True))]
-    if hasattr(os, "sched_getaffinity"):
-        counts.append(len(os.sched_getaffinity(0)))
-    if (allocated := os.environ.get("SLURM_CPUS_ON_NODE", "")).isdecimal():  # not every site sets affinity
-        counts.append(int(allocated))
-    return max(1, min(counts))
+    """Count the CPUs to use. Ray's own count knows a container's share, but not `taskset` or Slurm."""
+    return max(1, min(allowed_cpus(), int(utils.get_num_cpus(override_docker_cpu_warning=True))))
 
 
 def _python_path() -> str:
@@ -107,8 +113,21 @@ def _python_path() -> str:
     return os.pathsep.join(dict.fromkeys([*ours, *(str(Path(each).resolve()) for each in inherited)]))
 
 
-def _shipping_our_code() -> dict[str, Any]:
-    return {"runtime_env": {"py_modules": [str(path) for path in _PACKAGES], "excludes": ["__pycache__"]}}
+@contextmanager
+def _shipping_our_code() -> Iterator[dict[str, Any]]:
+    """Give the options that send our code to the nodes, beside what a submitted job already sends.
+
+    Ray refuses to join if the job and `ray.init` both set one field, so the job's fields are merged here.
+    """
+    job = json.loads(os.environ.get(_JOB_CONFIG) or "{}")
+    theirs = job.pop("runtime_env", None) or {}
+    runtime = theirs | {
+        "py_modules": [*map(str, _PACKAGES), *theirs.get("py_modules", [])],
+        "excludes": ["__pycache__"],  # a job's own were applied when its files were uploaded
+        "env_vars": _KEEP_GPUS_VISIBLE | theirs.get("env_vars", {}),
+    }
+    with patch.dict(os.environ, {_JOB_CONFIG: json.dumps(job | {"runtime_env": {}})} if theirs else {}):
+        yield {"runtime_env": runtime}
 
 
 def _explain(address: str, error: Exception) -> str:

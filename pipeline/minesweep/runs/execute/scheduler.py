@@ -71,14 +71,16 @@ class _Job:
 
 
 class Scheduler:
-    def __init__(self, work: Iterable[tuple[Request, Totals]]) -> None:
+    def __init__(self, work: Iterable[tuple[Request, Totals]], equips: bool = False) -> None:
+        """Queue the work. With `equips`, users' code is kept for workers that have its resources."""
+        self._equips = equips
         self.meters: dict[str, Meter] = {}
         self.failures: list[Failure] = []
         self.totals: dict[str, Totals] = {}  # by point id, as they grow
         self._jobs: dict[str, _Job] = {}
         self._contestants: dict[str, _Job] = {}  # also those that are done until a rival catches up
-        self._queues: dict[str, deque[_Job]] = {}
-        self._retries: deque[Offer] = deque()
+        self._queues: dict[tuple[str, bool], deque[_Job]] = {}  # by kind, and by `is_equipped`
+        self._retries: dict[bool, deque[Offer]] = {False: deque(), True: deque()}
         self._blame: dict[tuple[str, int], int] = {}
         self._seconds = TASK_SECONDS
         self._batch = 1  # how many unmeasured points to offer at once
@@ -98,28 +100,37 @@ class Scheduler:
     def done(self) -> bool:
         return not self._jobs
 
-    def workers_for(self, seconds: float) -> float:
+    @property
+    def seconds_left(self) -> float:
+        """Forecast how long one worker would take over the kinds whose cost has been measured."""
+        return sum(meter.seconds_left or 0.0 for meter in self.meters.values())
+
+    def is_equipped(self, point: Point) -> bool:
+        """Tell whether a point needs a worker with the resources that the run asked for."""
+        return self._equips and point.own_code is not None
+
+    def workers_for(self, seconds: float, equipped: bool = False) -> float:
         """Estimate how many workers the trials that are ready to offer would keep busy for `seconds`."""
-        workers = float(len(self._retries))
-        for kind, queue in self._queues.items():
+        workers = float(len(self._retries[equipped]))
+        for kind, queue in self._queues_for(equipped):
             meter = self.meters[kind]
             for job in queue:
                 cost = job.cost or (meter.seconds / meter.done if meter.seconds else None)
                 workers += job.todo.count * min(1, cost / seconds) if cost else TASK_SECONDS / seconds
         return workers
 
-    def next_task(self, idle: int, workers: int = 1) -> Task | None:
+    def next_task(self, idle: int, workers: int = 1, equipped: bool = False) -> Task | None:
         """Make a task for one of `idle` workers. Return None if all remaining trials are already on offer."""
         self._seconds = task_seconds(workers)
-        while self._retries:
-            offer = self._retries.popleft()
+        while self._retries[equipped]:
+            offer = self._retries[equipped].popleft()
             job = self._jobs[offer.point.id]
             if not job.failed:
                 return Task(offer.point.kind, [offer], self._seconds * _SLACK)  # alone, so the blame is clear
             job.offers -= 1
             self._update(job)
             self._update_rivals(job)
-        for kind, queue in self._queues.items():
+        for kind, queue in self._queues_for(equipped):
             if task := self._fill(kind, queue, idle):
                 return task
         return None
@@ -159,12 +170,15 @@ class Scheduler:
             self._update(job)
             self._update_rivals(job)
 
+    def _queues_for(self, equipped: bool) -> list[tuple[str, deque[_Job]]]:
+        return [(kind, queue) for (kind, lane), queue in self._queues.items() if lane == equipped]
+
     def _begin(self, job: _Job) -> None:
         point = job.request.point
         if not (point.id in self._jobs or job.failed or job.request.is_done(job.totals)):
             self._jobs[point.id] = job
             self.meters.setdefault(point.kind, Meter()).units.add(job.request.kind.unit_of(point))
-            self._queues.setdefault(point.kind, deque())
+            self._queues.setdefault((point.kind, self.is_equipped(point)), deque())
             self._update(job)
 
     def _retry_or_fail(self, job: _Job, offer: Offer, raised: Raised, weight: int) -> None:
@@ -172,7 +186,8 @@ class Scheduler:
         self._blame[key] = self._blame.get(key, 0) + weight
         if self._blame[key] < LOSSES and not (raised.fatal or raised.lasting):
             job.offers += 1
-            self._retries.append(offer._replace(start=raised.start, stop=raised.stop, first_chunk=1))
+            retry = offer._replace(start=raised.start, stop=raised.stop, first_chunk=1)
+            self._retries[self.is_equipped(offer.point)].append(retry)
         elif not job.failed:
             job.failed = True
             self.failures.append(Failure(offer.point, raised))
@@ -257,7 +272,7 @@ class Scheduler:
         being_measured = job.cost is None and job.offers
         if job.todo and not (job.queued or job.failed or being_measured):
             job.queued = True
-            queue = self._queues[job.request.point.kind]
+            queue = self._queues[job.request.point.kind, self.is_equipped(job.request.point)]
             # A worker keeps only a few users' solvers started, so one that is under way is finished first.
             is_started = job.cost is not None and isinstance(job.request.point.player, Own)
             (queue.appendleft if is_started else queue.append)(job)

@@ -7,13 +7,13 @@ from typing import Any
 
 import ray
 
-from minesweep.model.point import Point
+from minesweep.players.own.code import Code
 
 
 @contextmanager
-def shipping_files(points: Iterable[Point]) -> Iterator[None]:
+def shipping_files(codes: Iterable[Code]) -> Iterator[None]:
     """Put the users' files in Ray's object store, so that tasks carry only references to them."""
-    files = {file for point in points if point.own_code for file in point.own_code.launch.files}
+    files = {file for code in codes for file in code.launch.files}
     for file in files:
         if (content := file.content()) is not None:
             file.courier = partial(_fetch, ray.put(content))

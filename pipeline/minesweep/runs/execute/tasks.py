@@ -6,13 +6,14 @@ goes through its offers in growing chunks until the time is up, and the driver o
 
 import time
 import traceback
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
-from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
+from more_itertools import constrained_batches
 
 from minesweep.base.blocks import BlockSums
 from minesweep.base.errors import InputError, MinesweepError, OutageError
@@ -27,9 +28,9 @@ from minesweep.runs.store.packs import Packed, ShardWithRows, in_order, pack
 from minesweep_engine.game.rules import UnsoundError
 
 _GROWTH = 8  # a chunk is at most this many times the last, in case the first trials were cheap by luck
-_MOST_ROW_BYTES = 48 << 20  # in memory: some 800,000 games
-_ROW_BYTES_A_SECOND = 6 << 20  # a shard is read whole, so only a large pool's long tasks make large ones
-_LARGEST_CHUNK_WITH_ROWS = 1 << 18
+MOST_ROW_BYTES = 64 << 20  # of a task, in memory: a million games, whose pack is too large to need merging
+_SHARD_ROW_BYTES = 4 << 20  # a shard is read whole, so a long offer is stored as several
+_LARGEST_CHUNK_WITH_ROWS = 1 << 15
 
 
 class Offer(NamedTuple):
@@ -74,16 +75,22 @@ class TaskResult(NamedTuple):
     progress: list[Progress]  # one for each offer that was begun
 
 
-def room_for_rows(seconds: float) -> int:
-    """Give the bytes of rows in memory at which a task of this length ends early."""
-    return int(min(_MOST_ROW_BYTES, _ROW_BYTES_A_SECOND * max(1.0, seconds)))
+class _Chunk(NamedTuple):
+    start: int
+    stop: int
+    computed: Computed
+    cpu_seconds: float
+
+    @property
+    def row_bytes(self) -> int:
+        return self.computed.rows.nbytes if self.computed.rows else 0
 
 
 def compute(task: Task) -> TaskResult:
     deadline = time.monotonic() + task.seconds
     progress: list[Progress] = []
     items: list[ShardWithRows] = []
-    room = room_for_rows(task.seconds)
+    room = MOST_ROW_BYTES
     for offer in task.offers:
         if offer.point.measure and not progress:  # starting its process is no trial's cost
             with suppress(Exception):  # the trials will meet the same error
@@ -91,13 +98,10 @@ def compute(task: Task) -> TaskResult:
         began = time.monotonic()
         if progress and (began >= deadline or room <= 0):
             break
-        item, raised = _compute_offer(offer, deadline, room)
-        brief = item and replace(item[0], point=replace(offer.point, player=None, measure=None), won=None)
-        brief = brief and replace(brief, scores=brief.scores if offer.in_contest else None)
-        progress.append(Progress(brief, time.monotonic() - began, raised, _log_of(offer)))
-        if item:
-            items.append(item)
-            room -= item[1].nbytes if item[1] else 0
+        chunks, raised = _compute_offer(offer, deadline, room)
+        progress.append(Progress(_brief(offer, chunks), time.monotonic() - began, raised, _log_of(offer)))
+        items += (_join(offer.point, run) for run in _in_shards(chunks))
+        room -= sum(chunk.row_bytes for chunk in chunks)
     if not any(each.raised or (each.log and each.log.faults) for each in progress):
         progress = [each._replace(log=None) for each in progress]
     return TaskResult(pack(task.kind, sorted(items, key=in_order)) if items else None, progress)
@@ -107,46 +111,60 @@ def _log_of(offer: Offer) -> Log | None:
     return offer.point.player.log if isinstance(offer.point.player, Own) else None
 
 
-def _compute_offer(offer: Offer, deadline: float, room: int) -> tuple[ShardWithRows | None, Raised | None]:
+def _compute_offer(offer: Offer, deadline: float, room: int) -> tuple[list[_Chunk], Raised | None]:
     kind = KINDS[offer.point.kind]
     clock = pool.cpu_seconds if offer.point.own_code else time.process_time
-    chunks: list[tuple[int, Computed]] = []
+    chunks: list[_Chunk] = []
     tally: Tally = {}
     least = offer.point.player.batch if offer.point.player else 1
-    at, size, began, raised = offer.start, max(least, offer.first_chunk), clock(), None
+    at, size, spent = offer.start, max(least, offer.first_chunk), clock()
     while at < offer.stop and size >= least and room > 0:
-        size = min(size, offer.stop - at, _LARGEST_CHUNK_WITH_ROWS if kind.trial_table else size)
+        size = min(size, offer.stop - at, max(least, _LARGEST_CHUNK_WITH_ROWS) if kind.trial_table else size)
         before = time.monotonic()
         try:
             computed = kind.compute(offer.point, at, at + size)
         except Exception as error:
             trace = str(error) if isinstance(error, MinesweepError) else traceback.format_exc()
             sorts = (isinstance(error, sort) for sort in (UnsoundError, InputError, OutageError))
-            raised = Raised(at, at + size, trace, *sorts)
-            break
-        chunks.append((at - offer.start, computed if offer.keep_rows else computed._replace(rows=None)))
-        room -= computed.rows.nbytes if offer.keep_rows and computed.rows else 0
+            return chunks, Raised(at, at + size, trace, *sorts)
+        began, spent = spent, clock()
+        kept = computed if offer.keep_rows else computed._replace(rows=None)
+        chunks.append(_Chunk(at, at + size, kept, max(0.0, spent - began)))
+        room -= chunks[-1].row_bytes
         at += size
         if kind.excess(Totals(tally=(tally := add_tallies(tally, computed.tally)))):
             break
         now = time.monotonic()
         size = int(size * min(_GROWTH, (deadline - now) / max(now - before, 1e-6)))
-    return _join(offer, at, chunks, max(0.0, clock() - began)) if chunks else None, raised
+    return chunks, None
 
 
-def _join(offer: Offer, stop: int, chunks: list[tuple[int, Computed]], seconds: float) -> ShardWithRows:
-    results = [computed for _, computed in chunks]
+def _in_shards(chunks: list[_Chunk]) -> Iterator[Sequence[_Chunk]]:
+    return constrained_batches(chunks, _SHARD_ROW_BYTES, get_len=lambda chunk: chunk.row_bytes, strict=False)
+
+
+def _brief(offer: Offer, chunks: list[_Chunk]) -> Shard | None:
+    """Sum up an offer's chunks as one shard, with only what the scheduler reads."""
+    if not chunks:
+        return None
+    unread: dict[str, Any] = {"won": None} | ({} if offer.in_contest else {"scores": None})
+    light = [chunk._replace(computed=chunk.computed._replace(**unread)) for chunk in chunks]
+    return _join(replace(offer.point, player=None, measure=None), light)[0]
+
+
+def _join(point: Point, chunks: Sequence[_Chunk]) -> ShardWithRows:
+    start, stop, results = chunks[0].start, chunks[-1].stop, [chunk.computed for chunk in chunks]
     rows = None if results[0].rows is None else pa.concat_tables([each.rows for each in results])
     won = scores = None
     if results[0].won is not None:
-        bits = sum(int.from_bytes(each.won or b"", "little") << offset for offset, each in chunks)
-        won = bits.to_bytes((stop - offer.start + 7) // 8, "little")
+        bits = sum(int.from_bytes(at.computed.won or b"", "little") << (at.start - start) for at in chunks)
+        won = bits.to_bytes((stop - start + 7) // 8, "little")
     if results[0].scores is not None:
-        sums, starts = BlockSums(), [offer.start + offset for offset, _ in chunks]
-        for (first, last), each in zip(pairwise([*starts, stop]), results, strict=True):
-            sums.add(first, last, each.scores or b"")
-        scores = sums.encode(offer.start, stop)
+        sums = BlockSums()
+        for chunk in chunks:
+            sums.add(chunk.start, chunk.stop, chunk.computed.scores or b"")
+        scores = sums.encode(start, stop)
     tally = reduce(add_tallies, (each.tally for each in results))
     first_error = next((each.first_error for each in results if each.first_error), None)
-    count = None if rows is None else len(rows)
-    return Shard(offer.point, offer.start, stop, tally, seconds, count, won, first_error, scores), rows
+    count, seconds = None if rows is None else len(rows), sum(chunk.cpu_seconds for chunk in chunks)
+    return Shard(point, start, stop, tally, seconds, count, won, first_error, scores), rows

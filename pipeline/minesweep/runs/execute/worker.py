@@ -1,7 +1,8 @@
-"""The process behind one CPU of a cluster. It imports only Ray, so it starts even on a node that lacks a
-dependency, and a later call can say which."""
+"""The process of one worker on a cluster. It imports only Ray, so it starts even on a node that lacks
+a dependency, and a later call can say which."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import ray
@@ -10,6 +11,9 @@ IDLE_SECONDS = 10.0  # before one is ended, so that an autoscaler can remove its
 
 
 class Worker:
+    def __init__(self, environment: Mapping[str, str] | None = None) -> None:
+        os.environ.update(environment or {})  # for the users' code that it starts
+
     def call(self, function: Callable[[Any], Any], argument: Any) -> Any:
         return function(argument)
 

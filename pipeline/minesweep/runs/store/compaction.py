@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from minesweep.runs.store.manifest import Pack
 
 FULL_BYTES = 32 << 20  # millions of games. It bounds a merge's memory, and what a bad file costs.
-SMALL_BYTES = FULL_BYTES // 8  # larger packs stay as they are, which spares a large pool's driver
+SMALL_BYTES = 1 << 20  # larger packs stay as they are: merging a row costs as much as a beginner game
 FAN_IN = 16
 _MOST_MERGED = 128
 

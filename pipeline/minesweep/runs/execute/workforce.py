@@ -1,0 +1,98 @@
+"""Which workers a run gets: the driver's own process, Ray, or the one and then the other."""
+
+import os
+import time
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack, closing
+from typing import NamedTuple
+from unittest.mock import patch
+
+from minesweep.base.cpus import allowed_cpus
+from minesweep.kinds import KINDS
+from minesweep.model.point import Point
+from minesweep.model.resources import Resources
+from minesweep.players.own import pool as own_processes
+from minesweep.players.player import Own
+from minesweep.runs.execute.interrupts import Interrupts
+from minesweep.runs.execute.pool import InProcess, Pool
+from minesweep.runs.execute.progress import ProgressBars
+from minesweep.runs.execute.scheduler import Scheduler
+
+RAY_START_SECONDS = 5.0  # about how long an embedded Ray's workers take to be ready
+
+
+class Workforce(NamedTuple):
+    address: str = "local"  # or a cluster's HOST:PORT
+    workers: int | None = None  # at most; 0 is the driver's own process
+    resources: Resources = Resources()
+
+
+def pools(
+    scheduler: Scheduler, workforce: Workforce, display: ProgressBars, stop: Interrupts
+) -> Generator[tuple[Pool, Callable[[], bool]], None, None]:
+    """Yield the pools to use in turn, each with a test of when to go on to the next."""
+    points, resources = scheduler.points, workforce.resources
+    parts = sorted({part for point in points for part in KINDS[point.kind].engine_parts(point)})
+    if parts and not resources.is_default and not any(point.own_code for point in points):
+        display.say("Built-in solvers take one CPU each: the settings per worker are for your own code.")
+    if workforce.workers == 0 or not parts:
+        with patch.dict(os.environ, {} if resources.is_default else resources.thread_limits):
+            yield InProcess(parts, display.say), lambda: False
+        return
+    if workforce == Workforce() and not any(map(_may_have_long_trials, points)):
+        # Users' code gets one thread, as in Ray's workers, so that its sums do not change at the handover.
+        with patch.dict(os.environ, resources.thread_limits | dict(os.environ)):
+            yield InProcess(parts, display.say), _ray_pays(scheduler)
+        own_processes.close_all()
+    try:
+        with ExitStack() as stack:
+            pool = _ray_pool(stack, scheduler, parts, workforce, display)
+            stop.install()
+            yield pool, lambda: False
+    finally:
+        stop.install()
+
+
+def _may_have_long_trials(point: Point) -> bool:
+    """Tell whether one trial may take minutes, for which the other CPUs should not be kept waiting."""
+    asks_a_server = isinstance(point.player, Own) and not point.player.solver.repeatable
+    return asks_a_server or KINDS[point.kind].has_long_trials
+
+
+def _ray_pays(scheduler: Scheduler) -> Callable[[], bool]:
+    """Make the test of whether all the CPUs would save more time than it takes to start Ray on them."""
+    began, saved_share = time.monotonic(), 1 - 1 / allowed_cpus()
+
+    def pays() -> bool:
+        # A run that has long outlasted its forecasts is likely to go on for as long again.
+        overdue = (time.monotonic() - began) / 3
+        return not scheduler.done and max(scheduler.seconds_left, overdue) * saved_share > RAY_START_SECONDS
+
+    return pays
+
+
+def _ray_pool(
+    stack: ExitStack, scheduler: Scheduler, parts: Sequence[str], workforce: Workforce, display: ProgressBars
+) -> Pool:
+    from minesweep.runs.execute.ray_lanes import TwoLanes
+    from minesweep.runs.execute.ray_nodes import FitCheck
+    from minesweep.runs.execute.ray_pool import RayPool
+    from minesweep.runs.execute.ray_session import ray_session
+    from minesweep.runs.execute.shipping import shipping_files
+
+    address, workers, resources = workforce
+    equips = any(map(scheduler.is_equipped, scheduler.points))
+    cpus_each = resources.cpus if equips else 1
+    # `workers` may exceed this machine's CPUs, but one worker's CPUs may not.
+    cpus = workers * cpus_each if workers and cpus_each <= allowed_cpus() else None
+    is_embedded = stack.enter_context(ray_session(address, cpus))
+    stack.enter_context(shipping_files(point.own_code for point in scheduler.points if point.own_code))
+    plain = stack.enter_context(closing(RayPool(parts, workers, scheduler.workers_for, display)))
+    if not equips:
+        return plain
+
+    def workers_for(seconds: float) -> float:
+        return scheduler.workers_for(seconds, equipped=True)
+
+    fit = FitCheck(resources, not is_embedded, display.say_once)
+    return TwoLanes(plain, stack.enter_context(closing(RayPool(parts, workers, workers_for, display, fit))))
