@@ -22,12 +22,10 @@ def guess_in_words(row: Mapping[str, Any]) -> str:
 
 
 def missed_proof(mistake: str | None, view: NDArray[np.int8], mines: int) -> list[Step]:
-    """Give the shortest argument for a safe cell by the logic that was missed. Other mistakes have none."""
+    """Give the argument for the safe cell that was easiest to see. It is empty unless a proof was missed."""
     if not (mistake and mistake.startswith("missed_")):
         return []
-    analysis = analyze_puzzle(Puzzle(view.astype(np.int8), mines, np.zeros(view.shape, np.bool_), ()))
-    proofs = (at for at in analysis.proofs if at.safe and mistake == f"missed_{at.logic}")
-    return min((analysis.explain(proof.safe[0]) for proof in proofs), key=len, default=analysis.hint)
+    return analyze_puzzle(Puzzle(view.astype(np.int8), mines, np.zeros(view.shape, np.bool_), ())).hint
 
 
 def example_lines(game: str, row: Mapping[str, Any], proof: Sequence[Step]) -> Iterator[str]:

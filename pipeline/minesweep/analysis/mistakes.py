@@ -31,8 +31,8 @@ LESSONS = {
         "Before any guess, check every number: once all its mines are found, its other neighbours are safe.",
     ),
     Mistake.MISSED_SUBSET: Lesson(
-        "Missed a cell that subtracting one number from another proves safe",
-        "Where all the hidden cells of one number touch a second, subtract the first from the second.",
+        "Missed a cell that comparing two numbers proves safe",
+        "Compare neighbouring numbers: where all the hidden cells of one touch the other, subtract the two.",
     ),
     Mistake.MISSED_EXACT: Lesson(
         "Missed a cell that deeper logic proves safe",
