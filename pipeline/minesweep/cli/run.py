@@ -48,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from minesweep.runs.execute.rehearsing import rehearsing
     from minesweep.runs.plan.compose import DEFAULT_EXPERIMENT
     from minesweep.runs.plan.config import resolve
     from minesweep.runs.plan.expand import expand
@@ -57,7 +58,8 @@ def execute(args: argparse.Namespace) -> int:
     for option, value in (("--config-dir", args.config_dir), ("--config-name", args.config_name)):
         arguments += [option, value] if value else []
     config = resolve(Overrides.parse(arguments))
-    asked = expand(config)
+    with rehearsing(config.cluster, config.workers, config.resources):
+        asked = expand(config)
     if args.cfg:
         print(config.to_yaml(private=True), end="")
         return 0

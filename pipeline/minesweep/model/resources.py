@@ -4,15 +4,16 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import inf
-from typing import Any, Self
+from typing import Self
 
 from minesweep.base.errors import InputError
 from minesweep.base.wording import plural
+from minesweep.model.axes import whole
 
-KEYS = ("gpus_per_worker", "cpus_per_worker", "memory_per_worker")
+RESOURCE_KEYS = ("gpus_per_worker", "cpus_per_worker", "memory_per_worker")
 
 _BYTES = re.compile(r"(\d{1,9}(?:\.\d{1,9})?) ?([MGT])(?:i?B?)", re.I)
-_SMALLEST_SHARE = 0.0001  # of a GPU: Ray counts no finer
+_GPUS = re.compile(r"\d{1,5}(\.0)?|0?\.(?!0000)\d+")  # Ray counts no finer than 0.0001
 _THREAD_POOLS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
@@ -23,23 +24,29 @@ class Resources:
     memory: int = 0  # bytes
 
     @classmethod
-    def of(cls, settings: Mapping[str, Any]) -> Self:
-        """Read the `KEYS` of a config. One that is missing or null keeps its default."""
-        gpus, cpus, memory = map(settings.get, KEYS)
-        is_share = type(gpus) is float and _SMALLEST_SHARE <= gpus < 1
-        if not (gpus is None or is_share or _is_whole(gpus, least=0)):
+    def of(cls, settings: Mapping[str, str | None]) -> Self:
+        """Read the `RESOURCE_KEYS` of a config, as text. One that is missing or null keeps its default."""
+        gpus, cpus, memory = map(settings.get, RESOURCE_KEYS)
+        if gpus is not None and not _GPUS.fullmatch(gpus):
             raise InputError(f"gpus_per_worker={gpus}: give a whole number, or a share of one such as 0.25.")
-        if not (cpus is None or _is_whole(cpus, least=1)):
-            raise InputError(f"cpus_per_worker={cpus}: give a whole number, 1 or more.")
-        size = _BYTES.fullmatch(str(memory))
+        size = _BYTES.fullmatch(memory or "")
         if memory is not None and not size:
             raise InputError(f"memory_per_worker={memory}: give a size with its unit, such as 512M or 8G.")
-        memory = int(float(size[1]) * 1024 ** " KMGT".index(size[2].upper())) if size else 0
-        return cls(gpus or 0, int(cpus or 1), memory)
+        return cls(
+            float(gpus or 0),
+            1 if cpus is None else whole(1, 100_000)("cpus_per_worker", cpus),
+            int(float(size[1]) * 1024 ** " KMGT".index(size[2].upper())) if size else 0,
+        )
 
     @property
     def is_default(self) -> bool:
         return self == Resources()
+
+    @property
+    def settings(self) -> dict[str, float | str]:
+        """Write the keys that differ from their defaults, as `of` reads them."""
+        values = self.gpus, self.cpus * (self.cpus > 1), self.memory and _size(self.memory)
+        return {key: value for key, value in zip(RESOURCE_KEYS, values, strict=True) if value}
 
     @property
     def thread_limits(self) -> dict[str, str]:
@@ -48,15 +55,17 @@ class Resources:
 
     def fit_in(self, node: Mapping[str, float]) -> int:
         """Count the workers that fit in a node's resources, which have the names that Ray gives them."""
-        asked = {"GPU": self.gpus, "CPU": self.cpus, "memory": self.memory}
-        # The rounding keeps 0.3 / 0.1 from coming to 2.
+        # A share cannot span two GPUs. The rounding keeps ten shares of 0.1 from coming to nine.
+        gpus = 1 / int(round(1 / self.gpus, 6)) if 0 < self.gpus < 1 else self.gpus
+        asked = {"GPU": gpus, "CPU": self.cpus, "memory": self.memory}
         return int(min(round(node.get(name, 0) / each, 6) if each else inf for name, each in asked.items()))
 
     def __str__(self) -> str:
         gpus = f"{self.gpus:g} GPU{'s' * (self.gpus != 1)}, " if self.gpus else ""
-        memory = f", {self.memory / 2**30:.3g}G of memory" if self.memory else ""
+        memory = f", {_size(self.memory)} of memory" if self.memory else ""
         return f"{gpus}{plural(self.cpus, 'CPU')}{memory}"
 
 
-def _is_whole(value: Any, least: int) -> bool:
-    return type(value) in (int, float) and value >= least and value % 1 == 0
+def _size(memory: int) -> str:
+    bits, unit = (40, "T") if memory >> 40 else (30, "G") if memory >> 30 else (20, "M")
+    return f"{memory / 2**bits:.4g}{unit}"

@@ -9,6 +9,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 import pyarrow as pa
@@ -20,6 +21,7 @@ from minesweep.model.point import Point
 from minesweep.model.request import Request
 from minesweep.model.table import Row
 from minesweep.model.tally import Shard
+from minesweep.players.own.whereabouts import with_its_resources
 from minesweep.players.player import Own
 from minesweep.runs.store import Store
 from minesweep.runs.versions import moved, with_version
@@ -80,13 +82,14 @@ def _version_at_hand(
 
 def _plays_as_stored(point: Point, store: Store) -> bool:
     deadline, played = time.monotonic() + _SECONDS, 0
+    files = point.own_code.launch.files if point.own_code else ()
     for shard, rows in store.shards_with_rows(Games.name, point.id):
         start, stored = shard.start, _stored_games(shard, rows)
         while start < shard.stop:
             if played >= MOST_GAMES or (played >= FEWEST_GAMES and time.monotonic() > deadline):
                 return True
             size = min(max(FEWEST_GAMES, played, point.ready_player.batch), shard.stop - start)
-            again = Games().compute(point, start, start + size).rows
+            again = with_its_resources(partial(Games().compute, point, start, start + size), files).rows
             assert again is not None
             if not all(map(_agree, again.to_pylist(), stored)):
                 return False

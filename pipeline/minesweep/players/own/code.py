@@ -13,6 +13,7 @@ import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -27,6 +28,7 @@ from minesweep.players.own.files import (
     named_files,
 )
 from minesweep.players.own.process import Process, SolverError
+from minesweep.players.own.whereabouts import with_its_resources
 
 START_SECONDS = 60.0  # room to load a model or a virtual machine
 # In a program's version. The arguments may hold a secret, so publishing replaces this hash with a keyed one.
@@ -94,6 +96,10 @@ class Code:
 
     def try_out(self, role: str, label: str, mend: str) -> Self:
         """Start the code once, so that a failure is bad input, and add its greeting and the files it read."""
+        stated, own = with_its_resources(partial(self._greet, role, label, mend), self.launch.files)
+        return replace(self, launch=replace(self.launch, stated=stated)).covering(fixed=own)
+
+    def _greet(self, role: str, label: str, mend: str) -> tuple[protocol.Greeting, tuple[FixedFile, ...]]:
         with tempfile.TemporaryFile() as stderr:
             try:
                 process, stated = self.start(stderr)
@@ -106,9 +112,7 @@ class Code:
                 ) from None
             process.close(patient=True)
         own = fixed_files(path for path in map(Path, stated.opened) if is_data(path, self.launch.directory))
-        return replace(self, launch=replace(self.launch, stated=stated._replace(opened=()))).covering(
-            fixed=own
-        )
+        return stated._replace(opened=()), own
 
 
 def find_code(

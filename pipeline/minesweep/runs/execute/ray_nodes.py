@@ -35,6 +35,7 @@ class FitCheck:
         """Start the wait. `can_grow` is false for the embedded Ray, whose one node is all it will have."""
         self.resources, self._can_grow, self._say = resources, can_grow, say
         self._is_met = False  # once it is, the run waits for nodes as they come and go
+        self._has_told = False
         self._deadline = time.monotonic() + JOIN_SECONDS
 
     def check(self) -> None:
@@ -46,7 +47,9 @@ class FitCheck:
         if self._is_met or _is_launching():
             self._deadline = time.monotonic() + JOIN_SECONDS
         elif self._can_grow and time.monotonic() < self._deadline:
-            self._say(f"No node has {self.resources}. Waiting {JOIN_SECONDS:.0f} s for one to join.")
+            if not self._has_told:
+                self._say(f"No node has {self.resources}. Waiting {JOIN_SECONDS:.0f} s for one to join.")
+            self._has_told = True
         else:
             kinds = "; ".join(sorted(set(map(_describe, nodes))))
             raise InputError(

@@ -7,13 +7,13 @@ from typing import Any
 
 import ray
 
-from minesweep.players.own.code import Code
+from minesweep.players.own.files import NamedFile
 
 
 @contextmanager
-def shipping_files(codes: Iterable[Code]) -> Iterator[None]:
+def shipping_files(named: Iterable[NamedFile]) -> Iterator[None]:
     """Put the users' files in Ray's object store, so that tasks carry only references to them."""
-    files = {file for code in codes for file in code.launch.files}
+    files = set(named)
     for file in files:
         if (content := file.content()) is not None:
             file.courier = partial(_fetch, ray.put(content))

@@ -86,7 +86,8 @@ def _ray_pool(
     # `workers` may exceed this machine's CPUs, but one worker's CPUs may not.
     cpus = workers * cpus_each if workers and cpus_each <= allowed_cpus() else None
     is_embedded = stack.enter_context(ray_session(address, cpus))
-    stack.enter_context(shipping_files(point.own_code for point in scheduler.points if point.own_code))
+    codes = [point.own_code for point in scheduler.points if point.own_code]
+    stack.enter_context(shipping_files(file for code in codes for file in code.launch.files))
     plain = stack.enter_context(closing(RayPool(parts, workers, scheduler.workers_for, display)))
     if not equips:
         return plain
@@ -94,5 +95,5 @@ def _ray_pool(
     def workers_for(seconds: float) -> float:
         return scheduler.workers_for(seconds, equipped=True)
 
-    fit = FitCheck(resources, not is_embedded, display.say_once)
+    fit = FitCheck(resources, not is_embedded, display.say)
     return TwoLanes(plain, stack.enter_context(closing(RayPool(parts, workers, workers_for, display, fit))))

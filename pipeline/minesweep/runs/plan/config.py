@@ -10,6 +10,7 @@ from typing import Any
 from minesweep.base.errors import InputError
 from minesweep.model.axes import whole
 from minesweep.model.kind import Kind
+from minesweep.model.resources import Resources
 from minesweep.runs.plan.cases import Case, cases_of
 from minesweep.runs.plan.compose import compose
 from minesweep.runs.plan.config_files import BUILT_IN_CONF, ConfigFiles
@@ -28,6 +29,7 @@ class Config:
     out: Path
     cluster: str
     workers: int | None
+    resources: Resources
     overrides: Overrides
 
     @property
@@ -44,6 +46,7 @@ class Config:
         content: dict[str, Any] = {"experiment": self.experiment}
         if private:
             content |= {"out": escaped(str(self.out)), "cluster": self.cluster, "workers": self.workers}
+            content |= self.resources.settings
         content["parts"] = {}
         for name, (kind, written) in self.parts.items():
             first, *others = cases = [_settings(case, private) for case in written]
@@ -75,7 +78,7 @@ def resolve(overrides: Overrides) -> Config:
         values = {key: text for key, text in overrides.values.items() if key != RUN_DIR}
         overrides = replace(overrides, values=values | {"out": out})
     folder = Path(out).expanduser() if out else Path("outputs", top["experiment"])
-    return Config(top["experiment"], parts, folder, *places_of(places), overrides)
+    return Config(top["experiment"], parts, folder, *places_of(places), Resources.of(places), overrides)
 
 
 def places_of(values: Mapping[str, str | None]) -> tuple[str, int | None]:

@@ -10,11 +10,13 @@ from typing import Any
 
 from minesweep.base.errors import InputError
 from minesweep.model.axes import CODE_KEYS
+from minesweep.model.resources import RESOURCE_KEYS
 from minesweep.runs.plan.config_files import SUFFIXES
 from minesweep.runs.plan.interpolation import escaped
 
 RUN_DIR = "hydra.run.dir"
-PLACE_KEYS = ("out", "cluster", "workers")  # they decide where a run happens, never its results
+# These decide where a run happens, and never its results.
+PLACE_KEYS = ("out", "cluster", "workers", *RESOURCE_KEYS)
 UNSETS = {"mines": ["density"], "density": ["mines"], "decide": ["trials"]}  # where those are set more weakly
 DROPPED = object()  # the value of a parameter under `~`
 _OPTIONS = ("--config-dir", "-cd", "--config-name", "-cn")
