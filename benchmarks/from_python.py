@@ -2,13 +2,15 @@
 
     python benchmarks/from_python.py
 
-Each figure is per CPU-second. The exit status is 1 if either misses its target.
+Every time is CPU time. The exit status is 1 if any misses its target.
 """
 
 import resource
 import sys
 import tempfile
 import time
+
+import numpy as np
 
 import minesweep
 from minesweep.players.own import pool
@@ -18,6 +20,7 @@ from minesweep_engine.solvers.registry import Solver
 
 TRIALS, LEAST_TRIALS_A_SECOND = 500_000, 20_000
 GAMES, ROUNDS, LEAST_SHARE = 1000, 7, 0.5
+MOST_LOOP_MS = 2
 
 
 def opened(game):
@@ -25,14 +28,14 @@ def opened(game):
 
 
 def cpu_seconds() -> float:
-    """With those of the measure's process, which count once it has ended."""
+    """Add up our CPU time and that of the measure's process, which counts once it has ended."""
     pool.close_all()
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
 
 
 def measure_rate(trials: int) -> float:
-    """Of a whole run: its start, its stored rows and its report included."""
+    """Time a whole run, with its start, its stored rows and its report."""
     with tempfile.TemporaryDirectory() as out:
         before = cpu_seconds()
         minesweep.run(experiment="measure", measure=opened, board="expert", trials=trials, workers=0, out=out)
@@ -40,7 +43,7 @@ def measure_rate(trials: int) -> float:
 
 
 def play_rates() -> tuple[float, float]:
-    """The two take turns on the same games, and each is given its best round."""
+    """Time the sweep and `Game.play` in turns on the same games, and give each one's best round."""
     deal, in_sweep, from_python = Deal(Board(16, 30, 99), Convention.SAFE, (0, 0)), [], []
     for _ in range(ROUNDS):
         began = time.process_time()
@@ -53,6 +56,18 @@ def play_rates() -> tuple[float, float]:
     return GAMES / min(in_sweep), GAMES / min(from_python)
 
 
+def loop_ms() -> float:
+    """Time the loop of the guide to measures: play up to each guess, and then choose it from the odds."""
+    began = time.process_time()
+    for trial in range(GAMES):
+        game = minesweep.deal("expert", trial=trial)
+        game.play("safest", until="guess")
+        while not (game.won or game.lost):
+            game.open(*divmod(np.nanargmin(game.probabilities()), 30))
+            game.play("safest", until="guess")
+    return 1000 * (time.process_time() - began) / GAMES
+
+
 def main() -> int:
     measure_rate(1)  # compiles, if need be
     measured, (sweep, played) = measure_rate(TRIALS), play_rates()
@@ -62,7 +77,11 @@ def main() -> int:
         end="",
     )
     print(f" (target {LEAST_SHARE:.0%})")
-    return int(measured < LEAST_TRIALS_A_SECOND or played < LEAST_SHARE * sweep)
+    loop = min(loop_ms(), loop_ms())
+    print(
+        f"a loop over play(until='guess') and probabilities(): {loop:.2f} ms a game (target {MOST_LOOP_MS})"
+    )
+    return int(measured < LEAST_TRIALS_A_SECOND or played < LEAST_SHARE * sweep or loop > MOST_LOOP_MS)
 
 
 if __name__ == "__main__":

@@ -114,7 +114,7 @@ class Walk:
         return all(map(self._proven_safe.item, cells))
 
 
-class Turn(NamedTuple):
+class WalkedAction(NamedTuple):
     action: Action  # a solver's error is a last action with no cells
     before: View
     after: View
@@ -125,7 +125,7 @@ class ImpossibleActionError(ValueError):
     """A record holds an action that no game allows."""
 
 
-def walk(record: Record) -> Iterator[Turn]:
+def walk(record: Record) -> Iterator[WalkedAction]:
     """Yield each action of a game, with the views before and after it, and as a `Guess` if it was one."""
     game, clock = Walk(record.layout), None
     after, flags, has_flagged_safe = game.view.copy(), np.zeros_like(record.layout), False
@@ -144,9 +144,9 @@ def walk(record: Record) -> Iterator[Turn]:
             if has_flagged_safe:
                 game.close_behind(flags, before, action.cells)
             after, clock = game.view.copy(), action.seconds
-        yield Turn(action, before, after, guess)
+        yield WalkedAction(action, before, after, guess)
     if record.error and not game.lost:
-        yield Turn(Action(()), after, after, game.as_guess(()))
+        yield WalkedAction(Action(()), after, after, game.as_guess(()))
 
 
 def _check(game: Walk, action: Action) -> None:

@@ -146,7 +146,7 @@ class Game:
             *((row, col) for row, col in np.argwhere(self.view != HIDDEN).tolist()),
         ]
         seed = solver_seed(*self._trial) if self._trial else 0
-        moves, error = play_on(self.layout, opened, solver, seed)
+        moves, error = play_on(self.layout, opened, solver, seed, until_guess)
         moves = list(takewhile(lambda move: not (until_guess and move.guess), moves))
         for move in moves:
             self.open(*move.cell)

@@ -23,7 +23,7 @@ from minesweep_engine.game.record import Action, Record
 from minesweep_engine.game.rules import Cell
 
 if TYPE_CHECKING:
-    from minesweep_engine.play.walk import Turn
+    from minesweep_engine.play.walk import WalkedAction
 
 _FEWEST_ROLLOUTS = 16
 _ROLLOUT_CELLS = 500_000  # a larger board gets fewer rollouts, so that a price takes about as long
@@ -139,7 +139,7 @@ def of_point(store: Store, games: Point) -> list[dict[str, Any]]:
     return reviews
 
 
-def _turns(record: Record) -> "Iterator[Turn]":
+def _turns(record: Record) -> "Iterator[WalkedAction]":
     from minesweep_engine.play.walk import ImpossibleActionError, walk
 
     try:

@@ -42,6 +42,8 @@ class Judge(Walk):
     A list of `moves` is extended with every click, the assistant's included.
     """
 
+    ends_at_a_guess = False  # if set, the solver is asked for nothing after its first guess
+
     def __init__(
         self,
         layout: NDArray[np.bool_],
@@ -63,7 +65,8 @@ class Judge(Walk):
 
     @property
     def over(self) -> bool:
-        return self.lost or self.opened == self._safe_cells or self.error is not None
+        is_stopped = self.error is not None or (self.ends_at_a_guess and bool(self.guessed))
+        return self.lost or self.opened == self._safe_cells or is_stopped
 
     @property
     def guesses(self) -> int:

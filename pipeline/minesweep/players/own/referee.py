@@ -74,12 +74,14 @@ def _token_columns(log: Log, start: int, stop: int) -> dict[str, list[Any]]:
 
 
 def play_on(
-    layout: NDArray[np.bool_], clicks: Sequence[Cell], solver: OwnSolver, seed: int
+    layout: NDArray[np.bool_], clicks: Sequence[Cell], solver: OwnSolver, seed: int, until_guess: bool = False
 ) -> tuple[list[Move], str | None]:
     """Finish a game after `clicks`. Return the further moves, and the error that ended it, if any."""
     pool.forget_old_files(solver)
     assistant = assistant_for(Board(layout.shape[0], layout.shape[1], int(layout.sum())), solver.guesses_only)
-    (game,) = _Referee(solver, None, Log(), None).play([Seated(layout, clicks, assistant, 0, seed, [], [])])
+    seated = Seated(layout, clicks, assistant, 0, seed, [], [])
+    seated.ends_at_a_guess = until_guess
+    (game,) = _Referee(solver, None, Log(), None).play([seated])
     return game.moves, game.error
 
 
