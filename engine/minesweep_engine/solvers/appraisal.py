@@ -16,7 +16,7 @@ from minesweep_engine.solvers.planner import Planner, estimate_click, planner_fo
 from minesweep_engine.solvers.registry import Solver
 
 ADVISER = Solver("best", version="2")  # one position can afford its wider search, whose endgames are exact
-_EFFORT = 30.0  # about what `best` spends on each of its close rivals
+EFFORT = 30.0  # about what `best` spends on each of its close rivals
 
 
 class Worth(NamedTuple):
@@ -46,7 +46,7 @@ def appraise(view: View, mines: int, cells: Sequence[Cell], deeply: bool = True)
         survey_of(view, mines, Logic.EXACT, NODE_BUDGET)
     unsolved = [cell for cell in cells if not worths[cell].exact]
     if unsolved and count_unopened(survey):
-        worths |= {cell: Worth(estimate_click(planner, *cell, deeply * _EFFORT), False) for cell in unsolved}
+        worths |= {cell: Worth(estimate_click(planner, *cell, deeply * EFFORT), False) for cell in unsolved}
     return worths
 
 

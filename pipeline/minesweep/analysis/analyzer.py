@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from minesweep.analysis.advice import checked_rollouts
 from minesweep.analysis.clearing import Clearing, clear
 from minesweep.analysis.contradictions import BRIEF, THOROUGH, clash, fitting_counts, miscount
 from minesweep.analysis.exact_logic import prove_by_clues, prove_by_mine_count
@@ -35,8 +36,9 @@ def analyze(
     labels: bool | None = None,
     format: str | None = None,
     move: str | Cell | Sequence[str | Cell] | None = None,
+    rollouts: int | None = None,
 ) -> Analysis:
-    """Every safe cell and certain mine with its proof, exact probabilities and the best move.
+    """Find every safe cell and certain mine with its proof, exact probabilities and the best move.
 
     `text` is a board as text or bytes, a `pathlib.Path`, a 2-D array, a `Game`, or a row of the `boards`
     or `positions` table. `mines` is the total, flagged ones included, where the board does not say it.
@@ -44,14 +46,15 @@ def analyze(
     `click` opens a layout, and `no_guess` then says whether the whole of it can be cleared. `hidden` names
     the symbol of a hidden cell, `labels` says whether the first row or column holds labels, and `format`
     names the format of a text; these three are needed only to settle a doubt. `move` names a cell, or a
-    list of them, to value among `moves`.
-    Raises `minesweep.InputError` for a board that cannot be read or that no layout fits.
+    list of them, to value among `moves`. `rollouts` is the number of layouts on which each of those is
+    played out, or 0 for a quick estimate. No rollout is played until `best` or `moves` is read.
+    Raise `minesweep.InputError` for a board that cannot be read or that no layout fits.
 
     >>> analysis = analyze("HH1HH", mines=1)
     >>> analysis.safe, analysis.layouts
     ([(0, 0), (0, 4)], 2)
     """
-    relocated_from = None
+    relocated_from, rollouts = None, checked_rollouts(rollouts)
     if not isinstance(text, Game):
         puzzle = read_puzzle(text, mines, click=click, hidden=hidden, labels=labels, format=format)
     elif click is None and mines in (None, text.mines):
@@ -62,7 +65,7 @@ def analyze(
         raise InputError("a game has its own mine count and first click. Leave `mines` and `click` out.")
     try:
         return under_relocate(
-            analyze_puzzle(puzzle, read_moves(move, puzzle.view, puzzle.mines)), relocated_from
+            analyze_puzzle(puzzle, read_moves(move, puzzle.view, puzzle.mines), rollouts), relocated_from
         )
     except InputError as error:
         # The fault may lie in how the board was read, so the refusal says that too.
@@ -70,8 +73,8 @@ def analyze(
         raise BoardError(" ".join([str(error), *puzzle.notes]), cells) from None
 
 
-def analyze_puzzle(puzzle: Puzzle, asked: tuple[Cell, ...] = ()) -> Analysis:
-    view, mines = puzzle.view, puzzle.mines
+def analyze_puzzle(puzzle: Puzzle, asked: tuple[Cell, ...] = (), rollouts: int | None = None) -> Analysis:
+    view, mines, rollouts = puzzle.view, puzzle.mines, checked_rollouts(rollouts)
     ledger = Ledger(view, mines)
     try:
         ledger.close(Logic.SINGLE)
@@ -96,11 +99,6 @@ def analyze_puzzle(puzzle: Puzzle, asked: tuple[Cell, ...] = ()) -> Analysis:
     certain_mines = sorted(cell for cell, mine in ledger.known.items() if mine)
     probability[mask_of(safe, view.shape)] = 0
     probability[mask_of(certain_mines, view.shape)] = 1
-    best, reason, win_probability = None, None, 1.0 if len(certain_mines) == len(ledger.hidden) else None
-    if mines is not None and not win_probability:
-        best, reason, win_probability = _move(view, mines, probability, exact)
-    elif safe:
-        best, reason = safe[0], "safe"
     clearing = clear(*puzzle.layout) if puzzle.layout else Clearing()
     return Analysis(
         view=view,
@@ -111,18 +109,16 @@ def analyze_puzzle(puzzle: Puzzle, asked: tuple[Cell, ...] = ()) -> Analysis:
         proofs=ledger.proofs,
         probability=probability,
         layouts=layouts,
-        best=best,
-        best_reason=reason,
-        win_probability=win_probability,
         flags=cells_of(puzzle.flags),
         notes=list(puzzle.notes),
         asked=asked,
+        rollouts=rollouts,
         **clearing._asdict(),
     )
 
 
 def under_relocate(analysis: Analysis, first_click: Cell | None) -> Analysis:
-    """The analysis of a game dealt under `relocate`, given its first click. With None, it stays as it is.
+    """Adjust an analysis for a game dealt under `relocate`. With no `first_click`, leave it as it is.
 
     A layout is likelier the longer its run of mines at the start of the board. Unless that run is settled,
     counting all layouts alike gives only estimates.
@@ -131,12 +127,15 @@ def under_relocate(analysis: Analysis, first_click: Cell | None) -> Analysis:
     end = next((cell for cell in np.ndindex(analysis.view.shape) if cell not in settled), None)
     if first_click is None or end is None or not analysis.probability[end] > 0:
         return analysis
-    note = "Under relocate the first cells of the board are mined more often than these odds say."
-    return replace(analysis, exact=False, win_probability=None, notes=[*analysis.notes, note])
+    note = (
+        "In this game a mine under the first click moves to the top left (relocate), so the first cells of "
+        "the board are mined more often than these odds say."
+    )
+    return replace(analysis, exact=False, notes=[*analysis.notes, note])
 
 
 def _prove_for_any_total(ledger: Ledger, view: NDArray[np.int8]) -> bool:
-    """Prove what holds whatever the total. Returns whether no proof can have been missed.
+    """Prove what holds whatever the total. Return whether no proof can have been missed.
 
     Such a cell is also certain at any one total that fits, so counting at one total finds all candidates.
     """
@@ -151,7 +150,7 @@ def _prove_for_any_total(ledger: Ledger, view: NDArray[np.int8]) -> bool:
 
 
 def _count(ledger: Ledger, view: NDArray[np.int8], mines: int) -> tuple[NDArray[np.float64], int | None]:
-    """The probabilities, and the number of layouts if they are exact."""
+    """Find the probabilities, and the number of layouts if they are exact."""
     if 0 <= mines <= len(ledger.hidden):
         from minesweep_engine.inference.assessment import assess, count_layouts
 
@@ -170,22 +169,7 @@ def _count(ledger: Ledger, view: NDArray[np.int8], mines: int) -> tuple[NDArray[
 
 
 def _settled(ledger: Ledger, probability: NDArray[np.float64], margin: float) -> dict[Cell, bool]:
-    """Whether each open cell whose chance is within `margin` of 0 or 1 is a mine, the surest first."""
+    """Give a verdict on each unproven cell whose chance is within `margin` of 0 or 1, the surest first."""
     doubt = np.minimum(probability, 1 - probability)
     cells = [cell for cell in cells_of(doubt <= margin) if cell not in ledger.known]
     return {cell: bool(probability[cell] > 0.5) for cell in sorted(cells, key=lambda cell: doubt[cell])}
-
-
-def _move(
-    view: NDArray[np.int8], mines: int, probability: NDArray[np.float64], exact: bool
-) -> tuple[Cell, str, float | None]:
-    from minesweep_engine.solvers.appraisal import ADVISER
-    from minesweep_engine.solvers.choice import Reason, choose
-
-    cell, reason, win_probability = choose(view, mines, ADVISER)
-    # The solver counts with a smaller budget, so it may have missed what is known here.
-    lowest = np.nanmin(probability)
-    if reason == Reason.ESTIMATE or (lowest == 0 and probability[cell] > 0):
-        reason = Reason.SAFE if lowest == 0 else Reason.SAFEST if exact else Reason.ESTIMATE
-        return cells_of(probability == lowest)[0], reason.value, None
-    return (int(cell[0]), int(cell[1])), reason.value, win_probability

@@ -8,7 +8,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from minesweep.analysis.moves import Odds, ValuedMove, hidden_cell, leading_moves
+from minesweep.analysis.advice import Advice, Question, advise
+from minesweep.analysis.moves import ValuedMove, hidden_cell, leading_moves
 from minesweep.analysis.proof import Proof, easiest_hint, explanation
 from minesweep.analysis.steps import Step
 from minesweep.analysis.words import digits, percent
@@ -20,7 +21,7 @@ from minesweep_engine.game.rules import HIDDEN, Cell, Logic
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Answer:
-    """Cells are (row, col), from 0."""
+    """All that is known of one position. Cells are (row, col), from 0. Moves are valued on first use."""
 
     view: NDArray[np.int8]  # -1 hidden, 0 to 8 revealed
     mines: int | None  # None if unknown
@@ -30,12 +31,10 @@ class Answer:
     proofs: list[Proof]  # each of those cells is in exactly one
     probability: NDArray[np.float64]  # of a mine; NaN where revealed, or left open by an unknown count
     layouts: int | None  # None without a mine count, or if they are too many to count
-    best: Cell | None  # None once the game is won, or if an unknown count leaves no cell safe
-    best_reason: str | None
-    win_probability: float | None  # None unless the game is solved exactly
     flags: list[Cell]
     notes: list[str]  # how the input was read
     asked: tuple[Cell, ...] = ()  # the user's own moves
+    rollouts: int | None = None  # as the user gave it
     # For a layout, played on from this view:
     no_guess: bool | None = None  # whether it can be cleared; None if that is too large to settle
     logic_needed: Logic | None = None  # the least that clears it
@@ -57,7 +56,7 @@ class Answer:
 
     @property
     def guess_forced(self) -> bool | None:
-        """None if no safe cell was proven, but the count was not exact."""
+        """Whether no cell is safe. It is None if none was proven safe, but the count was not exact."""
         if self.method != "probability":
             return False
         return True if self.exact or self.layouts else None
@@ -70,13 +69,39 @@ class Answer:
     def unproven_flags(self) -> list[Cell]:
         return sorted(set(self.flags) - set(self.safe) - set(self.certain_mines))
 
+    @property
+    def best(self) -> Cell | None:
+        """The move to play. It is None once the game is won, or if an unknown count leaves no cell safe."""
+        return self._advice.best
+
+    @property
+    def best_reason(self) -> str | None:
+        return self._advice.reason
+
+    @property
+    def win_probability(self) -> float | None:
+        """The chance of winning with perfect play. It is None unless the game is solved exactly."""
+        return self._advice.win_probability
+
+    @cached_property
+    def _advice(self) -> Advice:
+        if self.method == "none":
+            return Advice(win_probability=1.0)
+        if self.mines is None:
+            return Advice(self.safe[0], "safe") if self.safe else Advice()
+        advice = advise(self._question(self.mines), counted=self.layouts is not None)
+        return advice if self.exact else advice._replace(win_probability=None)
+
+    def _question(self, mines: int) -> Question:
+        return Question(self.view, mines, self.probability, self.rollouts)
+
     @cached_property
     def moves(self) -> list[ValuedMove]:
         """The best click, then the other leading ones and those asked about, from better to worse."""
         if self.best is None or self.mines is None:  # a cell asked about is then a mine of a won game
-            return [ValuedMove(cell, 1.0, 0.0, exact=True) for cell in self.asked]
-        moves = leading_moves(Odds(self.view, self.mines, self.probability, self.best), self.asked)
-        return moves if self.exact else [move._replace(exact=False) for move in moves]
+            return [ValuedMove(cell, 1.0, 0.0, True, 0.0, 1.0, 0.0) for cell in self.asked]
+        moves = leading_moves(self._question(self.mines), self.best, self.asked)
+        return moves if self.exact else [move.as_estimate() for move in moves]
 
     def proof(self, cell: Cell) -> Proof | None:
         """Find the proof that `cell` is safe or a mine. Return None if it is neither."""

@@ -60,6 +60,13 @@ def faces(
     return [[_face(*cell) for cell in zip(*row, strict=True)] for row in rows]
 
 
+def player_faces(view: NDArray[np.int8], flags: Mask) -> list[list[Face]]:
+    """Choose faces that show what the player sees, and give nothing away."""
+    unmarked = {"#": "", "F?": "F"}
+    rows = faces(view, flags=flags)
+    return [[face._replace(text=unmarked.get(face.text, face.text)) for face in row] for row in rows]
+
+
 def _face(value: int, probability: float, safe: bool, mine: bool, flag: bool) -> Face:
     if value != HIDDEN:
         return Face(str(value or "."), _CLUE_INK[value], _REVEALED_COLOUR)

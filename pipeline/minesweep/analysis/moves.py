@@ -1,86 +1,137 @@
 """The leading clicks of a position, and the user's own, each with its chance of winning the game."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from minesweep.analysis.words import percent
+from minesweep.analysis.advice import ROLLOUTS, Question
+from minesweep.analysis.words import measured_points, percent, rough_percent
+from minesweep.base.compiling import compile_engine
 from minesweep.base.errors import InputError
 from minesweep.boards.names import cell_name, click_cell
 from minesweep_engine.game.rules import HIDDEN, Cell
+
+if TYPE_CHECKING:
+    from minesweep_engine.solvers.appraisal import Worth
 
 LEADING = 5
 _CANDIDATES = 24  # the safest cells, among which the leading ones are sought
 
 
 class ValuedMove(NamedTuple):
+    """A click with its chance of winning the game, and what that gives up beside the best move's.
+
+    A standard error is 0 for an exact figure, and None for the network's estimate.
+    """
+
     cell: Cell
     risk: float
-    win_chance: float | None  # of the game, this click's risk included; None if it is too large to count
-    exact: bool  # whether `win_chance` is that of perfect play, and not an estimate
+    win_chance: float | None  # this click's risk included; None if the position is too large to count
+    exact: bool  # whether `win_chance` is that of perfect play
+    win_chance_se: float | None
+    cost: float | None  # unless it is exact, it can be below 0 by chance
+    cost_se: float | None
+
+    @property
+    def win_chance_text(self) -> str:
+        if self.win_chance is None:
+            return "unknown"
+        if self.win_chance_se is None:
+            return rough_percent(self.win_chance)
+        if self.win_chance_se == 0:
+            return percent(self.win_chance)
+        return measured_points(self.win_chance, self.win_chance_se, "%")
+
+    @property
+    def cost_text(self) -> str:
+        """The cost in percentage points."""
+        if self.cost is None:
+            return ""
+        if self.cost_se is None:
+            return f"about {100 * self.cost:z.0f}"
+        return measured_points(self.cost, self.cost_se) if self.cost_se else f"{100 * self.cost:z.2f}"
 
     def to_dict(self) -> dict[str, Any]:
-        return self._asdict() | {"cell": list(self.cell)}
+        texts = {"win_chance_text": self.win_chance_text, "cost_text": self.cost_text}
+        return self._asdict() | {"cell": list(self.cell)} | texts
 
-    def cost(self, best: "ValuedMove") -> float | None:
-        """The chance of winning that it gives up."""
-        if self.win_chance is None or best.win_chance is None:
-            return None
-        return max(best.win_chance - self.win_chance, 0.0)
-
-
-class Odds(NamedTuple):
-    """A position whose best move is known."""
-
-    view: NDArray[np.int8]
-    mines: int
-    probability: NDArray[np.float64]
-    best: Cell
+    def as_estimate(self) -> "ValuedMove":
+        """Withdraw any claim to be exact, for a game whose layouts are not equally likely."""
+        return self._replace(
+            exact=False, win_chance_se=self.win_chance_se or None, cost_se=self.cost_se or None
+        )
 
 
-def value_moves(odds: Odds, cells: Sequence[Cell]) -> list[ValuedMove]:
-    """The best move, then the others of `cells` in their order.
+class _Chance(NamedTuple):
+    value: float | None
+    error: float | None
+    gap_error: float | None = None  # of its difference from the best move's, if both were played out
 
-    None is valued above the best move: where an estimate would be, it is taken for the estimate's error.
-    """
+
+def leading_moves(question: Question, best: Cell, asked: Sequence[Cell]) -> list[ValuedMove]:
+    """Value the best move, its leading rivals and the `asked` ones. The rest follow the best in order."""
     from minesweep_engine.solvers.appraisal import appraise
 
-    cells = list(dict.fromkeys([odds.best, *cells]))
-    # Safe cells can be opened in any order, so they are all worth the same.
-    stand_ins = [cell if odds.probability[cell] else odds.best for cell in cells]
-    worths = appraise(odds.view, odds.mines, list(dict.fromkeys(stand_ins)))
-    most, moves = worths[odds.best].win_chance, []
-    for cell, (chance, exact) in zip(cells, map(worths.__getitem__, stand_ins), strict=True):
-        capped = chance if chance is None or most is None or exact else min(chance, most)
-        moves.append(ValuedMove(cell, float(odds.probability[cell]), capped, exact))
-    return moves
-
-
-def leading_moves(odds: Odds, asked: Sequence[Cell]) -> list[ValuedMove]:
-    """The best move first, and the others from better to worse."""
-    from minesweep_engine.solvers.appraisal import appraise
-
-    rivals = [cell for cell in _candidates(odds) if cell != odds.best]
-    if odds.probability[odds.best]:
-        roughly = appraise(odds.view, odds.mines, rivals, deeply=False)
+    view, mines, probability, rollouts = question
+    rivals = [cell for cell in _candidates(question, best) if cell != best]
+    if probability[best]:
+        roughly = appraise(view, mines, rivals, deeply=False)
         rivals.sort(key=lambda cell: -(roughly[cell].win_chance or 0))
-    best, *others = value_moves(odds, [*rivals[: LEADING - 1], *asked])
-    return [best, *sorted(others, key=lambda move: (-(move.win_chance or 0), round(move.risk, 9)))]
+    # Safe cells can be opened in any order, so they are all worth the same.
+    stand_ins = {cell: cell if probability[cell] else best for cell in [best, *rivals[: LEADING - 1], *asked]}
+    worths = appraise(view, mines, list(dict.fromkeys(stand_ins.values())))
+    has_a_guess = any(0 < probability[cell] < 1 for cell in stand_ins)
+    chances = _chances(question, worths, play_out=has_a_guess if rollouts is None else rollouts > 0)
+    first, *others = (
+        _valued(cell, float(probability[cell]), chances[stand_in], chances[best])
+        for cell, stand_in in stand_ins.items()
+    )
+    return [first, *sorted(others, key=lambda move: (-(move.win_chance or 0), round(move.risk, 9)))]
 
 
-def _candidates(odds: Odds) -> list[Cell]:
-    """The safest cells, and only safe ones if there are any. Corners, which open more often, break ties."""
-    worth_a_look = odds.probability < 1 if odds.probability[odds.best] else odds.probability == 0
-    (rows, cols), risks = odds.view.shape, odds.probability.round(9)
+def _candidates(question: Question, best: Cell) -> list[Cell]:
+    """List the safest cells, and only safe ones if there are any. Corners, which open more often, go first."""
+    probability = question.probability
+    worth_a_look = probability < 1 if probability[best] else probability == 0
+    (rows, cols), risks = probability.shape, probability.round(9)
     cells = [(row, col) for row, col in np.argwhere(worth_a_look).tolist()]
     cells.sort(key=lambda at: (risks[at], (0 < at[0] < rows - 1) + (0 < at[1] < cols - 1)))
     return cells[:_CANDIDATES]
 
 
+def _chances(question: Question, worths: "dict[Cell, Worth]", play_out: bool) -> dict[Cell, _Chance]:
+    """Keep the exact worths. Measure the others by rollouts, or else round them to whole percents."""
+    view, mines, probability, rollouts = question
+    chances = {cell: _Chance(value, 0.0 if exact else None) for cell, (value, exact) in worths.items()}
+    estimates = {cell: value for cell, (value, exact) in worths.items() if value is not None and not exact}
+    if not (estimates and play_out):
+        return chances | {cell: _Chance(round(value, 2), None) for cell, value in estimates.items()}
+    from minesweep_engine.play.chances import measure_clicks
+
+    compile_engine(["chances"])
+    measured = measure_clicks(view, mines, estimates, rollouts or ROLLOUTS, limit_work=rollouts is None)
+    for cell, (value, error, gap_error) in measured.items():
+        chances[cell] = _Chance(min(max(value, 0.0), 1 - float(probability[cell])), error, gap_error)
+    return chances
+
+
+def _valued(cell: Cell, risk: float, chance: _Chance, best: _Chance) -> ValuedMove:
+    cost, cost_error = None, None
+    if chance.value is not None and best.value is not None:
+        cost = best.value - chance.value
+        if chance is best:
+            cost_error = 0.0
+        elif chance.error is None or best.error is None:
+            cost = round(cost, 2)
+        else:  # if either is exact, the other's error is all that there is
+            cost_error = chance.gap_error if chance.error and best.error else chance.error + best.error
+    return ValuedMove(cell, risk, chance.value, chance.error == 0, chance.error, cost, cost_error)
+
+
 def read_moves(move: object, view: NDArray[np.int8], mines: int | None) -> tuple[Cell, ...]:
-    """The hidden cells that a user names: one, or a list of them."""
+    """Read the hidden cells that a user names: one, or a list of them."""
     is_list = isinstance(move, list | tuple) and not any(isinstance(each, int | np.integer) for each in move)
     named: Any = move if is_list else [] if move is None else [move]
     if named and mines is None:
@@ -102,18 +153,13 @@ def hidden_cell(named: str | Cell, view: NDArray[np.int8], option: str) -> Cell:
 
 
 def move_lines(moves: Sequence[ValuedMove], asked: Sequence[Cell]) -> Iterator[str]:
-    """A table, unless every move is safe and none was asked about."""
-    if not (asked or any(move.risk for move in moves)):
+    """Lay the moves out as a table, unless all are safe, none was asked about and none was played out."""
+    if not (asked or any(move.risk or move.win_chance_se for move in moves)):
         return
     yield f"{'Move':<9} {'Mine chance':>12} {'Chance of winning':>18} {'Cost, points':>13}"
     for move in moves:
-        cost = move.cost(moves[0])
-        shown = "" if cost is None or move is moves[0] else f"{100 * cost:.2f}"
-        line = f"{cell_name(move.cell):<9} {percent(move.risk):>12} {win_chance_text(move):>18} {shown:>13}"
+        cost = "" if move is moves[0] else move.cost_text
+        line = f"{cell_name(move.cell):<9} {percent(move.risk):>12} {move.win_chance_text:>18} {cost:>13}"
         yield (line + "  yours" * (move.cell in asked)).rstrip()
-
-
-def win_chance_text(move: ValuedMove) -> str:
-    if move.win_chance is None:
-        return "unknown"
-    return percent(move.win_chance) if move.exact else f"about {move.win_chance:.2%}"
+    if any(move.win_chance_se for move in moves):
+        yield "Measured by playing each move out on the same layouts; ± is one standard error."

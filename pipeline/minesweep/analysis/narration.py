@@ -17,16 +17,21 @@ from minesweep.analysis.steps import step_lines
 from minesweep.analysis.words import listed, percent
 from minesweep.base.wording import plural
 from minesweep.boards.names import cell_name
-from minesweep_engine.game.rules import HIDDEN, Cell
+from minesweep_engine.game.rules import HIDDEN, Cell, Logic
 
 _REASONS = {
     "safe": "It is proven safe.",
     "safest": "No cell is safer.",
-    "lookahead": "Over the numbers that it could show, it has the best estimated chance of winning.",
+    "lookahead": "It has the best estimated chance of winning.",
     "fifty_fifty": "It is part of a 50/50 that no other click can resolve, so it is best taken now.",
     "sealed_region": "No click outside its region can tell more about it, and it is that region's best move.",
     "endgame": "A search of the whole endgame finds no move that wins more often.",
     "estimate": "It is the safest by the estimate.",
+}
+_LOGICS = {
+    Logic.SINGLE: "one clue at a time is enough",
+    Logic.SUBSET: "at times one clue must be set against another",
+    Logic.EXACT: "at times several clues, or the mine count, must be taken together",
 }
 _MOST_PROOFS = 150  # an expert board has fewer
 _MOST_CELLS = 24
@@ -125,7 +130,7 @@ def verdict(analysis: Answer) -> str:
 
 def advice(analysis: Answer) -> Iterator[str]:
     if analysis.logic_needed:
-        yield f"It needs {analysis.logic_needed} logic."
+        yield f"It needs {analysis.logic_needed} logic: {_LOGICS[analysis.logic_needed]}."
     if analysis.best is not None and analysis.best_reason is not None:
         risk = float(analysis.probability[analysis.best])
         odds = f", with {'a' if analysis.exact else 'an estimated'} mine chance of {percent(risk)}" * bool(

@@ -25,12 +25,16 @@ _LEAST_WIDTH = 640
 _LETTER = 8  # the mean width of a caption's characters, in pixels
 
 
-def draw_picture(analysis: Answer) -> Figure:
+def draw_picture(analysis: Answer, spoiler_free: bool = False) -> Figure:
+    """Draw an analysis. If it is to be `spoiler_free`, draw only the numbers, the flags and the verdict."""
     rows, cols = shape = analysis.view.shape
-    faces = looks.faces(analysis.view, analysis.probability, **masks(analysis))
+    if spoiler_free:
+        faces = looks.player_faces(analysis.view, masks(analysis)["flags"])
+    else:
+        faces = looks.faces(analysis.view, analysis.probability, **masks(analysis))
     cell = int(np.clip(_BOARD_PIXELS // max(shape), *_CELL_PIXELS))
     width = max(cols * cell + 2 * _MARGIN, _LEAST_WIDTH)
-    sentences = [title(analysis), verdict(analysis), *advice(analysis)]
+    sentences = [title(analysis), verdict(analysis), *([] if spoiler_free else advice(analysis))]
     caption = [
         line for sentence in sentences for line in textwrap.wrap(sentence, (width - _MARGIN) // _LETTER)
     ]
@@ -44,6 +48,8 @@ def draw_picture(analysis: Answer) -> Figure:
         figure.text(*place, line, size=10, color="black", weight="normal" if index > 1 else "bold")
     axes = figure.add_axes((_MARGIN / width, bottom / height, cols * cell / width, rows * cell / height))
     _draw_cells(axes, faces, cell)
+    if spoiler_free:
+        return figure
     if analysis.best:
         corner = (analysis.best[1] - 0.5, analysis.best[0] - 0.5)
         axes.add_patch(Rectangle(corner, 1, 1, fill=False, edgecolor="black", lw=3, clip_on=False, zorder=4))
@@ -72,7 +78,7 @@ def _draw_cells(axes: Axes, faces: list[list[looks.Face]], cell: int) -> None:
         for col, face in enumerate(line):
             places[face.text, face.ink].append((col, row))
     for (text, ink), offsets in places.items():
-        if text == ".":
+        if text in (".", ""):
             continue
         is_percentage = len(text) == 2 and text[1].isdigit()
         label = text.removeprefix("0") + "%" * (cell > 24) if is_percentage else text.replace("*", "✹")

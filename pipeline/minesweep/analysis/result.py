@@ -28,5 +28,5 @@ class Analysis(Answer):
         board = f"{self.cols}x{self.rows}/{'?' if self.mines is None else self.mines}"
         return (
             f"<Analysis of {board}: {len(self.safe)} safe, "
-            f"{len(self.certain_mines)} certain mines, best {self.best}{'' if self.exact else ', inexact'}>"
+            f"{len(self.certain_mines)} certain mines{'' if self.exact else ', inexact'}>"
         )

@@ -20,3 +20,15 @@ def percent(chance: float) -> str:
     if chance in (0, 1):
         return f"{chance:.0%}"
     return "under 0.01%" if chance < 0.0001 else "over 99.99%" if chance > 0.9999 else f"{chance:.2%}"
+
+
+def rough_percent(chance: float) -> str:
+    """Write an estimate of unknown error in whole percents, and never as a certainty."""
+    whole = round(100 * chance)
+    return "under 1%" if whole < 1 else "over 99%" if whole > 99 else f"about {whole}%"
+
+
+def measured_points(value: float, error: float, unit: str = "") -> str:
+    """Write a measured chance in percentage points, down to the first digit of its standard error."""
+    places = next((places for places in (0, 1) if error >= 0.0095 / 10**places), 2)
+    return f"{100 * value:z.{places}f}{unit} ± {max(100 * error, 0.01):.{places}f}"

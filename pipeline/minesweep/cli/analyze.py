@@ -34,6 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--move", action="append", metavar="CELL", help="also value this click, such as r3c5; may be repeated"
     )
+    add(
+        "--rollouts",
+        type=int,
+        metavar="K",
+        help="layouts on which each leading move is played out; 0 for a quick estimate",
+    )
     add("--explain", metavar="CELL", help="say step by step why this cell is safe, or a mine")
     add("--json", action="store_true", help="print the answer as JSON")
     add("--png", type=Path, metavar="FILE", help="also save the answer as a picture")
@@ -68,6 +74,7 @@ def execute(args: argparse.Namespace) -> int:
         labels=args.labels,
         format=args.format,
         move=args.move,
+        rollouts=args.rollouts,
     )
     explained = None if args.explain is None else hidden_cell(args.explain, analysis.view, "explain")
     if args.png:
@@ -78,8 +85,8 @@ def execute(args: argparse.Namespace) -> int:
 
     if args.json:
         steps = {"explanation": [step.to_dict() for step in analysis.explain(explained)]} if explained else {}
-        answer = analysis.to_dict() | steps
-        print(_json({key: answer[key] for key in _WITHOUT_SPOILERS} if args.spoiler_free else answer))
+        verdicts = {key: getattr(analysis, key) for key in _WITHOUT_SPOILERS}
+        print(_json(verdicts if args.spoiler_free else analysis.to_dict() | steps))
         return 0
     if hasattr(sys.stdout, "reconfigure"):  # the notes quote the board's symbols, which may be emoji
         sys.stdout.reconfigure(errors="backslashreplace")
