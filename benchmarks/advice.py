@@ -1,7 +1,7 @@
 """How right `analyze`'s chance of winning is, how far `deep` leads `best@2`, and what both cost.
 
-    python benchmarks/advice.py chances [--board expert] [--positions 120]
-    python benchmarks/advice.py lead [--games 5000]
+    python benchmarks/advice.py chances [--board expert] [--positions 100]
+    python benchmarks/advice.py lead [--games 4000]
     python benchmarks/advice.py speed
 
 `chances` and `lead` judge by `minesweep review`'s rollouts, which share no loop and no layout with those that
@@ -69,11 +69,15 @@ def chances(args: argparse.Namespace) -> None:
         best = minesweep.analyze(view, mines).moves[0]
         quick = minesweep.analyze(view, mines, move=best.cell, rollouts=0).moves
         estimate = next(move.win_chance for move in quick if move.cell == best.cell)
-        judged = compare_moves(Situation(view, mines), [best.cell], best.cell, FAST, JUDGING_ROLLOUTS, index, True)
+        judged = compare_moves(
+            Situation(view, mines), [best.cell], best.cell, FAST, JUDGING_ROLLOUTS, index, True
+        )
         assert judged.reference_chance
         rows.append((best.win_chance, best.win_chance_se, estimate, *judged.reference_chance))
     measured, errors, estimates, truths, noises = 100 * np.array(rows, float).T
-    print(f"{args.board}, {len(rows)} positions; the judge's own error is {root_mean_square(noises):.2f} points")
+    print(
+        f"{args.board}, {len(rows)} positions; the judge's own error is {root_mean_square(noises):.2f} points"
+    )
     for name, gaps in {"default": measured - truths, "rollouts=0": estimates - truths}.items():
         net = np.sqrt(max(np.mean(gaps**2 - noises**2), 0))
         print(
@@ -81,7 +85,7 @@ def chances(args: argparse.Namespace) -> None:
             f"{np.abs(gaps).max():.1f} at worst, {gaps.mean():+.2f} on average"
         )
     standardized = root_mean_square((measured - truths) / np.hypot(errors, noises))
-    print(f"stated error {root_mean_square(errors):.2f} points; true errors are {standardized:.2f} times those stated")
+    print(f"stated error {root_mean_square(errors):.2f} points; true over stated {standardized:.2f}")
 
 
 def lead(args: argparse.Namespace) -> None:
@@ -100,7 +104,7 @@ def lead(args: argparse.Namespace) -> None:
                 gains[-1] += compare_moves(situation, [other], cell, BEST, PRICING_ROLLOUTS, seed).cost.value
                 changed += 1
     paired = np.subtract(wins, play_games(deal, BEST, 0, args.games).won, dtype=float)
-    print(f"{args.games:,} games, of which deep won {np.mean(wins):.2%}; {changed:,} guesses differ from best@2's")
+    print(f"{args.games:,} games, {np.mean(wins):.2%} won; {changed:,} guesses differ from best@2's")
     for name, leads in {"by review": 100 * np.array(gains), "paired": 100 * paired}.items():
         print(f"{name}: {leads.mean():+.3f} ± {leads.std(ddof=1) / len(leads) ** 0.5:.3f} points")
 
@@ -120,11 +124,13 @@ def speed(_: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     measures = {measure.__name__: measure for measure in (chances, lead, speed)}
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--board", default="expert")
-    parser.add_argument("--positions", type=int, default=120)
-    parser.add_argument("--games", type=int, default=5000)
+    parser.add_argument("--positions", type=int, default=100)
+    parser.add_argument("--games", type=int, default=4000)
     arguments = parser.parse_args()
     measures[arguments.measure](arguments)

@@ -14,8 +14,9 @@ from minesweep_engine.game.dealing import layout
 from minesweep_engine.game.playfield import Playfield
 from minesweep_engine.game.rules import Board, Convention, Deal
 from minesweep_engine.play.games import play_games, trace_game
-from minesweep_engine.solvers.registry import BUILT_IN, Solver
+from minesweep_engine.solvers.registry import Solver
 
+SOLVERS = ("safest", "fast", "best")
 SECONDS_PER_FIGURE = 1.5
 BLOCK = 10  # games; few enough that most blocks take less time than the slowest game
 
@@ -58,14 +59,14 @@ def slowest_game(solver: Solver, games: int) -> tuple[float, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--games", type=int, default=100_000, help="among which to find the slowest")
-    games, solvers = parser.parse_args().games, [Solver(name) for name in BUILT_IN]
+    games, solvers = parser.parse_args().games, [Solver(name) for name in SOLVERS]
     for solver in solvers:  # compile
         play_games(Deal(Board(1, 1, 0), Convention.SAFE, (0, 0)), solver, 0, 1)
     sizes = [
         Board(rows, cols, round(rows * cols * 99 / 480)) for rows, cols in [(16, 30), (50, 50), (100, 100)]
     ]
     densities = [Board(16, 30, 480 * percent // 100) for percent in (5, 10, 15, 25, 30, 40)]
-    print("| Board | " + " | ".join(f"`{name}`" for name in BUILT_IN) + " |\n" + "| --- " * 4 + "|")
+    print("| Board | " + " | ".join(f"`{name}`" for name in SOLVERS) + " |\n" + "| --- " * 4 + "|")
     for board in sizes + densities:
         label = f"{board.cols}x{board.rows}, {board.mines / board.cells:.0%}"
         print(f"| {label} | " + " | ".join(cost(board, solver) for solver in solvers) + " |", flush=True)

@@ -9,7 +9,7 @@ import pytest
 import minesweep
 from minesweep_engine.game.dealing import layout
 from minesweep_engine.game.rules import Board, Convention, Deal
-from minesweep_engine.solvers.choice import choose
+from minesweep_engine.play.choice import choose
 from minesweep_engine.solvers.registry import Solver
 
 GAMES = ("experiment=games", "solver=safest", "convention=safe", "trials=30", "workers=0")

@@ -27,20 +27,23 @@ from minesweep_engine.inference.drawing import draw_layout
 from minesweep_engine.inference.survey import survey_view
 from minesweep_engine.play.assist import Assistant, assist_all
 from minesweep_engine.play.batch import Batch, click
+from minesweep_engine.play.chances import measure_clicks
+from minesweep_engine.play.choice import choose
 from minesweep_engine.play.games import play_games, trace_game
 from minesweep_engine.play.histories import histories
 from minesweep_engine.play.history import retrace_clicks
 from minesweep_engine.play.luck import count_fifty_fifties, fifty_fifties, guess_luck, total_luck
 from minesweep_engine.play.naive_games import play_naive
 from minesweep_engine.play.no_guess import find_boards, search_trials
+from minesweep_engine.play.paired_games import play_layouts
 from minesweep_engine.play.planned_games import play_planned
 from minesweep_engine.play.playout import take_over
+from minesweep_engine.play.referee import needs_guess
 from minesweep_engine.play.rollouts import Situation, compare_moves
 from minesweep_engine.play.safest_games import play_safest
 from minesweep_engine.runtime.jit import is_cached
 from minesweep_engine.solvers.appraisal import appraise
 from minesweep_engine.solvers.book import read_book
-from minesweep_engine.solvers.choice import choose
 from minesweep_engine.solvers.planner import plan
 from minesweep_engine.solvers.registry import Solver, takes_logic
 from minesweep_engine.solvers.safest import safest_cell
@@ -123,6 +126,15 @@ def _advice() -> Iterator[ArrayLike]:
         yield [*cell, round(1e6 * (appraise(game.view, deal.board.mines, [cell])[cell].win_chance or 0))]
 
 
+@_part("chances", "7f45f1740191df5f", survey_view, plan, play_layouts)
+def _chances() -> Iterator[ArrayLike]:
+    for deal in (_EXPERT, Deal(Board(5, 40, 35), Convention.SAFE, (0, 0))):
+        game = Playfield(layout(deal, 0))
+        game.open(deal.click)
+        clicks = {(deal.board.rows - 1, col): 0.4 for col in (20, 29)}
+        yield np.round(1e9 * np.array(list(measure_clicks(game.view, deal.board.mines, clicks, 20).values())))
+
+
 def _first_views(deal: Deal) -> Iterator[Batch]:
     for mines in layouts(deal, 0, 10):
         batch = Batch(deal.board, 1)
@@ -179,7 +191,7 @@ def _no_guess() -> Iterator[ArrayLike]:
         yield from find_boards(deal, logic, repairs, 0, 10, most_steps=10**9)
 
 
-def _games(name: str, version: str, **params: str) -> Iterator[ArrayLike]:
+def _games(name: str, version: str, **params: str | int) -> Iterator[ArrayLike]:
     for logic in Logic if takes_logic(name) else [Logic.EXACT]:
         solver = Solver(name, logic, params, version)
         for deal in _DEALS:
@@ -203,3 +215,8 @@ _part("best@1", "bbd914daf3314bf7", play_planned)(partial(_games, "best", "1"))
 _part("fast@2", "71b38630eeb6c492", play_planned)(partial(_games, "fast", "2"))
 _part("best@2", "b52d350d6ad31148", play_planned)(partial(_games, "best", "2"))
 _part("best@3", "a0ec4a0b1676fa81", play_planned)(partial(_games, "best", "3"))
+
+
+@_part("deep@1", "42cd58b6c7063d06", play_layouts, plan, needs_guess)
+def _deep() -> Iterator[ArrayLike]:
+    return _games("deep", "1", rollouts=200)  # few, since every node plays these games before it starts

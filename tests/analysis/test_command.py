@@ -21,7 +21,7 @@ from minesweep.analysis.drawing import draw_board
 from minesweep.analysis.faces import MINE_COLOUR, SAFE_COLOUR
 from minesweep.boards.reading.formats import FORMATS
 from minesweep.cli.main import main
-from minesweep_engine.solvers.choice import Reason
+from minesweep_engine.play.choice import Reason
 
 DATA = Path(__file__).parents[1] / "data"
 SAMPLE = DATA / "formats/jsminesweeper.mine"

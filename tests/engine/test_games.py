@@ -8,12 +8,13 @@ from minesweep_engine.game.playfield import Playfield
 from minesweep_engine.game.rules import Board, Convention, Deal, Logic, UnsoundError
 from minesweep_engine.inference.assessment import assess
 from minesweep_engine.play import games
+from minesweep_engine.play.choice import choose
 from minesweep_engine.play.games import play_games, trace_game
-from minesweep_engine.solvers.choice import choose
 from minesweep_engine.solvers.registry import BUILT_IN, Solver
 
 CLASSIC = Deal(BOARDS["expert"], Convention.SAFE, (0, 0))
-every_solver = pytest.mark.parametrize("solver", [Solver(name) for name in BUILT_IN], ids=list(BUILT_IN))
+QUICK = [name for name in BUILT_IN if name != "deep"]  # test_deep.py checks the same of deep, on fewer games
+every_solver = pytest.mark.parametrize("solver", [Solver(name) for name in QUICK], ids=QUICK)
 
 
 @pytest.mark.parametrize("logic", list(Logic))
@@ -60,7 +61,7 @@ def test_a_trace_is_a_legal_game_whose_guesses_are_forced(solver):
         assert sum(move.guess for move in moves) == played.guesses[trial]
 
 
-@pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "naive"])
+@pytest.mark.parametrize("name", [name for name in QUICK if name != "naive"])
 def test_a_guess_depends_on_the_view_alone(name):
     for trial in range(150):
         game = Playfield(layout(CLASSIC, trial))

@@ -8,8 +8,8 @@ from engine.reference import BOARDS, label, reference_rows
 from minesweep_engine.game.dealing import layout
 from minesweep_engine.game.playfield import Playfield
 from minesweep_engine.game.rules import Board, Convention, Deal
+from minesweep_engine.play.choice import Reason, choose
 from minesweep_engine.play.games import play_games, trace_game
-from minesweep_engine.solvers.choice import Reason, choose
 from minesweep_engine.solvers.registry import Solver
 
 BEST = Solver("best")

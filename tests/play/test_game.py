@@ -71,7 +71,7 @@ def test_a_stored_row_is_dealt_again_and_plays_the_same(tmp_path, no_report):
 @pytest.mark.parametrize(("name", "logic"), [*itertools.product(BUILT_IN, ["exact"]), ("safest", "single")])
 def test_a_solver_makes_the_moves_that_it_makes_in_a_sweep(name, logic):
     sweep = Deal(Board(16, 30, 99), Convention.SAFE, (0, 0))
-    for trial in range(30):
+    for trial in range(8 if name == "deep" else 30):
         moves = deal("expert", trial=trial).play(name, logic=logic)
         assert moves == [move[:3] for move in trace_game(sweep, Solver(name, Logic(logic)), trial)[1:]]
 

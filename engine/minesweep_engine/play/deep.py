@@ -14,24 +14,39 @@ from functools import cached_property, partial
 from math import fsum, sqrt
 from typing import NamedTuple
 
-from minesweep_engine.play.paired_games import PairedGames, take_position
+from minesweep_engine.play.paired_games import PairedGames, risk_of_move, take_position
+from minesweep_engine.play.referee import Referee, guess, needs_guess, start_game
 from minesweep_engine.solvers.appraisal import EFFORT
 from minesweep_engine.solvers.planner import Planner, estimate_click, plan
 from minesweep_engine.solvers.registry import Solver
 
 _CHOOSING = 0  # the stream of layouts. Chances are measured on another, as a winner's own rollouts flatter it
 _MOST_RIVALS = 4
-_WINDOW = 0.03  # a rival's estimate is within this of the leader's
+# The look-ahead's error in the gap between two moves, as rollouts of 450 expert positions showed it. It is
+# larger near the end of a game, when fewer than `_NEAR_THE_END` cells are unknown.
+_ERROR, _ERROR_NEAR_THE_END, _NEAR_THE_END = 0.008, 0.015, 70
+_WINDOW = 2.5  # a rival's estimate is within so many such errors of the leader's
+_MOST_UNKNOWN = 440  # cells. With more, as at the start of an expert game, rollouts are slow and gain little
 _FIRST_ROUND, _LARGEST_ROUND = 16, 256  # layouts
 # Until there are enough rollouts to show it, a difference of two scores is taken to vary this much.
 _USUAL_VARIANCE, _USUAL_WEIGHT = 0.16 * 0.16, 8
-_PRICE = 4e-7  # the gain that a unit of work must promise, times `rollouts`
+# The gain that a unit of work must promise, times `rollouts`. A tenth of this price doubles the time.
+_PRICE = 3e-7
 
 
 def guesser_for(planner: Planner, solver: Solver) -> Callable[[], int]:
     """Make the function that gives a solver's guess in whatever position its planner's count holds."""
     rollouts = solver.params.get("rollouts")
-    return _Deep(planner, rollouts).guess if rollouts else partial(plan, planner)
+    return _Deep(planner, rollouts).next_guess if rollouts else partial(plan, planner)
+
+
+def play_deep(referee: Referee, next_guess: Callable[[], int], games: int) -> None:
+    """Play whole games. The loop is in Python, since nearly all the time goes to the compiled rollouts."""
+    while referee.game + 1 < games and not referee.unsound:
+        start_game(referee)
+        while needs_guess(referee):
+            cell = next_guess()
+            guess(referee, cell, risk_of_move(referee.count, cell))
 
 
 class _Move(NamedTuple):
@@ -56,16 +71,18 @@ class _Deep:
     def _games(self) -> PairedGames:
         return PairedGames(self._planner.count)
 
-    def guess(self) -> int:
+    def next_guess(self) -> int:
         planner = self._planner
         planner.lookahead.lists.top = 0  # it stays so unless the look-ahead has to choose
         cell = plan(planner)
-        if planner.lookahead.lists.top < 2 or not (error := _error_of_estimates(planner)):
+        unknown_cells = planner.count.position.unknown_cells
+        if planner.lookahead.lists.top < 2 or unknown_cells > _MOST_UNKNOWN:
             return cell
-        moves = self._close_moves(cell)
+        error = _ERROR_NEAR_THE_END if unknown_cells < _NEAR_THE_END else _ERROR
+        moves = self._close_moves(cell, _WINDOW * error)
         return self._race(moves, error) if len(moves) > 1 else cell
 
-    def _close_moves(self, planned: int) -> list[_Move]:
+    def _close_moves(self, planned: int, window: float) -> list[_Move]:
         """List the planned move, and then the look-ahead's other candidates that come close to it."""
         planner, lists = self._planner, self._planner.lookahead.lists
         estimates = {
@@ -73,9 +90,12 @@ class _Deep:
             for cell in lists.cells[: lists.top].tolist()
         }
         best = max(estimates.values())  # the plan searched further, so its move is taken to be the best
-        rivals = [cell for cell in estimates if cell != planned and estimates[cell] > best - _WINDOW]
+        rivals = [cell for cell in estimates if cell != planned and estimates[cell] > best - window]
         rivals.sort(key=lambda cell: -estimates[cell])
-        return [_Move(planned, best, []), *(_Move(cell, estimates[cell], []) for cell in rivals[:_MOST_RIVALS])]
+        return [
+            _Move(planned, best, []),
+            *(_Move(cell, estimates[cell], []) for cell in rivals[:_MOST_RIVALS]),
+        ]
 
     def _race(self, moves: list[_Move], error: float) -> int:
         """Play the moves out until one is left. The leader is always first."""
@@ -97,12 +117,6 @@ class _Deep:
         return moves[0].cell
 
 
-def _error_of_estimates(planner: Planner) -> float:
-    """Give the usual error of the look-ahead's gap between two moves, or 0 where rollouts gain nothing."""
-    unknown = planner.count.position.unknown_cells
-    return 0.0 if unknown > 400 else 0.007
-
-
 def _belief(move: _Move, other: _Move, error: float) -> _Belief:
     leads = [ours - theirs for ours, theirs in zip(move.scores, other.scores, strict=True)]
     mean = fsum(leads) / len(leads)
@@ -110,14 +124,18 @@ def _belief(move: _Move, other: _Move, error: float) -> _Belief:
     noise = (squares + _USUAL_WEIGHT * _USUAL_VARIANCE) / (len(leads) - 1 + _USUAL_WEIGHT)
     of_estimate, of_rollouts = 1 / (error * error), len(leads) / noise  # their precisions
     variance = 1 / (of_estimate + of_rollouts)
-    return _Belief((of_estimate * (move.estimate - other.estimate) + of_rollouts * mean) * variance, variance, noise)
+    return _Belief(
+        (of_estimate * (move.estimate - other.estimate) + of_rollouts * mean) * variance, variance, noise
+    )
 
 
 def _is_worth_more(belief: _Belief, most: int, price: float) -> bool:
     """Tell whether some number of further layouts, up to `most`, promises more than it costs."""
     layouts = most
     while layouts >= _FIRST_ROUND:
-        shift = belief.variance / sqrt(belief.variance + belief.noise / layouts)  # of the lead, by those layouts
+        shift = belief.variance / sqrt(
+            belief.variance + belief.noise / layouts
+        )  # of the lead, by those layouts
         if shift * _expected_excess(abs(belief.lead) / shift) > price * layouts:
             return True
         layouts //= 2
@@ -125,6 +143,6 @@ def _is_worth_more(belief: _Belief, most: int, price: float) -> bool:
 
 
 def _expected_excess(threshold: float) -> float:
-    """Approximate the mean of max(Z - threshold, 0) for a standard normal Z, to 0.003."""
+    """Approximate the mean of max(Z - threshold, 0) for a standard normal Z, to 0.004."""
     reach = max(1 - threshold / 3.75, 0.0)
     return 0.4 * reach * reach * reach * reach * reach

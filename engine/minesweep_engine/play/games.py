@@ -12,6 +12,7 @@ from minesweep_engine.game.rules import Deal, Logic, UnsoundError
 from minesweep_engine.inference.count import Count
 from minesweep_engine.inference.deduction import Level
 from minesweep_engine.inference.position import Position
+from minesweep_engine.play.deep import guesser_for, play_deep
 from minesweep_engine.play.luck import total_luck
 from minesweep_engine.play.naive_games import guess_seed, play_naive
 from minesweep_engine.play.planned_games import play_planned
@@ -73,7 +74,10 @@ def _play(deal: Deal, solver: Solver, start: int, stop: int, clue_by_clue: bool)
     guessing = solver.design.guessing
     goes_by_the_view = guessing.tuning.sorts_clues if guessing else solver.logic == Logic.EXACT
     referee.may_use_bits = goes_by_the_view and referee.bits.fits and not clue_by_clue
-    if planner := planner_for(count, solver):
+    planner = planner_for(count, solver)
+    if planner and "rollouts" in solver.params:
+        play_deep(referee, guesser_for(planner, solver), stop - start)
+    elif planner:
         play_planned(referee, planner, stop - start)
     elif solver.design.is_naive:
         is_local = solver.params["guess"] == "local"

@@ -18,11 +18,12 @@ from minesweep_engine.game.minefield import three_bv
 from minesweep_engine.game.rules import HIDDEN, Board, Cell, Deal, UnsoundError
 from minesweep_engine.inference.count import Count
 from minesweep_engine.play.batch import Batch, click, deal_game
+from minesweep_engine.play.deep import guesser_for
 from minesweep_engine.play.naive_games import guess_seed
 from minesweep_engine.play.playout import Playout, hand_back, take_guess, take_over
 from minesweep_engine.runtime.struct import Int32s
 from minesweep_engine.solvers.naive import naive_cell
-from minesweep_engine.solvers.planner import plan, planner_for
+from minesweep_engine.solvers.planner import planner_for
 from minesweep_engine.solvers.registry import Solver
 from minesweep_engine.solvers.safest import safest_cell
 
@@ -124,7 +125,8 @@ class Workspace:
 
 def _guesser(count: Count, solver: Solver) -> Guesser:
     if planner := planner_for(count, solver):
-        return lambda _: plan(planner)
+        next_guess = guesser_for(planner, solver)
+        return lambda _: next_guess()
     if solver.design.is_naive:
         position, is_local = count.position, solver.params["guess"] == "local"
         return lambda seed: naive_cell(position, is_local, seed)

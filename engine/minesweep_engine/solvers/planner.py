@@ -1,4 +1,7 @@
-"""How `fast` and `best` guess: by the first tactic that applies. Only their budgets differ."""
+"""How `fast` and `best` guess: by the first tactic that applies. Only their budgets differ.
+
+`deep` starts from the same plan: see `play.deep`.
+"""
 
 from collections.abc import Mapping
 from enum import IntEnum
@@ -48,7 +51,7 @@ class Planner(Struct):
     def __init__(self, count: Count, network: Network, params: Mapping[str, int], tuning: Tuning) -> None:
         super().__init__()
         self.endgame_breadth = MOST_CELLS
-        for name in params.keys() - {"node_budget", "book"}:
+        for name in params.keys() - {"node_budget", "book", "rollouts"}:
             setattr(self, name, params[name])
         self.count, self.chain = count, Chain(count.position.size)
         self.openings = read_book(None)

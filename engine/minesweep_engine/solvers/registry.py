@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from minesweep_engine.game.rules import NODE_BUDGET, Logic
 
+MOST_ROLLOUTS = 100_000
+
 # The range of each whole number that a sweep may vary. docs/reference/solvers.md says what they do.
 _RANGES = {
     "book": (0, 1),
@@ -17,6 +19,7 @@ _RANGES = {
     "endgame_layouts": (0, 100_000),
     "fifty_fifty": (0, 1),
     "node_budget": (1, 10_000_000),
+    "rollouts": (0, MOST_ROLLOUTS),
     "sealed_layouts": (0, 100_000),
 }
 _CHOICES = {"guess": ("random", "local")}
@@ -103,6 +106,9 @@ BUILT_IN: Mapping[str, Mapping[str, Design]] = {
         "1": _planning(_VERSION_1, candidates=10, effort=200, layouts=5000, budget=2_000_000),
         "2": _planning(_VERSION_2, candidates=8, effort=100, layouts=5000, budget=2_000_000),
         "3": _planning(_VERSION_3, candidates=10, effort=60, layouts=2500, budget=250_000, endgame_breadth=2),
+    },
+    "deep": {  # `best@2`, with rollouts
+        "1": _planning(_VERSION_2, candidates=8, effort=100, layouts=5000, budget=2_000_000, rollouts=2000),
     },
 }
 

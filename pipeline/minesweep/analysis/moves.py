@@ -92,7 +92,7 @@ def leading_moves(question: Question, best: Cell, asked: Sequence[Cell]) -> list
 
 
 def _candidates(question: Question, best: Cell) -> list[Cell]:
-    """List the safest cells, and only safe ones if there are any. Corners, which open more often, go first."""
+    """List the safest cells, and only safe ones if there are any. Corners, which open more, go first."""
     probability = question.probability
     worth_a_look = probability < 1 if probability[best] else probability == 0
     (rows, cols), risks = probability.shape, probability.round(9)

@@ -69,7 +69,7 @@ def verdicts_in(record: Record, reference: Solver) -> Iterator[Verdict]:
 
 def verdict_on(guess: "Guess", mines: int, reference: Solver) -> Verdict:
     from minesweep_engine.inference.assessment import assess
-    from minesweep_engine.solvers.choice import choose
+    from minesweep_engine.play.choice import choose
 
     view = guess.view
     share_open = (view != HIDDEN).sum() / (view.size - mines)

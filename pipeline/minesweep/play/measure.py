@@ -56,7 +56,9 @@ def find_measure(target: object, params: Mapping[str, Any], name: str | None, ru
     # What `game.play("best")` does changes when a release adds a version of `best`.
     solvers = [Solver(each) for each in BUILT_IN] if words & _ASKING_A_SOLVER else []
     # A new solver changes nothing that a measure could do before, so it counts only from its second version.
-    deciding = [each.label for each in solvers if each.name in FIRST_SOLVERS or each.version != "1"]
+    # The exception is `deep`, whose moves `analyze` advises.
+    known = {*FIRST_SOLVERS, "deep"} if "analyze" in words else FIRST_SOLVERS
+    deciding = [each.label for each in solvers if each.name in known or each.version != "1"]
     version = version_of(code.version, *deciding) if deciding else code.version
     # Parameters go with each request, so one process serves a whole sweep of them.
     launch = replace(code.launch, token=f"{run} {code.name} {version}")

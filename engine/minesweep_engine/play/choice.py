@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from minesweep_engine.game.rules import HIDDEN, Cell
 from minesweep_engine.inference.assessment import View, survey_of
-from minesweep_engine.solvers.planner import plan, planner_for, solve_endgame
+from minesweep_engine.play.deep import guesser_for
+from minesweep_engine.solvers.planner import planner_for, solve_endgame
 from minesweep_engine.solvers.registry import Solver
 from minesweep_engine.solvers.safest import safest_cell
 
@@ -40,7 +41,7 @@ def choose(view: View, mines: int, solver: Solver) -> Choice:
     elif planner is None:
         cell, reason = safest_cell(count), Reason.SAFEST if count.exact else Reason.ESTIMATE
     else:
-        cell, reason = plan(planner), Reason[planner.tactic.name]
+        cell, reason = guesser_for(planner, solver)(), Reason[planner.tactic.name]
     if planner is not None and reason in (Reason.SAFE, Reason.FIFTY_FIFTY, Reason.SEALED_REGION):
         solve_endgame(planner)
     win_chance = planner.win_chance if planner else 0.0
