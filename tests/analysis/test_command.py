@@ -5,7 +5,6 @@ import os
 import re
 import subprocess
 import sys
-from dataclasses import replace
 from decimal import Decimal
 from math import comb
 from pathlib import Path
@@ -17,6 +16,7 @@ from matplotlib.image import imread
 
 from minesweep import analyze
 from minesweep.analysis import analyzer
+from minesweep.analysis.answer import Answer
 from minesweep.analysis.drawing import draw_board
 from minesweep.analysis.faces import MINE_COLOUR, SAFE_COLOUR
 from minesweep.boards.reading.formats import FORMATS
@@ -114,9 +114,12 @@ def test_the_chance_of_winning_is_given_beside_a_safe_cell():
     assert (analysis.method, analysis.win_probability) == ("deduction", 0.5)
 
 
-def test_every_reason_for_a_move_has_its_words():
+def test_every_reason_for_a_move_has_its_words(monkeypatch):
     analysis = analyze("HH\n11", 1)
-    reports = {str(replace(analysis, best_reason=reason.value)) for reason in Reason}
+    reports = set()
+    for reason in Reason:
+        monkeypatch.setattr(Answer, "best_reason", reason.value)
+        reports.add(str(analysis))
     assert len(reports) == len(Reason)
 
 
