@@ -1,13 +1,18 @@
 """`guesses_only` and `choose_batch`."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
 from minesweep.base.errors import OutageError
+from minesweep.players.own.judge import Judge, assistant_for
 from minesweep.players.player import find_player
-from minesweep_engine.game.dealing import layout
+from minesweep_engine.game.dealing import layout, layouts
 from minesweep_engine.game.playfield import Playfield
-from minesweep_engine.game.rules import Board, Convention, Deal, Logic
+from minesweep_engine.game.rules import NODE_BUDGET, Board, Convention, Deal, Logic
+from minesweep_engine.inference.assessment import assess
+from minesweep_engine.play.guess_batch import GuessBatch
 from playing import play
 
 DEAL = Deal(Board(9, 9, 14), Convention.UNPROTECTED, (0, 0))
@@ -113,6 +118,47 @@ def test_a_fault_in_a_batch_costs_only_its_game(fault):
     assert 0 < len(singly[1]) < 6
     assert singly[0]["won"].any()
     np.testing.assert_equal(rows("solvers:Many", 3, 6, fault=fault), singly)
+
+
+@pytest.mark.parametrize("odd_answer", ["(0, 0)", "(-1, 0)", "1 / 0", "np.argwhere(position.view < 0)[:2]"])
+def test_the_referee_takes_over_a_batch_of_guesses_at_an_unusual_answer(odd_answer):
+    params = {"fault": odd_answer, "guesses_only": True}
+    singly = rows("solvers:One", 1, 30, **params)
+    assert singly[0]["won"].any()
+    assert bool(singly[1]) == ("argwhere" not in odd_answer)
+    np.testing.assert_equal(rows("solvers:Many", 4, 30, **params), singly)
+
+
+@pytest.mark.parametrize("convention", Convention)
+@pytest.mark.parametrize("budget", [NODE_BUDGET, 12])
+def test_a_batch_of_guesses_scores_as_the_judge_does(monkeypatch, convention, budget):
+    for module in ("assist", "guess_batch"):
+        monkeypatch.setattr(f"minesweep_engine.play.{module}.NODE_BUDGET", budget)
+    monkeypatch.setattr("minesweep_engine.play.walk.assess", partial(assess, node_budget=budget))
+    deal, rng = Deal(Board(7, 9, 14), convention, (3, 4)), np.random.default_rng(0)
+    batch, assistant = GuessBatch(deal, 3, 63, 60), assistant_for(deal.board, True)
+    judges = [Judge(mines, [deal.click], assistant) for mines in layouts(deal, 3, 63)]
+    playing = np.arange(60)
+    while len(playing := playing[batch.are_on(playing)]):
+        playing = playing[(batch.count(playing) != 0).all(axis=1)]  # the referee takes over the others
+        odds = batch.count(playing)
+        cells = np.nanargmin(odds + rng.random(odds.shape) / 10, axis=1)
+        for game, risks, cell in zip(playing, odds, cells.tolist(), strict=True):
+            np.testing.assert_array_equal(risks, judges[game].odds().ravel())
+            judges[game].repeat([cell])
+        batch.guess(playing, cells)
+    for name in (
+        "won",
+        "guesses",
+        "first_opened",
+        "three_bv",
+        "inexact",
+        "guess_luck",
+        "opened",
+        "last_risk",
+    ):
+        np.testing.assert_array_equal(getattr(batch, name), [getattr(at, name) for at in judges], name)
+    assert (batch.won.any(), batch.inexact.any()) == (True, budget != NODE_BUDGET)
 
 
 def test_interleaved_games_keep_their_own_instances_and_random_numbers():

@@ -75,7 +75,7 @@ def test_a_game_stored_without_clicks_replays_only_if_its_solver_is_named(cli, w
     assert cli("replay", "run", "--trial", 0, "solver=exec:sh moody.sh")[0] == 0
 
 
-def test_two_commands_with_one_greeting_are_two_solvers(succeeds, no_report):
+def test_two_commands_with_one_greeting_are_two_solvers(succeeds, desk, no_report):
     succeeds(*RUN, f"solver={PROGRAM} --a,{PROGRAM} --b", "trials=1", "workers=0", "out=run")
     assert games_in("run")["solver_version"].nunique() == 2
 

@@ -68,7 +68,7 @@ class Turn:
                 raise RuntimeError("ask for probabilities() during the move that the position belongs to")
             self._referee.send(self._place)
             self._odds = self._referee.receive()
-        return np.frombuffer(self._odds).reshape(self.view.shape).copy()
+        return np.ndarray(self.view.shape, np.float64, self._odds).copy()
 
     def _seed_globals(self) -> None:
         seed = (self._seat.seed + self._asked.answers * 0x9E3779B1) % 2**32
@@ -101,7 +101,7 @@ def rounds(referee: Pipes) -> Iterator[list[Turn]]:
         for place, asked in enumerate(map(SentPosition._make, positions)):
             if asked.is_new:
                 seats[asked.game] = Seat(asked.seed, asked.rng)
-            view = np.frombuffer(asked.view, np.int8).reshape(rows, cols)
+            view = np.ndarray((rows, cols), np.int8, asked.view)  # read-only, as the bytes are
             turns.append(Turn(view, mines, asked, seats[asked.game], place))
             turns[-1]._referee = referee
         yield turns
@@ -139,6 +139,20 @@ def serve_side_by_side(referee: Pipes, code: Hosted) -> None:
                 referee.send([tuple(done.result())])
 
 
+def _single_cells(turns: list[Turn], choices: list[Any]) -> list[SolverAnswer]:
+    """Check all the choices at once if each is one cell, as is usual. Otherwise return none."""
+    if not all(type(choice) in (tuple, list, np.ndarray) for choice in choices):
+        return []
+    try:
+        cells = np.array(choices)
+    except ValueError:  # ragged
+        return []
+    if cells.dtype.kind not in "iu" or cells.shape[1:] != (2,):
+        return []
+    pairs = zip(turns, cells.tolist(), strict=True)
+    return [SolverAnswer(turn._place, [cell], None, None, turn._seat.keep_rng()) for turn, cell in pairs]
+
+
 def serve_batches(referee: Pipes, code: Hosted, choose_batch: Callable[[list[Turn]], Any]) -> None:
     for turns in rounds(referee):
         turns[0]._seed_globals()
@@ -146,7 +160,7 @@ def serve_batches(referee: Pipes, code: Hosted, choose_batch: Callable[[list[Tur
             choices = list(choose_batch(list(turns)))
             if len(choices) != len(turns):
                 raise ValueError(f"choose_batch returned {len(choices)} moves for {len(turns)} positions")
-            answers = [turn._answer(choice) for turn, choice in zip(turns, choices, strict=True)]
+            answers = _single_cells(turns, choices) or list(map(Turn._answer, turns, choices))
         except (Exception, SystemExit) as error:
             fault = code.fault(error)
             answers = [turn._failure(fault) for turn in turns]

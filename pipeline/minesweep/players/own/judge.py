@@ -14,6 +14,7 @@ from minesweep_engine.game.record import Move
 from minesweep_engine.game.rules import HIDDEN, Board, Cell, Deal, Logic
 from minesweep_engine.play.assist import Assistant
 from minesweep_engine.play.games import GameResults
+from minesweep_engine.play.guess_batch import GuessBatch
 from minesweep_engine.play.luck import fifty_fifties, guess_luck, total_luck
 from minesweep_engine.play.walk import Guess, Walk
 
@@ -152,6 +153,12 @@ class ScoreSheet:
         columns: dict[str, Any] = self._scores | self.own
         for name, column in columns.items():
             column[trial - self._start] = getattr(judge, name)
+
+    def enter_all(self, games: GuessBatch, clicks: list[list[int]]) -> None:
+        """Enter every trial at once. Enter any that is not over again, once it is."""
+        for name, column in self._scores.items():
+            column[:] = getattr(games, name)
+        self.own |= {"clicks": clicks, "guesses_only": [True] * len(clicks)}
 
     def games(self) -> GameResults:
         deal, scores = self._deal, dict(self._scores)

@@ -77,11 +77,12 @@ def greeting(process: Process, order: object, seconds: float) -> Greeting:
 
 
 def ask(
-    process: Process, board: Board, positions: Sequence[SentPosition], odds: "Odds", seconds: float
+    process: Process, board: Board, positions: Sequence[tuple[Any, ...]], odds: "Odds", seconds: float
 ) -> Iterator[SolverAnswer]:
     """Send positions to a Python solver, and yield its answers as they come.
 
-    Raises `SolverError` if the process fails, or is silent for `seconds`.
+    Each position has the fields of `SentPosition`. Raises `SolverError` if the process fails, or is silent
+    for `seconds`.
     """
     request, left = (
         pickle.dumps((board.rows, board.cols, board.mines, list(map(tuple, positions)))),

@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from minesweep.base.errors import OutageError
 from minesweep.players.own import pool, protocol, text_protocol
 from minesweep.players.own.identity import OwnSolver
 from minesweep.players.own.judge import ScoreSheet, assistant_for
+from minesweep.players.own.lockstep import Lockstep, Unfinished
 from minesweep.players.own.log import Entry, Log
 from minesweep.players.own.opened import save_opened
 from minesweep.players.own.process import SolverError, StalledError
@@ -46,13 +47,6 @@ def play_games(
 
     Raises `OutageError` if the solver fails in control games too.
     """
-    assistant = assistant_for(deal.board, solver.guesses_only)
-    games = (
-        Seated(
-            layout, [deal.click], assistant, trial, solver_seed(deal, trial), log.games.setdefault(trial, [])
-        )
-        for trial, layout in enumerate(layouts(deal, start, stop), start)
-    )
 
     def save(entries: list[Entry]) -> None:
         if log.opened_list and (files := pool.opened_by(solver).hash_reported()):
@@ -60,11 +54,25 @@ def play_games(
         log.save(entries, start, stop)
 
     # What a repeatable solver would only answer again need not be saved as it goes.
-    referee = _Referee(solver, deal, log, None if solver.repeatable else save)
-    sheet = ScoreSheet(deal, start, stop)
-    for game in referee.play(games):
-        sheet.enter(game.trial, game)
+    saver, trials = None if solver.repeatable else save, range(start, stop)
+    sheet, left = ScoreSheet(deal, start, stop), Unfinished(trials)
+    if solver.takes_batches and solver.guesses_only and not any(map(log.games.get, trials)):
+        seeds = [solver_seed(deal, trial) for trial in trials]
+        left = Lockstep(deal, solver, start, seeds, log).play(sheet, saver)
+    if left.trials:
+        referee = _Referee(solver, deal, log, saver)
+        for game in referee.play(referee.take_over(_seated(deal, solver, left.trials, log), left)):
+            sheet.enter(game.trial, game)
     return sheet.games(), sheet.own | (_token_columns(log, start, stop) if solver.is_chat else {})
+
+
+def _seated(deal: Deal, solver: OwnSolver, trials: Sequence[int], log: Log) -> Iterator[Seated]:
+    """Deal the trials, which are in ascending order, and bring each to where its logged answers lead."""
+    assistant, wanted = assistant_for(deal.board, solver.guesses_only), set(trials)
+    for trial, layout in enumerate(layouts(deal, trials[0], trials[-1] + 1), trials[0]):
+        if trial in wanted:
+            entries = log.games.setdefault(trial, [])
+            yield Seated(layout, [deal.click], assistant, trial, solver_seed(deal, trial), entries)
 
 
 def _token_columns(log: Log, start: int, stop: int) -> dict[str, list[Any]]:
@@ -101,6 +109,17 @@ class _Referee:
         self._solver, self._deal, self._log, self._save = solver, deal, log, save
         self._ask = text_protocol.ask if solver.launch.command else protocol.ask
         self._has_worked = False
+        self._first_fault: SolverError | None = None  # of the first request, if that was sent already
+
+    def take_over(self, games: Iterator[Seated], left: Unfinished) -> Iterable[Seated]:
+        """Make the answers that `Lockstep` left, or note its fault, and return the games to `play`."""
+        answered = list(islice(games, len(left.answers)))
+        entries = list(filter(None, map(Seated.take, answered, left.answers)))
+        if self._save and entries:
+            self._save(entries)
+        self._first_fault = left.fault
+        self._has_worked = self._solver.takes_batches and any(self._log.games.values())
+        return chain(answered, games)
 
     def play(self, games: Iterable[Seated]) -> Iterator[Seated]:
         """Play the games, a few at a time, and yield each as it ends."""
@@ -139,6 +158,9 @@ class _Referee:
 
     def _round(self, games: list[Seated]) -> dict[Seated, SolverError]:
         """Send one request and make its answers. Return the fault of each game that got no answer."""
+        if fault := self._first_fault:
+            self._first_fault = None
+            return dict.fromkeys(games, fault)
         solver, process = self._solver, pool.process_for(self._solver)
         # A forced guess is counted in any case, so its odds go along and need not be asked for.
         with_odds = solver.guesses_only and not (solver.launch.command or solver.is_chat)

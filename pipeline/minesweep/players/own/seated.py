@@ -41,7 +41,7 @@ class Seated(Judge):
         self.key = self.faults = 0  # the game's id in requests, and the solver's faults at this view
         self.known_to: Process | None = None
         self._earlier: Judge | None = None  # the game at the view that is being shown again
-        self._shown, self._may_recall = 0, True
+        self._shown, self._may_recall = len(entries), True
         for entry in entries:
             self.repeat(entry.clicks)
             self.error = entry.error
@@ -79,7 +79,9 @@ class Seated(Judge):
                 self._earlier = None
             return None
         self.error, self.faults, self._may_recall = error and storable(error), 0, True
-        self.entries.append(Entry(self.trial, self._shown - 1, self.clicks[made:], self.error, *answer[-2:]))
+        self.entries.append(
+            Entry(self.trial, self._shown - 1, self.clicks[made:], self.error, answer.rng, answer.tokens)
+        )
         return self.entries[-1]
 
     def stop_recalling(self) -> None:
