@@ -68,9 +68,10 @@ def execute(args: argparse.Namespace) -> int:
     from minesweep.runs.order import Order
     from minesweep.runs.runner import carry_out
     from minesweep.runs.store.opening import existing_folder
+    from minesweep.runs.versions import as_stored
 
     if args.dry_run:
-        print_plan(asked, existing_folder(config.out))
+        print_plan(as_stored(asked, config.out), existing_folder(config.out))
         return 0
     ending = carry_out(Order.of(config), asked)
     print_results(ending.folder, ending.asked, brief=config.experiment == DEFAULT_EXPERIMENT)

@@ -1,6 +1,5 @@
 """The process of a user's code: lines or pickled messages in and out, each under a deadline."""
 
-import fcntl
 import os
 import pickle
 import selectors
@@ -14,7 +13,6 @@ from typing import IO, Any, NamedTuple
 
 LONGEST_LINE = 1 << 20  # bytes; opening every cell of a 255x255 board takes half of it
 HEADER = 8  # bytes that give a message's length
-_PIPE_BYTES = 1 << 18  # a batch's odds take a megabyte, and each fill of the pipe costs two process switches
 _EXIT_SECONDS = 1.0  # to finish after closing a pipe
 
 
@@ -52,8 +50,6 @@ class Process:
         assert self._child.stdout
         self._input, self._output = self._child.stdin, self._child.stdout
         os.set_blocking(self._input.fileno(), False)
-        with suppress(AttributeError, OSError):  # only Linux can, and only within the user's allowance
-            fcntl.fcntl(self._input, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         self._unread = bytearray()
         self.opened: list[tuple[str, Any]] = []  # from its `Opened` messages
         self.in_game = False  # a program has been told of a game, and not yet of its end

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 
 from minesweep.base.wording import printable
 from minesweep.kinds import KINDS
+from minesweep.players.own.opened import list_of, save_opened
 from minesweep.runs.execute.begun import clear_begun, keep_begun
 from minesweep.runs.execute.heartbeat import Heartbeat
 from minesweep.runs.execute.interrupts import Interrupts
@@ -132,6 +133,9 @@ class Driver:
         elif done.lost is not None:
             self._scheduler.record_loss(done.ticket, done.lost)
         else:
+            for offer, files in zip(done.ticket.offers, done.result.opened, strict=False):
+                if files:
+                    save_opened(list_of(self._writer.root, offer.point.columns), files)
             if done.result.packed:
                 self._writer.add(done.result.packed)
             self._scheduler.record(done.ticket, done.result.progress)

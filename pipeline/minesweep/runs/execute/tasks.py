@@ -23,6 +23,7 @@ from minesweep.model.point import Point
 from minesweep.model.tally import Shard, Tally, Totals, add_tallies
 from minesweep.players.own import pool
 from minesweep.players.own.log import Log
+from minesweep.players.own.opened import Digests
 from minesweep.players.player import Own
 from minesweep.runs.store.packs import Packed, ShardWithRows, in_order, pack
 from minesweep_engine.game.rules import UnsoundError
@@ -73,6 +74,7 @@ class Raised(NamedTuple):
 class TaskResult(NamedTuple):
     packed: Packed | None
     progress: list[Progress]  # one for each offer that was begun
+    opened: Sequence[Digests] = ()  # for each of those too: the files that its code has opened during play
 
 
 class _Chunk(NamedTuple):
@@ -104,7 +106,9 @@ def compute(task: Task) -> TaskResult:
         room -= sum(chunk.row_bytes for chunk in chunks)
     if not any(each.raised or (each.log and each.log.faults) for each in progress):
         progress = [each._replace(log=None) for each in progress]
-    return TaskResult(pack(task.kind, sorted(items, key=in_order)) if items else None, progress)
+    codes = (offer.point.own_code for offer in task.offers[: len(progress)])
+    opened = [pool.opened_by(code).digests if code else {} for code in codes]
+    return TaskResult(pack(task.kind, sorted(items, key=in_order)) if items else None, progress, opened)
 
 
 def _log_of(offer: Offer) -> Log | None:
