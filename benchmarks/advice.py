@@ -91,6 +91,7 @@ def chances(args: argparse.Namespace) -> None:
 def lead(args: argparse.Namespace) -> None:
     """Price each guess of `deep` that `best@2` would not make. The prices' mean sum is the lead."""
     deal, gains, wins, changed, planner = classic("expert"), [], [], 0, None
+    wins_of_best = play_games(deal, BEST, 0, args.games).won
     for trial in range(args.games):
         guesses, won = played(deal, DEEP, trial)
         wins.append(won)
@@ -103,10 +104,14 @@ def lead(args: argparse.Namespace) -> None:
                 situation, seed = Situation(view, deal.board.mines), 1000 * trial + turn
                 gains[-1] += compare_moves(situation, [other], cell, BEST, PRICING_ROLLOUTS, seed).cost.value
                 changed += 1
-    paired = np.subtract(wins, play_games(deal, BEST, 0, args.games).won, dtype=float)
-    print(f"{args.games:,} games, {np.mean(wins):.2%} won; {changed:,} guesses differ from best@2's")
-    for name, leads in {"by review": 100 * np.array(gains), "paired": 100 * paired}.items():
-        print(f"{name}: {leads.mean():+.3f} ± {leads.std(ddof=1) / len(leads) ** 0.5:.3f} points")
+        if len(wins) % 500 == 0 or len(wins) == args.games:
+            paired = np.subtract(wins, wins_of_best[: len(wins)], dtype=float)
+            print(f"{len(wins):,} games, {np.mean(wins):.2%} won, {changed:,} guesses changed:", end=" ")
+            print(f"{points(gains)} by review, {points(paired)} paired", flush=True)
+
+
+def points(leads: ArrayLike) -> str:
+    return f"{100 * np.mean(leads):+.3f} ± {100 * np.std(leads, ddof=1) / np.size(leads) ** 0.5:.3f}"
 
 
 def speed(_: argparse.Namespace) -> None:

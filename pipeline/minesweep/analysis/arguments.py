@@ -60,6 +60,10 @@ def argue(
 
     `total` is all the hidden cells and the number of mines in them, if the mine count may be used.
     """
+    if len(clues) == 1 and not (given or total):  # half of all proofs are this plain, and need no search
+        clue = clues[0]
+        if clue.mines in (0, len(clue.cells)):
+            return [Inference(clue, clue.mines == 0, (), {}, dict.fromkeys(sorted(clue.cells), clue.mines > 0))]
     arguer, argument = _Arguer(clues, claims, total), list[Inference | Refutation]()
     with suppress(OutOfBudgetError):
         arguer.extend(argument, arguer.state_of(given), _DEEPEST, arguer.mask(claims))
@@ -105,14 +109,20 @@ class _Arguer:
         return _Cover(clue, self.mask(cells), (len(cells) - mines, mines))
 
     def mask(self, cells: Iterable[Cell]) -> int:
-        return sum(1 << self._places[cell] for cell in cells if cell in self._places)
+        return sum([1 << self._places[cell] for cell in cells])
 
     def _listed(self, mask: int) -> list[Cell]:
-        return [cell for cell, bit in zip(self._cells, f"{mask:b}"[::-1], strict=False) if bit == "1"]
+        cells = []
+        while mask:
+            cells.append(self._cells[(mask & -mask).bit_length() - 1])
+            mask &= mask - 1
+        return cells
 
     def state_of(self, verdicts: Mapping[Cell, bool], before: _State = (0, 0)) -> _State:
-        mines = self.mask(cell for cell, mine in verdicts.items() if mine)
-        return before[0] | self.mask(verdicts) & ~mines, before[1] | mines
+        state = list(before)
+        for cell in verdicts.keys() & self._places.keys():
+            state[verdicts[cell]] |= 1 << self._places[cell]
+        return state[0], state[1]
 
     def extend(self, argument: Argument, state: _State, depth: int, goal: int | None) -> bool:
         """Add inferences until the `goal` cells are settled, or else until a contradiction.

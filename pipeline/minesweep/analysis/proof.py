@@ -56,7 +56,7 @@ class Proof:
 
     def _rests_on(self, cells: Collection[Cell]) -> set[Cell]:
         """Find the `given` cells that the argument for some of the proof's cells uses."""
-        open_ends = needed_for(self._argument, cells)[1]
+        open_ends = needed_for(self._argument, cells)[1] if self.given else set()
         return open_ends if open_ends.isdisjoint(cells) else set(self.given)
 
     def _tell(self, teller: Teller, cells: Collection[Cell]) -> None:

@@ -30,8 +30,8 @@ class Step(NamedTuple):
         return self.text
 
     def to_dict(self) -> dict[str, Any]:
-        lists = {name: list(map(list, getattr(self, name))) for name in ("clues", "cells", "safe", "mines")}
-        return self._asdict() | lists
+        lists = ([[row, col] for row, col in cells] for cells in self[2:-1])
+        return dict(zip(self._fields, [self.kind, self.text, *lists, self.depth], strict=True))
 
 
 class Teller:
@@ -179,7 +179,7 @@ def _refuted_text(refutation: Refutation) -> str:
 
 def _those(verdicts: Mapping[Cell, bool], mine: bool, beside: Clue | None = None) -> list[Cell]:
     """List the mines, or the safe cells, among the verdicts; only those beside a clue if one is given."""
-    return sorted(cell for cell in (beside.cells if beside else verdicts) if verdicts.get(cell) == mine)
+    return sorted([cell for cell in (beside.cells if beside else verdicts) if verdicts.get(cell) == mine])
 
 
 def _stated(verdicts: Mapping[Cell, bool]) -> str:
