@@ -63,7 +63,9 @@ def argue(
     if len(clues) == 1 and not (given or total):  # half of all proofs are this plain, and need no search
         clue = clues[0]
         if clue.mines in (0, len(clue.cells)):
-            return [Inference(clue, clue.mines == 0, (), {}, dict.fromkeys(sorted(clue.cells), clue.mines > 0))]
+            return [
+                Inference(clue, clue.mines == 0, (), {}, dict.fromkeys(sorted(clue.cells), clue.mines > 0))
+            ]
     arguer, argument = _Arguer(clues, claims, total), list[Inference | Refutation]()
     with suppress(OutOfBudgetError):
         arguer.extend(argument, arguer.state_of(given), _DEEPEST, arguer.mask(claims))
