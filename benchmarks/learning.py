@@ -1,6 +1,7 @@
 """The speed of what trains and scores models, per CPU-second on classic expert.
 
-    python benchmarks/learning.py [env] [solvers] [positions] [scoring] [--weights FILE] [--release PYTHON]
+    python benchmarks/learning.py [env] [solvers] [batches] [positions] [scoring]
+        [--weights FILE] [--release PYTHON]
 
 With Jumanji installed, `env` measures it too. `--weights` is the file that examples/network.py saved, and
 adds that network to `solvers`. `--release` is the Python of another installation to race `positions` with.
@@ -49,7 +50,7 @@ def race(unit: str, sides: dict[str, Work], rounds: int = ROUNDS) -> None:
         print(f"{rate:>12,.0f} {unit} per CPU-second: {name}")
 
 
-def our_steps(steps: int, **settings: str) -> Work:
+def our_steps(steps: int, **settings: object) -> Work:
     envs = gymnasium.make_vec("minesweep.env:Minesweeper-v0", BOARDS, board="expert", **settings)
     rng, _ = np.random.default_rng(0), envs.reset(seed=0)
 
@@ -88,6 +89,7 @@ def env(_: argparse.Namespace) -> None:
     sides = {
         "ours": our_steps(2000),
         "ours, one_hot": our_steps(300, observation="one_hot"),
+        "ours, one_hot, copy=False": our_steps(1000, observation="one_hot", copy=False),
         "ours, assist=exact": our_steps(20, assist="exact"),
     }
     race("steps", sides | ({"Jumanji": jumanji_steps(500)} if find_spec("jumanji") else {}))
@@ -112,6 +114,13 @@ def solvers(args: argparse.Namespace) -> None:
             sides["network:Solver, batch=256"] = games("network:Solver", 1000, weights=args.weights)
             sides["network:Solver, batch=1"] = games("network:Solver", 300, batch=1, weights=args.weights)
         race("games", sides)
+
+
+def batches(_: argparse.Namespace) -> None:
+    with contextlib.chdir(Path(__file__).parent):
+        race(
+            "games", {"choose_batch with guesses_only, reading the odds": games("lowest_risk:Batched", 4000)}
+        )
 
 
 def positions(args: argparse.Namespace) -> None:
@@ -164,7 +173,7 @@ def scoring(_: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (env, solvers, positions, scoring)}
+    parts = {part.__name__: part for part in (env, solvers, batches, positions, scoring)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

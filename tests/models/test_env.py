@@ -243,6 +243,23 @@ def test_a_mixture_is_padded_and_each_observation_shows_the_same_game():
         np.testing.assert_array_equal(planes, views[:, None] == np.array([*range(9), -1])[:, None, None])
 
 
+@pytest.mark.parametrize("observation", ["view", "one_hot"])
+@pytest.mark.parametrize("board", ["6x5/4", ["5x5/3", "7x3/4"]])
+def test_without_copies_the_observations_are_the_same_and_cannot_be_spoiled(observation, board):
+    copying, reusing = (
+        gymnasium.make_vec(ID, 16, board=board, observation=observation, copy=each) for each in (True, False)
+    )
+    np.testing.assert_equal(reusing.reset(seed=0), copying.reset(seed=0))
+    for step, actions in enumerate(np.random.default_rng(0).integers(30, size=(40, 16))):
+        reusing = pickle.loads(pickle.dumps(reusing)) if step == 20 else reusing
+        np.testing.assert_equal(reusing.step(actions), copying.step(actions))
+    first, second = (reusing.step(actions)[0] for _ in range(2))
+    assert np.shares_memory(first, second) or (observation, type(board)) == ("view", list)
+    assert second in reusing.observation_space
+    with pytest.raises(ValueError, match="read-only"):
+        second -= 1
+
+
 def test_a_reply_in_words_is_an_action():
     env = gymnasium.make(ID, board="3x1/1", observation="text", split="test")
     seed = next(s for s in range(9) if layout(Deal(Board(1, 3, 1), Convention.SAFE, (0, 0), s), 0)[0, 1])

@@ -1,7 +1,8 @@
 """Views as a plane of floats for each thing that a cell can show.
 
-An expert view takes 19 kB, so memory sets the speed, and reading it costs less than writing it. The planes
-may start with anything in them. Only those that are wrong are written: in a reused array, few are.
+An expert view takes 19 kB, so memory sets the speed, and reading it costs less than writing it. `encode`
+takes planes with anything in them, and writes only those that are wrong: in a reused array, few are. `update`
+knows what the planes hold, so it does not even read them.
 """
 
 import numpy as np
@@ -17,6 +18,7 @@ class OneHot(Struct):
     games: int
     cells: int
     views: Int8s
+    encoded: Int8s  # for `update`: the views that the planes show
     planes: Float32s  # by game, channel and cell
 
 
@@ -33,3 +35,19 @@ def encode(one_hot: OneHot) -> None:
             if wrong:
                 for cell in range(cells):
                     planes[plane + cell] = np.float32(np.int8(views[view + cell]) == shown)
+
+
+@entry
+def update(one_hot: OneHot) -> None:
+    """Bring planes that show `encoded` up to date with `views`, writing only the cells that differ."""
+    views, encoded, planes, cells = one_hot.views, one_hot.encoded, one_hot.planes, one_hot.cells
+    for game in range(one_hot.games):
+        view, first_plane = game * cells, game * CHANNELS * cells
+        for cell in range(cells):
+            old, new = encoded[view + cell], views[view + cell]
+            if old != new:
+                encoded[view + cell] = new
+                if old >= HIDDEN:  # padding is in no plane
+                    planes[first_plane + (CHANNELS - 1 if old == HIDDEN else old) * cells + cell] = 0.0
+                if new >= HIDDEN:
+                    planes[first_plane + (CHANNELS - 1 if new == HIDDEN else new) * cells + cell] = 1.0

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from minesweep.base.errors import InputError, unknown
 from minesweep.boards.questions import answered_cell
 from minesweep.env.episodes import Episodes, action_masks
-from minesweep.env.observations import OBSERVERS
+from minesweep.env.observations import OBSERVERS, OBSERVERS_IN_PLACE
 from minesweep.env.rendering import RENDER_MODES, render
 from minesweep.env.settings import Settings, read_settings
 from minesweep_engine.play.episodes import PASS
@@ -66,15 +66,22 @@ class SingleEnv(gymnasium.Env[Any, Any]):
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
-    """Many games. One whose episode has ended ignores its next action, and starts the next trial."""
+    """Many games. One whose episode has ended ignores its next action, and starts the next trial.
+
+    With `copy=False`, an observation is read-only, and the next step or reset may overwrite it.
+    """
 
     metadata = {**_METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
-    def __init__(self, num_envs: int = 1, render_mode: str | None = None, **settings: Any) -> None:
+    def __init__(
+        self, num_envs: int = 1, render_mode: str | None = None, copy: bool = True, **settings: Any
+    ) -> None:
+        if copy not in (False, True):
+            raise InputError(f"copy={copy!r:.40}: give True or False.")
         checked = read_settings(settings)
         self.num_envs, self.render_mode = _checked_count(num_envs, checked), _checked_mode(render_mode)
         self._episodes: Episodes = Episodes(self.num_envs, checked)
-        self._observer = OBSERVERS[checked.observation](self._episodes)
+        self._observer = (OBSERVERS if copy else OBSERVERS_IN_PLACE)[checked.observation](self._episodes)
         space = self.single_observation_space = self._observer.space
         is_text = isinstance(space, Text)  # batch_space would copy its alphabet for every game
         self.observation_space = (

@@ -13,7 +13,7 @@ from minesweep.boards.questions import question
 from minesweep.boards.text import view_rows
 from minesweep.env.episodes import PADDING, Episodes
 from minesweep_engine.game.rules import HIDDEN
-from minesweep_engine.play.one_hot import CHANNELS, OneHot, encode
+from minesweep_engine.play.one_hot import CHANNELS, OneHot, encode, update
 
 
 class Views:
@@ -43,6 +43,36 @@ class Planes:
         return lent.reshape(len(views), CHANNELS, *views.shape[1:])
 
 
+class ViewsInPlace(Views):
+    """For `copy=False`: the games' own array."""
+
+    def observe(self, views: NDArray[np.int8]) -> NDArray[np.int8]:
+        return _read_only(views)
+
+
+class PlanesInPlace:
+    """For `copy=False`: one array, in which each step writes only the cells that have changed."""
+
+    def __init__(self, episodes: Episodes) -> None:
+        self.space = Planes(episodes).space
+        one_hot = self._one_hot = OneHot()
+        one_hot.games, one_hot.cells = episodes.games, episodes.shape[0] * episodes.shape[1]
+        one_hot.encoded = np.full((episodes.games, *episodes.shape), PADDING, np.int8)
+        one_hot.planes = np.zeros((episodes.games, CHANNELS, *episodes.shape), np.float32)
+
+    def observe(self, views: NDArray[np.int8]) -> NDArray[np.float32]:
+        self._one_hot.views = views
+        update(self._one_hot)
+        return _read_only(self._one_hot.planes)
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Lend an array that the next step builds on, so that a write to it raises and spoils no game."""
+    lent = array.view()
+    lent.flags.writeable = False
+    return lent
+
+
 class Prompts:
     def __init__(self, episodes: Episodes) -> None:
         self._episodes = episodes
@@ -55,4 +85,6 @@ class Prompts:
         return tuple(question(view_rows(view), mines) for view, mines in positions)
 
 
-OBSERVERS: dict[str, type[Views | Planes | Prompts]] = {"view": Views, "one_hot": Planes, "text": Prompts}
+Observers = dict[str, type[Views | Planes | PlanesInPlace | Prompts]]
+OBSERVERS: Observers = {"view": Views, "one_hot": Planes, "text": Prompts}
+OBSERVERS_IN_PLACE: Observers = {"view": ViewsInPlace, "one_hot": PlanesInPlace, "text": Prompts}
