@@ -36,7 +36,7 @@ def kind(request, tmp_path, monkeypatch):
     return KINDS[request.param]
 
 
-def test_a_kind_goes_from_dry_run_to_a_verified_dataset(kind, succeeds, no_report):
+def test_a_kind_goes_from_dry_run_to_a_verified_dataset(kind, succeeds, no_report, monkeypatch):
     run, top_up = ("run", "experiment=sweep.yaml", "workers=0"), SWEEPS[kind.name][1]
     assert succeeds(*run, "out=run", "--dry-run").startswith(kind.name)
     assert not Path("run").exists()
@@ -47,6 +47,9 @@ def test_a_kind_goes_from_dry_run_to_a_verified_dataset(kind, succeeds, no_repor
     succeeds(*run, "out=at_once", top_up)
     assert_same_results("run", "at_once")
 
+    # The kind's figures are laid out once here. Rendering them is slow, and the report's tests do that.
+    monkeypatch.setattr("minesweep.present.results.Plot.render", lambda plot, file_type: b"")
+    monkeypatch.setattr("minesweep.dataset.seal.plots", lambda results: [])
     succeeds("report", "run")
     assert f'<section id="{kind.summaries[0].name}">' in Path("run/report.html").read_text("utf-8")
     succeeds("publish", "run", "--to", "dataset")
@@ -64,7 +67,9 @@ def test_a_kind_goes_from_dry_run_to_a_verified_dataset(kind, succeeds, no_repor
         assert re.search(checked, succeeds("verify", source, "--sample", "all"))
 
 
-def test_a_kinds_dataset_merges_back_into_a_run_that_tops_up(kind, succeeds, no_report, no_figures):
+@pytest.mark.usefixtures("no_report", "no_figures")
+def test_a_kinds_dataset_merges_back_into_a_run_that_tops_up(kind, succeeds, monkeypatch):
+    monkeypatch.setattr("minesweep.dataset.draft.open_every_config", lambda exported, index: None)
     run, top_up = ("run", "experiment=sweep.yaml", "workers=0"), SWEEPS[kind.name][1]
 
     def assert_as_one_run(out):

@@ -5,14 +5,11 @@ import shlex
 import shutil
 from pathlib import Path
 
-import pytest
 import yaml
 from pandas.testing import assert_frame_equal
 
 import minesweep
 from stand_in_hub import REPO
-
-pytestmark = pytest.mark.usefixtures("no_figures", "no_report")
 
 ROOT = Path(__file__).parents[2]
 SOLVER = """

@@ -1,21 +1,18 @@
 """An open benchmark: entries are checked from their clicks, ranked, and offered in pull requests."""
 
 import json
-from math import log
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from scipy.special import logsumexp
 
 import minesweep
 from minesweep.base.files import checksum
-from minesweep.dataset.verify.clicks import Survival
 from stand_in_hub import REPO, STRANGERS, TOKEN, RefusalError
 
-pytestmark = pytest.mark.usefixtures("in_tmp", "no_figures", "no_report")
+pytestmark = pytest.mark.usefixtures("in_tmp")
 
 ADDRESS = f"hf://datasets/{REPO}"
 SWEEP = ("run", "experiment=games", "board=6x5/6", "trials=300", "workers=0")
@@ -55,25 +52,8 @@ def test_a_solver_that_deals_the_public_seed_again_fails(cli, succeeds):
     (failure,) = (line for line in out.splitlines() if line.startswith("FAILED"))
     assert status == 1
     assert "entries:Cheat" in failure
+    assert "turned out too well" in failure
     assert "600  games made again from their clicks" in out
-
-
-def test_the_evidence_against_an_honest_solver_has_a_mean_of_one():
-    """So Markov's inequality bounds false alarms. This solver's luck decides its risks and its end."""
-
-    def mean_evidence(guesses, depth):
-        if depth == 0 or [hit for _, hit in guesses[-2:]] == [True, True]:
-            survival = Survival()
-            for guess in guesses:
-                survival.add_guess(*guess)
-            return np.exp(logsumexp(survival.log_ratios) - log(len(survival.log_ratios)))
-        risk = 0.9 / (1 + sum(hit for _, hit in guesses) + len(guesses) % 3)
-        chances = {True: risk, False: 1 - risk}
-        return sum(
-            chance * mean_evidence([*guesses, (risk, hit)], depth - 1) for hit, chance in chances.items()
-        )
-
-    assert mean_evidence([], 10) == pytest.approx(1)
 
 
 @pytest.mark.parametrize(

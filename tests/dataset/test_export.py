@@ -3,7 +3,6 @@ import json
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-import yaml
 from markdown_it import MarkdownIt
 from pandas.testing import assert_frame_equal
 
@@ -29,21 +28,10 @@ def test_users_text_stays_text_in_markdown(text):
     assert [(part.type, part.content) for part in cell.children] == [("text", text.replace("\n", " "))]
 
 
-def test_the_card_describes_the_data(cli, benchmark, tmp_path):
-    assert cli("publish", benchmark, "--to", tmp_path, "--licence", "CC BY-SA 4.0")[0] == 0
-    _, header, body = (tmp_path / "README.md").read_text(encoding="utf-8").split("---\n", 2)
-    metadata = yaml.safe_load(header)
-    assert metadata["license"] == "cc-by-sa-4.0"
-    for config in metadata["configs"]:
-        columns = pq.read_schema(tmp_path / config["data_files"][0]["path"]).names
-        assert [name for name in columns if f"| `{name}` |" not in body] == []
-    for game in minesweep.load(benchmark, "games").itertuples():
-        assert f"{100 * game.win_rate_low:.2f}, {100 * game.win_rate_high:.2f}]" in body
-    for figure in (tmp_path / "figures").iterdir():
-        assert f"](figures/{figure.stem}.png)" in body
-        assert figure.with_suffix(".svg").exists()
-    assert "    minesweep run experiment=benchmark trials=40 board=beginner" in body
-    assert f"minesweep {minesweep.__version__}" in body
+def test_the_same_run_gives_the_same_bytes_figures_included(succeeds, small, tmp_path, quick):
+    quick.undo()
+    assert "figures/losses.svg" in succeeds("publish", small, "--to", tmp_path)
+    assert succeeds("publish", small, "--to", tmp_path) == "The folder is up to date.\n"
 
 
 def test_the_config_of_a_users_own_experiment_rebuilds_it(cli, tmp_path):
@@ -78,10 +66,10 @@ def test_load_gives_the_stored_rows(benchmark):
     )
 
 
-def test_a_folder_loses_only_our_stale_files(cli, benchmark, small, tmp_path):
-    target = tmp_path / "dataset"
-    cli("publish", benchmark, "--to", target)
-    theirs = {"figures/positions.png": b"retouched", "data/boards/notes.txt": b"mine"}
+def test_a_folder_loses_only_our_stale_files(cli, exported, copy, small, tmp_path):
+    target = copy(exported)
+    theirs = {"lm_eval/minesweep.yaml": b"retouched", "data/boards/notes.txt": b"mine"}
+    assert (target / "lm_eval/minesweep.yaml").exists()
     for path, content in theirs.items():
         (target / path).write_bytes(content)
     before = files_of(target)

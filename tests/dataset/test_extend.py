@@ -15,7 +15,7 @@ from minesweep.dataset import card, seal, split_writer
 from runs import contents
 from stand_in_hub import REPO, Fault, Repository
 
-pytestmark = pytest.mark.usefixtures("in_tmp", "no_figures", "no_report")
+pytestmark = pytest.mark.usefixtures("in_tmp")
 
 ADDRESS = f"hf://datasets/{REPO}"
 RELEASED = Path(__file__).parents[1] / "data" / "dataset_1"
@@ -32,20 +32,29 @@ def test_a_stranger_merges_adds_a_solver_and_extends(hub, succeeds, monkeypatch,
         hub.repositories[REPO] = Repository()
         hub.repositories[REPO].commit(contents(RELEASED))
     else:
-        succeeds("publish", played("first", "logic=single,exact"), "--repo", REPO, "--license", "mit")
+        succeeds(
+            "publish",
+            played("first", "solver=naive", "logic=single,exact"),
+            "--repo",
+            REPO,
+            "--license",
+            "mit",
+        )
     history = hub.repositories[REPO].history
     before = {table: minesweep.load(ADDRESS, table) for table in ("games", "game_results", "comparisons")}
 
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "fresh-cache"))
     succeeds("merge", ADDRESS, "--to", "mine")
-    out = succeeds("publish", played("mine", "logic=subset"), "--repo", REPO, "--extend")
+    out = succeeds("publish", played("mine", "solver=naive", "logic=subset"), "--repo", REPO, "--extend")
     assert f"licence {'cc-by-4.0' if released else 'mit'}" in out
     assert len(history) == 3
     for table, old in before.items():
         new, always_known = minesweep.load(ADDRESS, table), list(old.dropna(axis="columns"))
-        assert len(new.merge(old, on=always_known)) == len(old) < len(new)
+        if not (released and table == "comparisons"):  # that release compared safest with itself
+            assert len(new.merge(old, on=always_known)) == len(old) < len(new)
     pairs = minesweep.load(ADDRESS, "comparisons")
-    assert pairs[["logic_a", "logic_b"]].eq("subset").any(axis="columns").sum() == len(before["games"])
+    rivals = len(minesweep.load(ADDRESS, "leaderboard")) - 1
+    assert pairs[["logic_a", "logic_b"]].eq("subset").any(axis="columns").sum() == rivals > 0
     succeeds("verify", ADDRESS, "--sample", "all")
     assert "no commit" in succeeds("publish", "mine", "--repo", REPO, "--extend")
 
@@ -102,7 +111,8 @@ def test_an_extension_of_a_folder_that_is_cut_off_loses_nothing(succeeds, monkey
     assert contents(Path("killed")) == contents(Path("dataset"))
 
 
-def test_an_export_that_datasets_cannot_open_makes_no_repository(hub, publish, monkeypatch):
+def test_an_export_that_datasets_cannot_open_makes_no_repository(hub, publish, monkeypatch, quick):
+    quick.undo()
     render = card.render
     monkeypatch.setattr(card, "render", lambda *given: render(*given).replace("games/train", "games/gone"))
     status, _, err = publish()

@@ -25,7 +25,7 @@ from minesweep_engine.game.rules import Board, Convention, Deal
 from minesweep_engine.solvers.registry import Solver
 from runs import assert_same_results, contents, summary
 
-pytestmark = pytest.mark.usefixtures("in_tmp", "no_figures", "no_report")
+pytestmark = pytest.mark.usefixtures("in_tmp")
 
 DATA = Path(__file__).parents[1] / "data"
 GAMES = KINDS["games"]
@@ -89,16 +89,16 @@ def test_every_trial_is_held_once_and_no_row_is_lost(seed):
 
 
 def test_solvers_from_different_sources_are_paired(succeeds):
-    succeeds("run", *SWEEP, "logic=single", "trials=70", "keep_rows=false", "out=a")
-    succeeds("run", *SWEEP, "logic=exact", "trials=50", "out=b")
-    succeeds("run", *SWEEP, "logic=exact", "trials=30", "out=c")
+    succeeds("run", *SWEEP, "solver=naive", "logic=single", "trials=70", "keep_rows=false", "out=a")
+    succeeds("run", *SWEEP, "solver=naive", "logic=exact", "trials=50", "out=b")
+    succeeds("run", *SWEEP, "solver=naive", "logic=exact", "trials=30", "out=c")
     succeeds("publish", "a", "--to", "dataset")
     (Path("b") / ".lock").unlink()
     before = [contents(Path(name)) for name in ("dataset", "b", "c")]
     assert "had 30 more, which count once" in succeeds("merge", "dataset", "b", "c", "./b", "--to", "merged")
     assert [contents(Path(name)) for name in ("dataset", "b", "c")] == before
 
-    succeeds("run", *SWEEP, "logic=exact", "trials=50", "out=a")
+    succeeds("run", *SWEEP, "solver=naive", "logic=exact", "trials=50", "out=a")
     assert_same_results("merged", "a")
     assert list(summary("merged", "comparisons")["trials"]) == [50]
 
@@ -181,10 +181,10 @@ def test_a_scrubbed_solver_stays_one_point_and_is_never_run(succeeds):
     assert_frame_equal(summary("both", "games"), summary("run", "games"))
 
     Path("path_bot.py").write_text(code)
-    for out in ("back", "run"):
+    for out in ("both", "run"):
         succeeds("run", *own, "trials=30", f"out={out}")
         succeeds("verify", out)
-    rows = (minesweep.load(out, "game_results") for out in ("back", "run"))
+    rows = (minesweep.load(out, "game_results") for out in ("both", "run"))
     assert_frame_equal(*(each.assign(error=each["error"].str[:7]) for each in rows))
     failed = minesweep.load("dataset", "game_results").dropna(subset="error").iloc[0]
     assert failed["error"] == "OSError"
@@ -231,9 +231,14 @@ def test_its_totals_of_many_games_are_kept_but_not_paired(succeeds, monkeypatch)
     assert "no comparison can use them" in succeeds("merge", DATA / "dataset_1", "--to", "merged")
     published = minesweep.load(DATA / "dataset_1", "games")
     assert_frame_equal(minesweep.load("merged", "games"), published)
-    assert len(summary("merged", "comparisons")) == 1
+    rowless = set(published["point_id"]) - set(minesweep.load("merged", "game_results")["point_id"])
+
+    def is_known_game_by_game():
+        return {shard.won is not None for at in rowless for shard in Store("merged").shards("games", at)}
+
+    assert is_known_game_by_game() == {False}
     succeeds("merge", DATA / "format_1", "--to", "merged")
-    assert len(summary("merged", "comparisons")) == 3
+    assert is_known_game_by_game() == {True}
 
 
 def test_rows_with_more_columns_win_over_the_same_trials_of_an_old_release(succeeds):
@@ -250,14 +255,3 @@ def test_a_point_cannot_borrow_the_id_of_a_built_in_one(cli):
         opened.replace_all([record], [Request(GAMES, stranger, 5)], [])
     status, _, err = cli("merge", "a", "b", "--to", "merged")
     assert (status, "does not have that id" in err) == (2, True)
-
-
-def test_verify_looks_at_the_won_bits_of_shards_without_rows(cli):
-    computed = GAMES.from_rows(POINT, all_rows())
-    swapped = computed._replace(rows=None, won=computed.won[1::-1] + computed.won[2:])  # as many wins
-    with open_for_writing(Path("run")) as opened:
-        shards = [(shard_of(POINT, 0, 100, swapped, 0.1), None)]
-        record = RunRecord("minesweep run", "", "", {}, finished=True)
-        opened.replace_all([record], [Request(GAMES, POINT, 100)], [pack("games", shards)])
-    status, out, _ = cli("verify", "run")
-    assert (status, "won differs" in out) == (1, True)

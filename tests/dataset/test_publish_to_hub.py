@@ -5,8 +5,6 @@ import minesweep
 from minesweep.dataset.hub import retries
 from stand_in_hub import REPO, TOKEN, Fault, Repository, StandInHub
 
-pytestmark = pytest.mark.usefixtures("no_figures")
-
 
 def test_unchanged_data_makes_no_commit_but_can_be_tagged(hub, publish):
     publish()

@@ -10,10 +10,10 @@ from pandas.testing import assert_frame_equal
 import minesweep
 from runs import contents
 
-pytestmark = pytest.mark.usefixtures("in_tmp", "no_figures", "no_report")
+pytestmark = pytest.mark.usefixtures("in_tmp")
 
 DATA = Path(__file__).parents[1] / "data"
-STORES = ("format_1", "dataset_1", "run_0_2", "dataset_2")
+STORES = ("format_1", "dataset_1", "run_0_2", "dataset_2", "run_0_3", "dataset_3")
 SAFEST = [("solver", "==", "safest"), ("logic", "==", "exact"), ("board", "==", "6x5/5")]
 
 
@@ -31,7 +31,12 @@ def test_it_opens_whole_verifies_merges_and_tops_up(succeeds, name):
     succeeds("merge", old, "--to", "merged")
     for table, files in tables.items():
         kept = pd.concat(map(pd.read_parquet, files))
-        assert len(minesweep.load(old, table)) == len(minesweep.load("merged", table)) == len(kept), table
+        if table == "costliest_guesses":  # which now has an example of each kind of mistake too
+            assert len(minesweep.load(old, table)) == len(minesweep.load("merged", table)) >= len(kept)
+            continue
+        assert len(minesweep.load(old, table)) == len(kept), table
+        # These two follow from the games, and now count safest as one entry whatever its logic.
+        assert len(minesweep.load("merged", table)) == len(kept) or table in ("comparisons", "leaderboard")
     kept = pd.read_parquet(tables["games"][0])[["point_id", "trials", "wins", "win_rate", "errors"]]
     for source in (old, "merged"):
         found = minesweep.load(source, "games")[kept.columns]
@@ -55,6 +60,19 @@ def test_a_run_and_its_dataset_pool_and_publish_without_the_secret(succeeds):
     assert set(board[board["solver"].isin(["kept:Lowest", "first_hidden"])]["checked"]) == {"no"}
     assert not board["solver_params"].str.contains("sesame").any()
     assert not any(b"sesame" in content for content in contents(Path("dataset")).values())
+
+
+def test_the_last_releases_run_and_dataset_are_one_set_of_points(succeeds):
+    succeeds("merge", DATA / "run_0_3", DATA / "dataset_3", "--to", "merged")
+    for table in ("games", "game_results", "regret", "guess_costs", "measure_results"):
+        assert_frame_equal(minesweep.load("merged", table), minesweep.load(DATA / "run_0_3", table))
+    ids = set(minesweep.load(DATA / "dataset_3", "games")["point_id"])
+    out = succeeds("publish", "merged", "--to", shutil.copytree(DATA / "dataset_3", "dataset"))
+    assert "keeps the id that an earlier release published" in out
+    assert set(minesweep.load("dataset", "games")["point_id"]) == ids
+    assert "games made again from their clicks" in succeeds("verify", "dataset")
+    published = b"".join(contents(Path("dataset")).values())
+    assert [word for word in (b"sesame", b"from-the-shell") if word in published] == []
 
 
 def test_games_without_clicks_are_counted_and_named_by_a_review(cli):

@@ -3,53 +3,28 @@
 import os
 import pickle
 import re
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from unittest.mock import patch
 
 import pytest
+import yaml
 from pandas.testing import assert_frame_equal
 
 import minesweep
-from minesweep.cli.main import main
 from minesweep.kinds import KINDS, TABLES
 from minesweep.model.table import INT, Column
 from stand_in_hub import Fault
 
 REPO = "lab/mines"
 ADDRESS = f"hf://datasets/{REPO}"
-OTHER_KINDS = """
-parts:
-  clean: {kind: no_guess, board: beginner, trials: 5}
-  odds_of_cells: {kind: pattern, pattern: H1H1H, unknown: 5, mines: 3}
-  perfect: {kind: optimal, board: 3x3/2}
-  short_of_it: {kind: games, board: 3x3/2, solver: [safest, fast, best], trials: all}
-"""
-
-
-def clicks(game):
-    return {"three_bv": game.three_bv}
-
-
-@pytest.fixture(scope="module")
-def benchmark(benchmark, tmp_path_factory):
-    """With the kinds that a tiny benchmark leaves out, so that it has every table."""
-    out = shutil.copytree(benchmark, tmp_path_factory.mktemp("every_table") / "run")
-    (others := out.with_name("others.yaml")).write_text(OTHER_KINDS)
-    with patch("minesweep.runs.runner._write_report"):
-        minesweep.run(experiment=others, workers=0, out=out)
-        minesweep.run(experiment="measure", measure=clicks, board="beginner", trials=40, workers=0, out=out)
-        assert main(["review", str(out), "board=beginner", "solver=safest", "workers=0"]) == 0
-    return out
 
 
 @pytest.fixture
 def read_back(hub, tmp_path):
-    """Checks that plain `datasets`, plain pandas and `load` all give the run's own tables."""
+    """Check that plain `datasets`, plain pandas and `load` all give the run's own tables."""
     homes = (tmp_path / f"home-{number}" for number in count())
 
     def check(run, source=REPO):
@@ -75,25 +50,43 @@ def read_back(hub, tmp_path):
     return check
 
 
-def test_every_config_comes_back_from_the_hub(cli, hub, benchmark, read_back):
-    assert cli("publish", benchmark, "--repo", REPO, "--tag", "v1")[0] == 0
+def test_every_config_comes_back_from_the_hub_and_is_described(cli, hub, every_table, read_back, quick):
+    quick.undo()
+    assert cli("publish", every_table, "--repo", REPO, "--tag", "v1", "--licence", "CC BY-SA 4.0")[0] == 0
     repository = hub.repositories[REPO]
     assert len(repository.history) == 2  # the hub's first commit, and ours
     assert repository.tags == {"v1": repository.head}
 
-    read = read_back(benchmark)
+    read = read_back(every_table)
     assert set(read) == set(TABLES)
+    assert_card_describes(repository.files, {name: got["pandas"] for name, got in read.items()})
     assert read.pop("positions")["splits"] == ["train", "validation", "test"]
     assert all(got["splits"] == ["train"] for got in read.values())
     assert cli("verify", ADDRESS, "--revision", "v1", "--sample", 20)[0] == 0
 
 
-def test_every_config_comes_back_from_a_folder(cli, benchmark, read_back, tmp_path):
-    assert cli("publish", benchmark, "--to", tmp_path / "new" / "dataset")[0] == 0
-    assert set(read_back(benchmark, str(tmp_path / "new" / "dataset"))) == set(TABLES)
+def assert_card_describes(files, tables):
+    _, header, body = files["README.md"].decode().split("---\n", 2)
+    assert yaml.safe_load(header)["license"] == "cc-by-sa-4.0"
+    assert [name for table in tables.values() for name in table if f"| `{name}` |" not in body] == []
+    for game in tables["games"].query("sampling == 'random'").itertuples():
+        assert f"{100 * game.win_rate_low:.2f}, {100 * game.win_rate_high:.2f}]" in body
+    figures = {Path(path).stem for path in files if path.startswith("figures/")}
+    assert len(figures) > 8
+    for name in figures:
+        assert f"](figures/{name}.png)" in body
+        assert {f"figures/{name}.png", f"figures/{name}.svg"} <= files.keys()
+    assert "    minesweep run experiment=benchmark trials=40 board=beginner" in body
+    assert f"minesweep {minesweep.__version__}" in body
 
 
-def test_faults_at_every_step_still_give_one_commit(cli, hub, benchmark, read_back):
+def test_configs_and_splits_come_back_from_a_folder(benchmark, exported, read_back):
+    read = read_back(benchmark, str(exported))
+    assert set(read) == {path.name for path in (exported / "data").iterdir()}
+    assert read["positions"]["splits"] == ["train", "validation", "test"]
+
+
+def test_faults_at_every_step_still_give_one_commit(cli, hub, small):
     hub.faults = [
         Fault("whoami", 503),
         Fault("GET /api/datasets/lab/mines$", "drop"),
@@ -108,14 +101,17 @@ def test_faults_at_every_step_still_give_one_commit(cli, hub, benchmark, read_ba
         Fault("/commit/", "drop", performed=True),
         Fault("/tag/", 504, performed=True),
     ]
-    status, out, err = cli("publish", benchmark, "--repo", REPO, "--tag", "v1")
+    status, out, err = cli("publish", small, "--repo", REPO, "--tag", "v1")
     assert status == 0, err
     assert [fault for fault in hub.faults if fault.times] == []
     assert "presigned" not in out + err
     repository = hub.repositories[REPO]
     assert len(repository.history) == 2
     assert repository.tags == {"v1": repository.head}
-    assert set(read_back(benchmark)) == set(TABLES)
+    assert cli("publish", small, "--repo", "lab/undisturbed")[0] == 0
+    for path, content in hub.repositories["lab/undisturbed"].files.items():
+        assert repository.files[path] == content or path in ("README.md", "minesweep.json")  # which name it
+    assert cli("verify", ADDRESS)[0] == 0
 
 
 def test_a_second_push_adds_a_column_and_drops_a_table(cli, hub, small, read_back, tmp_path, monkeypatch):
@@ -150,11 +146,10 @@ def test_a_second_push_adds_a_column_and_drops_a_table(cli, hub, small, read_bac
     assert len(minesweep.load(f"{ADDRESS}@v1", "game_results")) == 50
 
 
-def test_the_example_in_the_docs_runs(cli, benchmark, tmp_path, monkeypatch):
+def test_the_example_in_the_docs_runs(benchmark, exported, monkeypatch):
     page = (Path(__file__).parents[2] / "docs" / "reference" / "dataset.md").read_text(encoding="utf-8")
     (example,) = re.findall(r"## An example\n.*?```python\n(.*?)```", page, re.DOTALL)
-    monkeypatch.chdir(tmp_path)
-    assert cli("publish", benchmark, "--to", "dataset")[0] == 0
+    monkeypatch.chdir(exported.parent)
     names = {}
     exec(example, names)
     classic = minesweep.load(benchmark, "games").query("convention == 'safe'").set_index(["board", "solver"])

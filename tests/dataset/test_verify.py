@@ -5,17 +5,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from minesweep.base.files import checksum
-from minesweep.cli.main import main
 from minesweep.runs.store.index import INDEX
 
 ROW = 1
-
-
-@pytest.fixture(scope="module")
-def exported(benchmark, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("exported") / "dataset"
-    assert main(["publish", str(benchmark), "--to", str(folder)]) == 0
-    return folder
 
 
 def change(file, column, new, forge=None):
@@ -115,9 +107,16 @@ def test_missing_and_truncated_files_are_named(cli, exported, copy):
 
 
 @pytest.mark.parametrize("keep_rows", [True, False])
-def test_changed_scores_and_verdicts_are_found(cli, succeeds, tmp_path, no_figures, keep_rows):
+def test_changed_scores_and_verdicts_are_found(cli, succeeds, tmp_path, keep_rows):
     run, dataset = tmp_path / "run", tmp_path / "dataset"
-    games = "experiment=games", "board=5x4/4", "logic=single,subset,exact", "decide=0.3", "workers=0"
+    games = (
+        "experiment=games",
+        "board=5x4/4",
+        "solver=naive",
+        "logic=single,subset,exact",
+        "decide=0.3",
+        "workers=0",
+    )
     succeeds("run", *games, f"keep_rows={keep_rows}", f"out={run}")
     succeeds("publish", run, "--to", dataset)
     change(dataset / "data/comparisons/train.parquet", "verdict", lambda _: "a", dataset / INDEX)

@@ -54,12 +54,12 @@ def test_the_shortfall_is_of_solvers_that_played_every_layout(run, succeeds):
     assert Path("dataset/data/shortfall").exists()
 
 
-def test_verify_leaves_out_searches_that_took_long(run, succeeds, monkeypatch):
-    seconds = iter(range(0, 10**9, 10))
-    with monkeypatch.context() as patch:
-        patch.setattr("time.process_time", lambda: next(seconds))
-        run(OPTIMAL, "board=3x3/2", "click=corner,edge,centre", "convention=opening", "mines=0")
-    assert " 1 trials of optimal recounted" in " " + " ".join(succeeds("verify", "run").split())
+def test_verify_leaves_out_searches_that_would_take_long(run, succeeds, monkeypatch):
+    run(OPTIMAL, "board=3x3/2", "click=corner,edge,centre", "convention=opening", "mines=0")
+    monkeypatch.setattr("minesweep.kinds.optimal.kind._SECONDS_PER_LAYOUT", 10)
+    out = " " + " ".join(succeeds("verify", "run").split())
+    assert " 1 trials of optimal recounted" in out
+    assert "Not fully checked: 2 points" in out
     assert " 3 trials of optimal recounted" in " " + " ".join(
         succeeds("verify", "run", "--sample", "all").split()
     )

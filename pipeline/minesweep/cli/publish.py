@@ -9,7 +9,7 @@ examples:
   minesweep publish outputs/benchmark --repo my-lab/minesweeper --dry-run
   minesweep publish outputs/benchmark --repo my-lab/minesweeper --tag v1.0
   minesweep publish outputs/mine --repo my-lab/minesweeper --extend
-  minesweep publish outputs/mine --repo their-lab/minesweeper --pr --share model
+  minesweep publish outputs/mine solver=mine:Bot --repo their-lab/minesweeper --pr --author "A. Lovelace"
 """
 
 import argparse
@@ -20,6 +20,9 @@ from minesweep.base.errors import InputError, MinesweepError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN", help="a run folder, or a dataset to publish elsewhere")
+    parser.add_argument(
+        "overrides", metavar="KEY=VALUE", nargs="*", help="publish only these games, and their reviews"
+    )
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--repo", metavar="USER/NAME", help="a dataset on the Hugging Face hub, made if new")
     where.add_argument("--to", metavar="DIR", type=Path, help="a folder, instead of the hub")
@@ -32,13 +35,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="KEY",
         action="append",
         default=[],
-        help="publish this text parameter too; may be repeated",
+        help="publish this text or mapping parameter too; may be repeated",
     )
     parser.add_argument(
         "--title", metavar="TEXT", help="for the card and its BibTeX; later publishes keep it"
     )
     parser.add_argument(
-        "--author", metavar="NAME", action="append", default=[], help="likewise; may be repeated"
+        "--author",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="likewise; with --pr, who made the new entries. May be repeated",
     )
     parser.add_argument("--tag", help="tag the commit; a tag that exists is never moved")
     parser.add_argument("--private", action="store_true", help="make the repository private")
@@ -56,7 +63,7 @@ def execute(args: argparse.Namespace) -> int:
         raise InputError("say where to publish: --repo USER/NAME for the hub, or --to DIR for a folder.")
     if args.to is not None and (args.tag is not None or args.private or args.pr):
         raise InputError("--tag, --private and --pr are for the hub. Leave them out, or use --repo for --to.")
-    owners = [f"--{name}" for name in ("replace", "tag", "private", "title", "author") if getattr(args, name)]
+    owners = [f"--{name}" for name in ("replace", "tag", "private", "title") if getattr(args, name)]
     if args.pr and owners:
         raise InputError(f"{owners[0]} is for the dataset's owner, and --pr only adds results. Leave it out.")
 
@@ -67,7 +74,17 @@ def execute(args: argparse.Namespace) -> int:
     from minesweep.dataset import publish
     from minesweep.dataset.draft import Wishes
 
-    wishes = Wishes(args.extend or args.pr, args.replace, args.share, licence, args.title, args.author)
+    authors, entrants = ((), args.author) if args.pr else (args.author, ())
+    wishes = Wishes(
+        args.extend or args.pr,
+        args.replace,
+        args.share,
+        licence,
+        args.title,
+        authors,
+        entrants,
+        args.overrides,
+    )
     if args.to is not None:
         lines = publish.to_folder(args.run, args.to.expanduser(), wishes, args.dry_run)
     else:

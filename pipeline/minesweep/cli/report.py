@@ -42,6 +42,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=["tex"],
         help="write the tables for LaTeX too, as summary/NAME.tex; they need the package booktabs",
     )
+    parser.add_argument(
+        "--share",
+        metavar="KEY",
+        action="append",
+        default=[],
+        help="show this text parameter of your code, which is otherwise withheld; may be repeated",
+    )
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -53,7 +60,7 @@ def execute(args: argparse.Namespace) -> int:
         return _report_dataset(store, args.to.expanduser() if args.to else store.beside("report"), also_as)
     if args.to:
         raise InputError("--to is for a dataset. A run's report goes in its own folder: leave --to out.")
-    return _report_run(root, also_as)
+    return _report_run(root, also_as, args.share)
 
 
 def _report_dataset(store: "Store", target: Path, also_as: list[str]) -> int:
@@ -74,7 +81,7 @@ def _report_dataset(store: "Store", target: Path, also_as: list[str]) -> int:
     return 0
 
 
-def _report_run(root: Path, also_as: list[str]) -> int:
+def _report_run(root: Path, also_as: list[str], shared: list[str]) -> int:
     from minesweep.dataset.sources import open_store
     from minesweep.runs.aggregate import summarizing
     from minesweep.runs.report import write_report
@@ -85,7 +92,7 @@ def _report_run(root: Path, also_as: list[str]) -> int:
         for repair in recover(root):
             print(repair, file=sys.stderr)
         with summarizing(folder := open_store(root)):
-            report = write_report(folder, also_as)
+            report = write_report(folder, also_as, shared=shared)
     for fault in folder.damage:
         print(f"Damage: {fault}. Its trials are left out.", file=sys.stderr)
     if folder.unfinished:

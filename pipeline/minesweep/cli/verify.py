@@ -1,7 +1,7 @@
 """Check a run or a dataset: checksums, summaries against rows, and a random sample against the engine.
 
-Built-in solvers play again. A user's games are all checked from their clicks, and fail if they survive more
-guesses than the odds allow. A solver that the data names is never imported or run.
+Built-in solvers play again. A user's games are all checked from their clicks, and fail if their guesses turn
+out better than the odds allow. A solver that the data names is never imported or run.
 
 examples:
   minesweep verify outputs/benchmark
@@ -12,6 +12,8 @@ examples:
 import argparse
 import secrets
 import sys
+
+_MOST_NAMED = 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,13 +43,15 @@ def execute(args: argparse.Namespace) -> int:
     for what, count in findings.checked.items():
         print(f"{count:>15,}  {what}")
     for reason, points in findings.skipped.items():
-        print(f"Skipped {plural(len(points), 'point')}, {reason}.")
+        named = f" ({', '.join(sorted(points))})" if len(points) <= _MOST_NAMED else ""
+        print(printable(f"Not fully checked: {plural(len(points), 'point')}{named}, {reason}."))
     for problem in findings.problems:
         print(f"FAILED  {printable(problem)}")
     if findings.unlisted:
         print(f"... and {findings.unlisted:,} more.")
     if findings.unfinished:
         print(printable(findings.unfinished))
+    print("Never checked: processor times, token counts, the kinds of errors, and the figures.")
     print("Verification failed." if findings.problems else "Verified.")
     return 1 if findings.problems else 0
 

@@ -93,6 +93,17 @@ def render(facts: Facts, models: str) -> str:
     )
 
 
+def essentials(dataset: Store) -> dict[str, str]:
+    """Write again the parts of a dataset's card that a forger would change, each under a description."""
+    assert dataset.seal
+    results = Results(dataset.summary_files)
+    facts = Facts(dataset, dataset.seal.tables, dict(dataset.seal.checksums), results, (), Cover("", None))
+    configs = yaml.safe_dump({"configs": _metadata(facts)["configs"]}, sort_keys=False, width=inf)
+    headlines = (sheet for sheet in sheets(results, MOST_ROWS) if sheet.display.headline)
+    tables = {f"the table {sheet.name}": markdown.draw(sheet) for sheet in headlines}
+    return {"the list of configs": f"{configs}---", **tables}
+
+
 def _metadata(facts: Facts) -> dict[str, object]:
     configs = []
     for name in sorted(facts.tables, key=lambda name: name != facts.first_table):

@@ -7,14 +7,16 @@ from pathlib import Path
 
 from minesweep.base.errors import InputError, MinesweepError
 from minesweep.base.files import checksum
-from minesweep.base.wording import plural
+from minesweep.base.wording import plural, printable
 from minesweep.dataset import licences
 from minesweep.dataset.card import TITLE, Cover
 from minesweep.dataset.losses import losses
 from minesweep.dataset.merge.pooling import merge
 from minesweep.dataset.preflight import open_every_config
-from minesweep.dataset.public import Public
 from minesweep.dataset.seal import seal
+from minesweep.dataset.selection import selected
+from minesweep.model.point import Point
+from minesweep.runs.public import PublicView
 from minesweep.runs.store import Store
 from minesweep.runs.store.card_text import card_of, licence_in, owners_text
 from minesweep.runs.store.files import Files
@@ -34,7 +36,9 @@ class Wishes:
     shared: Sequence[str] = ()
     licence: str | None = None
     title: str | None = None
-    authors: Sequence[str] = ()
+    authors: Sequence[str] = ()  # of the dataset
+    entrants: Sequence[str] = ()  # credited with the points that are new
+    keys: Sequence[str] = ()  # that choose the points, as for `replay`
 
 
 @dataclass
@@ -45,51 +49,82 @@ class Draft:
     licence: str = licences.DEFAULT
     notes: list[str] = field(default_factory=list)
     _built_for: list[object] = field(default_factory=list)
+    _index_sha256: str = ""  # of the last build
 
     def build(self, scratch: Path, present: Files | None) -> Path:
         """Build the dataset that should replace `present`, or reuse the last build. Return its folder."""
-        exported, is_ours = scratch / "dataset", present is not None and present.has(INDEX)
-        cover = self._cover(present)
-        base = _published(present) if present and is_ours and self.wishes.extend else None
-        if present and is_ours and not self.wishes.replace:
-            self._refuse_losses(present)
-        if (cover, base and base.files.checksum(INDEX)) not in self._built_for:
+        exported, cover = scratch / "dataset", self._cover(present)
+        present = present if present and present.has(INDEX) else None
+        base = _published(present) if present and self.wishes.extend else None
+        public, notes = self._public(present)
+        if present and not self.wishes.replace:
+            self._refuse_losses(present, public)
+        if (cover, public.points, base and base.files.checksum(INDEX)) not in self._built_for:
             shutil.rmtree(scratch, ignore_errors=True)
             exported.mkdir(parents=True)
-            self.licence = cover.licence
-            open_every_config(exported, seal(self._pooled(scratch / "run", base), exported, cover))
+            self.licence, self.notes = cover.licence, notes
+            open_every_config(exported, seal(self._pooled(scratch / "run", base, public), exported, cover))
+            self._index_sha256 = checksum(exported / INDEX)
             self._built_for = [
-                (cover, base and base.files.checksum(INDEX)),
-                (cover, checksum(exported / INDEX)),
+                (cover, public.points, base and base.files.checksum(INDEX)),
+                (cover, public.points, self._index_sha256),
             ]
         return exported
 
     def dropped(self, present: Files | None, kept_in: str) -> Iterator[str]:
         """List the published results that `--replace` gives up. `kept_in` says where they remain."""
-        if self.wishes.replace and present and present.has(INDEX) and (lost := self._lost(present)):
+        if (
+            self.wishes.replace
+            and present
+            and present.has(INDEX)
+            and (lost := self._lost(present, self._public(present)[0]))
+        ):
             yield from _listed(lost)
             yield f"This drops results of {plural(len(lost), 'published point')}. {kept_in}"
 
-    def _refuse_losses(self, present: Files) -> None:
-        if lost := [] if self.wishes.extend else self._lost(present):
+    def _refuse_losses(self, present: Files, public: Store) -> None:
+        if lost := [] if self.wishes.extend else self._lost(present, public):
             head = (
                 f"This would drop results of {plural(len(lost), 'published point')}, so nothing was "
                 "published."
             )
-            raise InputError(
-                "\n".join([head, *_listed(lost), "--extend keeps them, and --replace gives them up."])
-            )
+            mend = "--extend keeps them, unless they went otherwise, and --replace gives them up."
+            raise InputError("\n".join([head, *_listed(lost), mend]))
         published = _published(present)
         if published.seal and present.has(CARD) and published.fault(CARD, published.seal.checksums.get(CARD)):
             raise InputError(
                 f"{CARD} was edited, and publishing would erase that. Put your text between <!-- yours --> "
-                "and "
-                "<!-- /yours -->, and undo any other change. --replace gives the other changes up."
+                "and <!-- /yours -->, and undo any other change. --replace gives the other changes up."
             )
 
-    def _lost(self, present: Files) -> list[str]:
+    def _public(self, present: Files | None) -> tuple[PublicView, list[str]]:
+        """Choose the points to publish, and withhold their secrets. Also return what to tell the user."""
+        published: dict[str, Point] = {}
         try:
-            return list(losses(_published(present), self.source))
+            published = _published(present).points if present else {}
+        except (MinesweepError, OSError):
+            if not self.wishes.replace:
+                raise
+        whole = PublicView(self.source, published=published) if self.source.abandoned else None
+        # An abandoned point that was published while it was finished stays in the dataset.
+        left_out = [at for at in self.source.abandoned if whole and whole.shown[at.id].id not in published]
+        points = selected(self.source, self.wishes.keys, left_out)
+        public = PublicView(self.source, self.wishes.shared, points, published)
+        notes = [
+            *(f"Left out {at}: it is unfinished, and its code has changed since." for at in left_out),
+            *(
+                f"{at} keeps the id that an earlier release published, which can confirm a guess at its "
+                "withheld values. Change any of them that is secret."
+                for at in public.guessable
+            ),
+        ]
+        return public, list(map(printable, notes))
+
+    def _lost(self, present: Files, public: Store) -> list[str]:
+        if present.checksum(INDEX) == self._index_sha256:
+            return []
+        try:
+            return list(losses(_published(present), public))
         except (MinesweepError, OSError) as error:
             if not self.wishes.replace:
                 raise
@@ -114,12 +149,14 @@ class Draft:
             next(filter(None, (owners_text(card, is_ours) for card, is_ours in cards)), ""),
         )
 
-    def _pooled(self, root: Path, base: Store | None) -> Store:
-        public = Public(self.source, self.wishes.shared)
+    def _pooled(self, root: Path, base: Store | None, public: Store) -> Store:
         if base is None and not public.seal:
             return public
+        if base and self.wishes.entrants:
+            new = (at for at in public.points if at not in base.points)
+            public.credits = {at: list(self.wishes.entrants) for at in new} | public.credits
         with open_for_writing(root) as writer:
-            self.notes = merge([base, public] if base else [public], writer)
+            self.notes += merge([base, public] if base else [public], writer)
         return Store(root)
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from minesweep import __version__
-from minesweep.dataset.public import WITHHELD
 from minesweep.present.markdown import escape
+from minesweep.runs.public.rules import WITHHELD
 from minesweep.runs.store import Store
 from minesweep.runs.store.manifest import RunRecord
 

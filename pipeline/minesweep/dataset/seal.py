@@ -95,11 +95,11 @@ def _write_records(store: Store, root: Path) -> None:
         return stored
 
     packs = []
-    for kind in sorted({each.kind for each in store.manifest.packs}):
+    for kind in sorted({store.points[at].kind for at, totals in store.totals.items() if totals.trials}):
         records = pack(kind, ((shard, None) for shard in store.shards(kind)))
         packs.append(Pack(kind, write(f"shards/{kind}", records.shards), None))
     requests = write("requests", Content.of(encode_requests(store.requests.values())))
-    Manifest(store.runs, requests, packs).write(root)
+    Manifest(store.runs, requests, packs, credits=store.credits).write(root)
 
 
 def _for_models(target: Path, facts: card.Facts) -> tuple[str, dict[str, str]]:

@@ -44,7 +44,7 @@ def held_store(source: str, revision: str | None = None) -> Iterator[Store]:
     with ExitStack() as stack:
         if not store.seal and (store.path / LOCK).exists():  # a run would have made it
             with suppress(OSError, NoLocksError):  # no run can write to such a folder from here
-                stack.enter_context(lock(store.path))
+                stack.enter_context(lock(store.path, shared=True))
             store = open_store(source)
         yield store
 

@@ -33,7 +33,6 @@ class Kind(Topic):
     point_fields: tuple[Field, ...] = DEAL  # how a table names a point
     trial_table: Table | None = None  # the per-trial rows, if the kind keeps any
     derived_columns: tuple[str, ...] = ()  # of `trial_table`; `derive` fills them in for old rows
-    recounts_per_row: int = 1  # trials without rows that `verify` recounts for each row of its sample
     replays_per_row: float = 1  # of `verify`'s sample; less where a row is slow to compute
     has_long_trials: bool = False  # one may take minutes, so a run starts all its workers at once
     gives_up: bool = False  # on a user's solver whose first trials all end in errors
@@ -67,6 +66,10 @@ class Kind(Topic):
     def missing(self, point: Point, goal: int, totals: Totals) -> Ranges:
         """List the trials still to compute before the point has the results of its first `goal` trials."""
         return totals.stored.gaps(goal)
+
+    def slow_trial_seconds(self, point: Point) -> float:
+        """Estimate one trial's processor time, if it may be too long for `verify` to find out by trying."""
+        return 0.0
 
     def unit_of(self, point: Point) -> str:
         return self.unit

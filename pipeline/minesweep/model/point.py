@@ -28,8 +28,15 @@ class Point:
     kind: str
     columns: Mapping[str, Any]
     player: Player | None = field(default=None, compare=False)  # travels to workers; is never stored
-    stored_id: str | None = None  # given where publishing has withheld a parameter that the id was made from
+    stored_id: str | None = (
+        None  # given where the id does not follow from the columns, which withhold a value
+    )
     measure: Code | None = field(default=None, compare=False)  # travels as `player` does
+    # Where `${oc.env:...}` went into a planned point, its columns hold stand-ins. These two are never stored.
+    true_params: str | None = field(default=None, compare=False, repr=False)
+    secrets: Mapping[str, str] = field(
+        default_factory=dict, compare=False, repr=False
+    )  # with their stand-ins
 
     @classmethod
     def dealt(cls, kind: str, deal: Deal, player: Player | None = None, **further: Any) -> Self:
@@ -54,6 +61,8 @@ class Point:
         if self.stored_id:
             return self.stored_id
         deciding = {name: value for name, value in self.columns.items() if name not in _DERIVED}
+        if self.true_params:
+            deciding["solver_params" if "solver" in deciding else "measure_params"] = self.true_params
         return hashlib.sha256(json.dumps([self.kind, deciding], sort_keys=True).encode()).hexdigest()[:16]
 
     @property
@@ -132,7 +141,7 @@ class Point:
         return f"{self.kind} {' '.join(settings)} (point {self.id})"
 
     def to_json(self) -> str:
-        withheld = {"point_id": self.stored_id} if self.stored_id else {}
+        withheld = {"point_id": self.id} if self.stored_id or self.true_params else {}
         return json.dumps({"kind": self.kind, **self.columns, **withheld})
 
     @classmethod

@@ -22,6 +22,10 @@ class Stored(Protocol):
     @property
     def totals(self) -> Mapping[str, Totals]: ...
 
+    @property
+    def credits(self) -> Mapping[str, list[str]]:
+        """The names of those who entered a point in a pull request, by point id."""
+
     def results(self, kind: str) -> Iterator[tuple[Point, Totals]]:
         """Yield the kind's points that have stored trials, in the order of the summary tables."""
 

@@ -66,8 +66,8 @@ def _narrowed(points: list[Point], key: str, text: str) -> list[Point]:
             point
             for point in points
             if point.columns["solver"].lower() != unversioned(owner).lower()
-            or point.stored_id  # its parameters are withheld
-            or json.loads(point.columns["solver_params"]).get(param) in values
+            or (stored := json.loads(point.params).get(param)) in values
+            or (point.stored_id and re.search("<(withheld|env) ", str(stored)))
         ]
     if key in ("experiment", *PLACE_KEYS):
         return points

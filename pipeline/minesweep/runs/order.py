@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from minesweep.runs.environment import Environment
 from minesweep.runs.plan.config import Config
 
 
@@ -17,7 +18,7 @@ class Order:
     again: str  # as its user would repeat it
     alone: str  # and repeat it in one process
     config: str | None = None  # resolved, as YAML
-    from_environment: list[str] = field(default_factory=list)
+    environment: Environment = field(default_factory=Environment)
 
     @classmethod
     def of(cls, config: Config) -> Self:
@@ -25,7 +26,6 @@ class Order:
         alone = replace(typed, values=typed.values | {"workers": "0"})
         commands = typed.command(private=False), typed.command(private=True), alone.command(private=True)
         places = config.out, config.cluster, config.workers
-        texts = sorted(
-            {text for variables in config.from_environment.values() for text in variables.values()}
+        return cls(
+            config.experiment, *places, *commands, config.to_yaml(private=False), Environment.of(config)
         )
-        return cls(config.experiment, *places, *commands, config.to_yaml(private=False), texts)

@@ -11,6 +11,7 @@ from minesweep.present import page, tex
 from minesweep.present.results import Plot, Results
 from minesweep.present.sheet import Sheet
 from minesweep.present.style import house_style
+from minesweep.runs.public import public_view
 from minesweep.runs.store import Store
 from minesweep.runs.store.manifest import SUMMARY
 
@@ -22,12 +23,15 @@ TEX = "tex"
 MOST_ROWS = 500  # of a table; past that nobody reads on, and the CSV is the better tool
 
 
-def write_report(folder: Store, also_as: Sequence[str] = (), root: Path | None = None) -> Path:
+def write_report(
+    folder: Store, also_as: Sequence[str] = (), root: Path | None = None, shared: Sequence[str] = ()
+) -> Path:
     """Write the page, and each figure as PNG and SVG. The caller holds the folder's lock.
 
-    `also_as` names further file types: those of figures, and `tex` for the tables.
+    `also_as` names further file types: those of figures, and `tex` for the tables. A report is made to be
+    passed on, so it withholds what a dataset would, except the `shared` parameters.
     """
-    root = root or folder.path
+    root, folder = root or folder.path, public_view(folder, shared)
     results = Results(folder.summary_files)
     stale = _figures_of_last_report(root)
     pictures = []

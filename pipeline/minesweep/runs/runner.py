@@ -99,7 +99,7 @@ def carry_out(order: Order, asked: Sequence[Request]) -> Ending:
     existing_folder(order.out)
     address = order.cluster if order.cluster == "local" or order.workers == 0 else reach(order.cluster)
     with open_for_writing(order.out) as writer, running(order.out):
-        asked = rechecked(asked, writer.folder, _say)
+        asked = rechecked(order.environment.conceal(asked, order.out), writer.folder, _say)
         with Interrupts() as stop:
             failures, interrupted = _compute(order, asked, writer, address, stop)
             with summarizing(folder := Store(order.out)):
@@ -137,7 +137,7 @@ def _record(order: Order) -> RunRecord:
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         versions=versions | {name: metadata.version(name) for name in _LIBRARIES},
         config=order.config,
-        from_environment=order.from_environment,
+        from_environment=sorted(order.environment.stand_ins(order.out).values()),
     )
 
 

@@ -50,7 +50,10 @@ def rename_points(writer: Writer, asked: Sequence[Request]) -> Sequence[Request]
     folder, new = Store(writer.root), dict[str, Point]()
     # A review names its games by their id, so those keep it. No later run adds to them.
     reviewed = {list_of(writer.root, at.columns) for at in folder.points.values() if "against" in at.columns}
+    true_params = {at.point.params: at.point.true_params for at in asked if at.point.true_params}
     for point in folder.points.values():
+        if point.params in true_params:  # its new id must follow from the values behind its stand-ins
+            point = replace(point, stored_id=None, true_params=true_params[point.params])
         if point.has_own_code and (listed := _files_read(writer.root, point)):
             renamed = with_version(point, _extended(point, listed.values()))
             if renamed.id not in folder.points and list_of(writer.root, point.columns) not in reviewed:
@@ -62,7 +65,7 @@ def rename_points(writer: Writer, asked: Sequence[Request]) -> Sequence[Request]
         if begun.is_dir() and not target.exists():
             begun.rename(target)
     requests = moved(list(folder.requests.values()), new)
-    writer.replace_all(writer.manifest.runs, requests, _renamed_packs(writer, folder, new))
+    writer.replace_all(writer.manifest.runs, requests, _renamed_packs(writer, folder, new), folder.credits)
     writer.folder = Store(writer.root)
     return moved(asked, new)
 

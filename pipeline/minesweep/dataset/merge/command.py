@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,9 +11,13 @@ from minesweep.base.errors import InputError, MinesweepError
 from minesweep.base.wording import plural
 from minesweep.dataset.merge.pooling import merge
 from minesweep.dataset.sources import held_store, open_store
+from minesweep.model.point import Point
 from minesweep.runs.aggregate import summarizing
 from minesweep.runs.report import write_report
+from minesweep.runs.store import Store
+from minesweep.runs.store.keys import add_keys, keyed_digest, stored_keys
 from minesweep.runs.store.opening import existing_folder, open_for_writing
+from minesweep.runs.store.relabelled import Relabelled
 
 
 def merge_into(target: Path, names: Sequence[str]) -> Iterator[str]:
@@ -29,7 +34,10 @@ def merge_into(target: Path, names: Sequence[str]) -> Iterator[str]:
                 source.refuse_damage()
             offered = sum(totals.trials for source in sources for totals in source.totals.values())
             print(f"Merging {plural(offered, 'trial')} into {target}.", file=sys.stderr, flush=True)
-            yield from (*writer.repairs, *merge(sources, writer))
+            keys = [key for source in sources if not source.seal for key in stored_keys(source.path)]
+            notes = merge(list(_under_plain_ids(sources, keys)), writer)
+            add_keys(target, keys)
+            yield from (*writer.repairs, *notes)
         except MinesweepError:
             if is_new:
                 stack.close()
@@ -43,6 +51,27 @@ def merge_into(target: Path, names: Sequence[str]) -> Iterator[str]:
     if folder.unfinished:
         yield folder.unfinished
     yield f"Report: {report}"
+
+
+def _under_plain_ids(sources: Sequence[Store], keys: Sequence[str]) -> Iterator[Store]:
+    """Recognise the points that were published under keyed ids, where a source has them as they were run."""
+    own = [point for source in sources for point in source.points.values() if point.has_own_code]
+    originals = {keyed_digest(key, point.id): point for key in set(keys) for point in own}
+    for source in sources:
+        if originals.keys().isdisjoint(source.points):
+            yield source
+            continue
+        # A source may hold one point under two ids. Each copy then counts as a source of its own.
+        layers: defaultdict[int, dict[str, Point]] = defaultdict(dict)
+        copies: Counter[str] = Counter()
+        for at, point in source.points.items():
+            original = originals.get(at, point)
+            layers[copies[original.id]][at] = original
+            copies[original.id] += 1
+        for number, shown in layers.items():
+            view = Relabelled(source, shown)
+            view.name += f" (entry {number + 1})" * bool(number)
+            yield view
 
 
 def _check_target(target: Path, sources: dict[Path, str]) -> None:

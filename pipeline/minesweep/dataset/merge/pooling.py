@@ -13,12 +13,13 @@ from more_itertools import peekable
 from minesweep.base.errors import InputError
 from minesweep.dataset.merge.rows import pool_rows
 from minesweep.dataset.merge.totals import pool_totals
-from minesweep.dataset.public import public_command
 from minesweep.model.contest import Contest
 from minesweep.model.point import Point
 from minesweep.model.request import Request
 from minesweep.model.tally import Shard
+from minesweep.runs.public.rules import public_command
 from minesweep.runs.store import Store
+from minesweep.runs.store.code_labels import settings_of
 from minesweep.runs.store.compaction import FULL_BYTES
 from minesweep.runs.store.manifest import RunRecord
 from minesweep.runs.store.packs import Packed, ShardWithRows, in_order, pack
@@ -37,7 +38,8 @@ def merge(sources: Sequence[Store], writer: Writer) -> list[str]:
     runs, requests = _history(sources, points)
     kinds = sorted({point.kind for point in points.values()})
     packs = (each for kind in kinds for each in _packs(kind, _pooled(kind, sources, points, notes)))
-    writer.replace_all(runs, requests, packs)
+    credits = {at: names for source in reversed(sources) for at, names in source.credits.items()}
+    writer.replace_all(runs, requests, packs, dict(sorted(credits.items())))
     return [*(note for source in sources for note in source.notes), *notes]
 
 
@@ -49,7 +51,7 @@ def _points(sources: Sequence[Store]) -> dict[str, Point]:
         offered, key=lambda each: each[1].params.count("<") if each[1].stored_id else -1
     ):
         chosen = points.setdefault(point.id, point)
-        if point.stored_id and not (point.has_own_code and chosen.has_own_code):
+        if (point.stored_id and not point.has_own_code) or settings_of(point) != settings_of(chosen):
             raise InputError(f"{source.name} is damaged: {point} does not have that id. Leave it out.")
     return points
 
@@ -93,21 +95,33 @@ def _pooled(
     streams = {source.name: peekable(source.shards_with_rows(kind)) for source in sources}
     late: list[Shard] = []
     for point in sorted((point for point in points.values() if point.kind == kind), key=lambda at: at.id):
-        rowless: dict[str, list[Shard]] = {name: [] for name in streams}
-        offers = {name: _with_rows(point, stream, rowless[name]) for name, stream in streams.items()}
-        kept = []
-        for name, shard, rows in pool_rows(offers):
-            kept.append((name, shard))
-            yield shard, rows
-        totals = pool_totals(rowless, kept, notes)
-        if kept:
-            late += totals
-        else:
-            yield from ((shard, None) for shard in totals)
+        has_rows = False
+        for shard, rows in pool_point(point, streams, notes):
+            has_rows |= rows is not None
+            if has_rows and rows is None:
+                late.append(shard)
+            else:
+                yield shard, rows
     for name, stream in streams.items():
         if stream:
             raise InputError(f"{name} is damaged: its shards are out of order. Leave it out.")
     yield from ((shard, None) for shard in late)
+
+
+def pool_point(
+    point: Point, streams: Mapping[str, "peekable[ShardWithRows]"], notes: list[str]
+) -> Iterator[ShardWithRows]:
+    """Pool the shards of a point that come next in each source: first those with rows, then the totals.
+
+    Raise `InputError` if two sources disagree about a trial.
+    """
+    rowless: dict[str, list[Shard]] = {name: [] for name in streams}
+    offers = {name: _with_rows(point, stream, rowless[name]) for name, stream in streams.items()}
+    kept = []
+    for name, shard, rows in pool_rows(offers):
+        kept.append((name, shard))
+        yield shard, rows
+    yield from ((shard, None) for shard in pool_totals(rowless, kept, notes))
 
 
 def _with_rows(

@@ -1,33 +1,54 @@
-"""Compute stored trials again, and compare."""
+"""Compute a sample of stored rows again, and compare."""
 
 import time
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
-from math import ceil, inf
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from math import ceil
 from random import Random
 
 import pyarrow as pa
 
-from minesweep.kinds import KIND_OF, KINDS
+from minesweep.kinds import KINDS
+from minesweep.kinds.games.kind import Games
 from minesweep.model.findings import Findings
-from minesweep.model.kind import Kind
 from minesweep.model.point import Point
 from minesweep.model.table import Row
 from minesweep.runs.store import Store
 
 SEARCH_SECONDS = 30  # of processor time, to find the trial behind a total that does not add up
-_SECONDS_PER_ROW = 0.005  # of recounting, for each row of the sample: one trial of `optimal` can take minutes
-_SHORTEST_SECONDS = 2
 _STEP = 200  # rows replayed at once
+_SAMPLES_FOR_RIVALS = 10  # shared among the points that have a rival on the leaderboard
+_FEWEST_FOR_A_RIVAL = 20
 
 
 class Replayer:
-    def __init__(self, store: Store, findings: Findings, sample: int | None, random: Random) -> None:
-        self._findings, self._sample, self._random = findings, sample, random
+    """`sample` is the number of each table's rows to replay, or None for all.
+
+    Each of the `new` points, which a pull request adds or changes, gets a whole sample to itself.
+    """
+
+    def __init__(
+        self, store: Store, findings: Findings, sample: int | None, random: Random, new: Collection[str] = ()
+    ) -> None:
+        self._findings, self.sample, self.random, self._new = findings, sample, random, new
         self._store, self._ready = store, dict[str, Point | None]()
         self._search_left = float(SEARCH_SECONDS)
 
+    @cached_property
+    def _points_of_kind(self) -> Counter[str]:
+        return Counter(point.kind for point in self._store.points.values())
+
+    @cached_property
+    def _rivals(self) -> set[str]:
+        """The ids of the built-in solvers' points that share their boards with another entry."""
+        games = [point for point, _ in self._store.results(Games.name)]
+        entries = Counter(point.deal for point in games)
+        return {point.id for point in games if entries[point.deal] > 1 and not point.has_own_solver}
+
     def runnable(self, point: Point) -> Point | None:
+        """Make a stored point ready to compute. If that is impossible, note why and return None."""
         if point.id not in self._ready:
             self._ready[point.id] = KINDS[point.kind].runnable(point, self._store)
         ready = self._ready[point.id]
@@ -41,59 +62,53 @@ class Replayer:
             self._findings.skip(point.id, f"not replayed: {made}")
         return ready
 
+    def share(self, point: Point) -> int:
+        """Say how many of a point's trials to compute again. Every point gets at least one."""
+        sample = ceil((self.sample or 0) * KINDS[point.kind].replays_per_row)
+        share = sample if point.id in self._new else ceil(sample / self._points_of_kind[point.kind])
+        if point.id in self._rivals:
+            for_a_rival = max(_SAMPLES_FOR_RIVALS * sample // len(self._rivals), _FEWEST_FOR_A_RIVAL)
+            return max(share, min(sample, for_a_rival))
+        return share
+
+    def choose(self, point: Point, rows: int, also: Iterable[int]) -> Sequence[int]:
+        """Draw the places of the rows to replay among a point's `rows`, in order."""
+        share = rows if self.sample is None else self.share(point)
+        if share >= rows:
+            return range(rows)
+        if self.runnable(point):
+            (self.sampled if share else self.passed_over)(point)
+        return sorted({*self.random.sample(range(rows), share), *also}) if share else []
+
+    def sampled(self, point: Point) -> None:
+        self._findings.skip(point.id, "checked by a sample only: `--sample all` computes every trial again")
+
+    def passed_over(self, point: Point) -> None:
+        self._findings.skip(
+            point.id, "only added up, to save time: `--sample all` computes every trial again"
+        )
+
     def rows(
         self,
         place: str,
         pieces: Iterable[tuple[Point, pa.Table]],
-        counts: Mapping[str, int],
+        chosen: Mapping[str, Sequence[int]],
         suspects: Iterable[str],
     ) -> None:
-        """Replay a sample of `pieces`, which hold `counts` rows of each point, and search the `suspects`."""
-        chosen = self._choose(counts, KIND_OF[place].replays_per_row)
-        passed = dict.fromkeys(counts, 0)
+        """Replay the `chosen` rows of each point, and search the `suspects` for a row that differs."""
+        passed: Counter[str] = Counter()
         suspects = set(suspects)
         for point, rows in pieces:
-            first, passed[point.id] = passed[point.id], passed[point.id] + len(rows)
+            first, own = passed[point.id], chosen[point.id]
+            passed[point.id] += len(rows)
             if (ready := self.runnable(point)) is None:
                 continue
-            if chosen is None:
-                for start in range(0, len(rows), _STEP):
-                    self._replay(place, ready, rows.slice(start, _STEP))
-                continue
-            if point.id in suspects and self._search(place, ready, rows):
+            if point.id in suspects and self.sample is not None and self._search(place, ready, rows):
                 suspects.remove(point.id)
                 continue
-            own = chosen.get(point.id, [])
-            for row in own[bisect_left(own, first) : bisect_left(own, first + len(rows))]:
-                self._replay(place, ready, rows.slice(row - first, 1))
-
-    def blocks(self, kind: Kind, sizes: Sequence[int], seconds: Sequence[float] = ()) -> set[int]:
-        """Which of some blocks of trials to recount: at random, those that the sample's size pays for.
-
-        Given the `seconds` that each once took, the sample must pay for those too, and takes at least one.
-        """
-        left = inf if self._sample is None else self._sample * kind.recounts_per_row
-        time_left = inf if self._sample is None else max(self._sample * _SECONDS_PER_ROW, _SHORTEST_SECONDS)
-        chosen: set[int] = set()
-        for block in self._random.sample(range(len(sizes)), len(sizes)) if left else ():
-            took = seconds[block] if seconds else 0
-            if took <= time_left and (sizes[block] <= left or (seconds and not chosen)):
-                left, time_left = left - sizes[block], time_left - took
-                chosen.add(block)
-        if left and not chosen and min(seconds, default=inf) < SEARCH_SECONDS:
-            chosen.add(seconds.index(min(seconds)))
-        for block in chosen:
-            self._findings.checked[f"trials of {kind.name} recounted"] += sizes[block]
-        return chosen
-
-    def _choose(self, counts: Mapping[str, int], per_row: float) -> dict[str, list[int]] | None:
-        """Each point gets an equal share, so that a small one is not drowned by a large one."""
-        if self._sample is None:
-            return None
-        sample = ceil(self._sample * per_row)
-        points = self._random.sample(sorted(counts), min(len(counts), sample))
-        share = sample // max(len(points), 1)
-        return {at: sorted(self._random.sample(range(counts[at]), min(share, counts[at]))) for at in points}
+            here = own[bisect_left(own, first) : bisect_left(own, first + len(rows))]
+            for start in range(0, len(here), _STEP):
+                self._replay(place, ready, rows.take([row - first for row in here[start : start + _STEP]]))
 
     def _search(self, place: str, point: Point, rows: pa.Table) -> bool:
         for start in range(0, len(rows), _STEP):

@@ -6,9 +6,14 @@ from itertools import zip_longest
 import pyarrow as pa
 
 from minesweep.base.csv_text import write_csv
+from minesweep.dataset.card import essentials
 from minesweep.kinds import SUMMARIES
+from minesweep.kinds.games.kind import GAMES, Games
+from minesweep.kinds.games.leaderboard import LEADERBOARD
 from minesweep.model.findings import Findings
 from minesweep.runs.store import Store
+from minesweep.runs.store.card_text import card_body, card_of
+from minesweep.runs.store.index import CARD, INDEX
 from minesweep.runs.store.manifest import SUMMARY
 from minesweep.runs.store.migrate import recomputable, recomputed
 
@@ -25,6 +30,9 @@ def check_summaries(store: Store, findings: Findings) -> None:
             continue
         with findings.reading(path):
             stored = store.stored_summary(table.name)
+            if store.migrated and table is LEADERBOARD:
+                _check_old_leaderboard(store, path, stored, findings)
+                continue
             again = pa.concat_tables(pieces)
             findings.compare_tables(
                 path, table, *(recomputable(store, table.name, at) for at in (stored, again))
@@ -34,6 +42,31 @@ def check_summaries(store: Store, findings: Findings) -> None:
     for name, path in paths.items():
         if len(recomputable(store, name, store.stored_summary(name))):
             findings.fail(f"{path}: nothing that is stored gives this table")
+
+
+def check_card(store: Store, findings: Findings) -> None:
+    """Check that a dataset's card shows its true tables, and leads readers to the checked files."""
+    if not store.seal:
+        return
+    for name, splits in store.seal.tables.items():
+        for path in (at.path for split, at in splits.items() if at.path != f"data/{name}/{split}.parquet"):
+            findings.fail(f"{INDEX} has the table {name} at {path}, which is not where readers look for it")
+    if not store.migrated:  # an earlier release drew its tables otherwise
+        card = card_body(card_of(store.files))
+        for what, text in essentials(store).items():
+            if f"\n{card_body(text)}\n" not in card:
+                findings.fail(f"{CARD} does not show {what} as the data has it")
+
+
+def _check_old_leaderboard(store: Store, path: str, stored: pa.Table, findings: Findings) -> None:
+    """Check the rates of an earlier release's leaderboard, which are those of `games`."""
+    games = {row["point_id"]: row for row in Games().summary_rows(GAMES, store)}
+    findings.checked["summary rows recomputed"] += len(stored)
+    for row in stored.to_pylist():
+        findings.skip(
+            row["point_id"], "ranked by an earlier release's rule: `minesweep merge` ranks them anew"
+        )
+        findings.compare(f"{path}, point_id={row['point_id']}", row, games[row["point_id"]])
 
 
 def _stored_tables(store: Store) -> dict[str, str]:

@@ -83,7 +83,6 @@ class FiftyFifty(Kind):
     }
     point_columns = _POINT_COLUMNS
     point_fields = _POINT_FIELDS
-    recounts_per_row = 1_000_000
     summaries = (FIFTY_FIFTY,)
 
     def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:

@@ -82,7 +82,6 @@ class FirstClick(Kind):
     name = "first_click"
     unit = "boards"
     axes = DEAL_AXES | PRECISION_AXIS | {"trials": Axis(DEAL_AXES["trials"].read, "1e6")}
-    recounts_per_row = 20_000
     summaries = (FIRST_CLICK, OPENING_SIZES)
 
     def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from minesweep.base.blocks import encode_blocks
+from minesweep.base.secrets import without_secrets
 from minesweep.base.statistics import wilson
 from minesweep.kinds.games.adjusted import adjusted_columns, adjusted_field, adjusted_rate, adjusted_steps
 from minesweep.kinds.games.losses import LOSSES, loss_rows, tally_losses
@@ -142,10 +143,17 @@ class Games(Kind):
         if not point.player.solver.repeatable:
             folder.mkdir(parents=True, exist_ok=True)  # a worker that sees it saves each answer there
         log = Log.read(folder, start, stop, list_of(run.absolute(), point.columns))
+        log.secrets = point.secrets
         return replace(point, player=replace(point.player, log=log))
 
     def compute(self, point: Point, start: int, stop: int) -> Computed:
-        return self.from_rows(point, self.rows_of(start, *point.ready_player.play(point.deal, start, stop)))
+        games, own = point.ready_player.play(point.deal, start, stop)
+        if point.secrets:
+            own = {
+                **own,
+                "error": [error and without_secrets(error, point.secrets) for error in own["error"]],
+            }
+        return self.from_rows(point, self.rows_of(start, games, own))
 
     def rows_of(self, start: int, games: "engine.Games", own: Mapping[str, Any]) -> pa.Table:
         """Build the rows of the trials from `start` on.

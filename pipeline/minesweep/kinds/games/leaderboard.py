@@ -1,18 +1,22 @@
 """The solvers that played the same boards, ranked.
 
-Entries are put in order of their luck-adjusted win rates. Going down the list, an entry ties with those just
-above it unless one of them beats it, which means that the paired 95% interval of their difference is above 0.
-Only entries that `verify` can check get a rank.
+All entries are measured on one common set of trials, and put in order of their luck-adjusted win rates there.
+Going down the list, an entry ties with those just above it unless one of them beats it, which means that the
+paired 95% interval of their difference is above 0. An entry has no rank if it lacks any of the common
+trials, or if `verify` cannot check it.
 """
 
-from collections import defaultdict
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from itertools import groupby
 from typing import NamedTuple
 
+from minesweep.base.blocks import BlockSums, block_starts
+from minesweep.base.ranges import Ranges
 from minesweep.kinds.games.adjusted import adjusted_columns, adjusted_difference, adjusted_rate
 from minesweep.kinds.games.comparisons import comparison
+from minesweep.kinds.games.entries import Entrant, entrants
 from minesweep.kinds.games.kind import Games
 from minesweep.kinds.games.outcomes import Outcomes
 from minesweep.model.point import Point
@@ -20,13 +24,16 @@ from minesweep.model.sample import Sample, rate_columns
 from minesweep.model.table import BOOL, INT, PLAYED, TEXT, Column, Row, Table
 from minesweep.model.tally import Totals
 from minesweep.model.topic import CardText, Stored, Topic
+from minesweep.players import chat
 from minesweep.players.naming import solver_names
+from minesweep.players.player import default_parameters
 from minesweep.present import fields
 from minesweep.present.results import Results
 from minesweep.present.sheet import Display
 
 _MOST_RIVALS = 16  # an entry meets only the best of a tie, or a sweep of many settings would cost its square
 _MOST_IN_A_LINE = 8
+_ENOUGH_TO_RANK = 1000  # games, which give a win rate to within about three points
 _WITH_INTERVAL = ("", "_se", "_low", "_high")
 
 
@@ -40,11 +47,32 @@ def _rank_text(row: fields.Row) -> str:
     return "unranked" if row["rank"] is None else f"{'=' * row['tied']}{row['rank']}"
 
 
+def _games_text(row: fields.Row) -> str:
+    measured = row["rank"] and row["common_trials"]
+    return (
+        f"{measured:,} of {row['trials']:,}"
+        if measured and measured < row["trials"]
+        else f"{row['trials']:,}"
+    )
+
+
+def _entry_names(rows: Sequence[fields.Row]) -> list[str]:
+    """Name each entry with the parameters that tell it from the others, and from its solver's defaults."""
+    names = []
+    for row, name in zip(rows, solver_names(rows), strict=True):
+        usual = default_parameters(row["solver"], row["solver_version"])
+        params = json.loads(row["solver_params"])
+        told = [key for key in usual if params.get(key) != usual[key]]
+        told += ["model"] * (row["solver"] == chat.NAME)
+        names.append(name + "".join(f" {key}={params.get(key)}" for key in told if f" {key}=" not in name))
+    return names
+
+
 def _digest(rows: Sequence[fields.Row]) -> Iterator[str]:
     """Yield a line of standings for each set of boards on which solvers met."""
     contested = [row for row in rows if row["rank"] and row["ranked"] > 1]
     deals = zip(*(field.cells(contested) for field in fields.DEAL), strict=True)
-    entries = zip(deals, contested, solver_names(contested), strict=True)
+    entries = zip(deals, contested, _entry_names(contested), strict=True)
     for deal, group in groupby(entries, key=lambda entry: entry[0]):
         places = [(row["ranked"], f"{_rank_text(row)}. {name}") for _, row, name in group]
         shown = "  ".join(place for _, place in places[:_MOST_IN_A_LINE])
@@ -53,18 +81,20 @@ def _digest(rows: Sequence[fields.Row]) -> Iterator[str]:
 
 LEADERBOARD = Table(
     "leaderboard",
-    "The solvers that played the same boards, best first. Those that cannot be checked come last, unranked.",
+    "The solvers that played the same boards, best first. Short or uncheckable entries come last, unranked.",
     (
         *PLAYED,
-        Column("rank", INT, "From 1, shared by a tie. Null if `checked` is `no`, or if trials are left out."),
+        Column("authors", TEXT, "Who entered it in a pull request, if they gave their names."),
+        Column("rank", INT, "From 1, shared by a tie. Null if `checked` is `no`, or if it lacks trials."),
         Column("tied", BOOL, "Whether the rank is shared: no entry of a tie was shown to beat another."),
         Column("ranked", INT, "How many entries have a rank on these boards."),
         Column("trials", INT, "Games played."),
-        *rate_columns("win_rate", "The share of games won."),
+        Column("common_trials", INT, "All ranked entries on these boards are measured on this many trials."),
+        *rate_columns("win_rate", "The share won of the common trials; of all its games if it has no rank."),
         *adjusted_columns(
-            "adjusted_win_rate", "As in `games`. It decides the order; where null, `win_rate`."
+            "adjusted_win_rate", "The same with less noise. It decides the order; where null, `win_rate`."
         ),
-        *adjusted_columns("behind", "The leader's rate less this one's, on the boards that both played."),
+        *adjusted_columns("behind", "The leader's rate less this one's, on the common trials that it has."),
         Column(
             "checked",
             TEXT,
@@ -77,8 +107,9 @@ LEADERBOARD = Table(
         (
             *fields.DEAL,
             fields.custom("rank", _rank_text),
-            fields.SOLVER,
-            fields.number("games", "trials"),
+            fields.SOLVER._replace(cells=_entry_names),
+            fields.words("by", "authors"),
+            fields.custom("games", _games_text),
             fields.rate("won, luck-adjusted, %", "adjusted_win_rate"),
             fields.rate("won, %", "win_rate"),
             fields.rate("behind the leader", "behind"),
@@ -94,91 +125,123 @@ LEADERBOARD = Table(
 class _Entry(NamedTuple):
     point: Point
     row: Row
-    has_gaps: bool
 
     @property
     def rate(self) -> float:
-        """Games of the first release have no luck stored, so only their plain rate is known."""
+        """The luck-adjusted win rate, or the plain one for games that were stored without their luck."""
         return float(self.row["adjusted_win_rate" if "adjusted_win_rate" in self.row else "win_rate"])
-
-    @property
-    def is_ranked(self) -> bool:
-        """An entry with gaps in its trials could have left out the games that it lost."""
-        return self.row["checked"] != Checked.NO and not self.has_gaps
 
 
 class Leaderboard(Topic):
     summaries = (LEADERBOARD,)
 
     def summary_rows(self, table: Table, stored: Stored) -> list[Row]:
-        groups: defaultdict[object, list[_Entry]] = defaultdict(list)
-        stops = {}
-        for point, totals in stored.results(Games.name):
-            if not Games().is_cut_short(point, totals):
-                groups[point.deal].append(_entry(point, totals))
-                stops[point.id] = totals.stored.stop
-        rivals = {at.point.id: stops[at.point.id] for group in groups.values() if group[1:] for at in group}
-        shards = stored.shards(Games.name) if rivals else ()
-        with Outcomes(rivals, shards) as outcomes:
-            rows = [row for group in groups.values() for row in _standings(group, outcomes)]
+        groups = entrants(stored)
+        rivals = {point.id: totals.stored.stop for group in groups if group[1:] for point, totals in group}
+        with Outcomes(rivals, stored.shards(Games.name) if rivals else ()) as outcomes:
+            rows = [row for group in groups for row in _standings(group, outcomes)]
+        for row in rows:
+            row["authors"] = ", ".join(stored.credits.get(row["point_id"], ())) or None
         return sorted(rows, key=lambda row: row["rank"] is None)
 
     def card_text(self, results: Results, rows: Mapping[str, int]) -> CardText:
         public_seed = (
-            "The seed is public, so a solver could know the boards. `verify` fails an entry that survives "
-            "too many guesses, but cannot rule out a slight cheat."
+            "The seed is public, so a solver could know the boards. `verify` fails an entry whose guesses "
+            "turn out too well, but cannot rule out a slight cheat."
         )
         by_clicks = results[LEADERBOARD.name]["checked"] == Checked.CLICKS
         return CardText(limits=(public_seed,) if by_clicks.any() else ())
 
 
-def _entry(point: Point, totals: Totals) -> _Entry:
-    sample = Sample.of(point, totals.trials)
-    rates = sample.rate("win_rate", totals.tally["wins"]) | adjusted_rate(sample, totals.tally)
-    row = point.row | rates | {"trials": totals.trials, "checked": _checked(point, totals)}
-    return _Entry(point, row, totals.stored.stop != totals.trials)
+def common_trials(lengths: Sequence[int]) -> int:
+    """Choose how many trials to rank on, from the number of games of each entry that can be checked.
+
+    That is the second longest entry's number, so that one entrant who plays on cannot leave all the others
+    short, and no newcomer can shrink a comparison that exists. A second entry of few games does not count.
+    """
+    longest, second, third, *_ = *sorted(lengths, reverse=True), 0, 0, 0
+    common = second if 2 * second >= longest or third >= _ENOUGH_TO_RANK else longest
+    # Luck is stored by blocks of trials, so a longer entry can be cut only where a block starts.
+    starts = block_starts()
+    return common if common == longest else int(starts[starts.searchsorted(common, "right") - 1])
 
 
-def _checked(point: Point, totals: Totals) -> Checked:
+def _checked(point: Point, totals: Totals, outcomes: Outcomes | None) -> Checked:
+    if outcomes and outcomes.known[point.id].count < totals.trials:
+        return Checked.NO  # totals that do not say which games were won cannot be sampled, cut or paired
     if not point.has_own_solver:
         return Checked.REPLAYED if point.runnable() else Checked.NO
     has_all_clicks = totals.tally.get("games_with_clicks") == totals.trials_with_rows == totals.trials
     return Checked.CLICKS if has_all_clicks else Checked.NO
 
 
-def _standings(group: Sequence[_Entry], outcomes: Outcomes) -> Iterator[Row]:
+def _standings(group: Sequence[Entrant], outcomes: Outcomes) -> Iterator[Row]:
     """Rank the entries that played one set of boards, and yield their rows."""
-    ordered = sorted(group, key=lambda entry: -entry.rate)
-    ranked = [entry for entry in ordered if entry.is_ranked]
+    checked = {point.id: _checked(point, totals, outcomes if group[1:] else None) for point, totals in group}
+    # An entry with gaps in its trials could have left out the games that it lost.
+    lengths = {
+        point.id: totals.trials
+        for point, totals in group
+        if checked[point.id] != Checked.NO and totals.stored.stop == totals.trials
+    }
+    common = common_trials(list(lengths.values()))
+    ranked, unranked = list[_Entry](), list[_Entry]()
+    for point, totals in group:
+        has_rank = point.id in lengths and lengths[point.id] >= common
+        rates = _rates(point, totals, common if has_rank else totals.trials, outcomes)
+        row = point.row | rates | {"trials": totals.trials, "checked": checked[point.id]}
+        (ranked if has_rank else unranked).append(_Entry(point, row))
+    for entries in (ranked, unranked):
+        entries.sort(key=lambda entry: -entry.rate)
+
+    def gap(above: _Entry, entry: _Entry) -> Row:
+        return _gap(above.point, entry.point, common, outcomes)
+
     ties: list[list[_Entry]] = []
     for entry in ranked:
-        if not ties or any(_beats(above, entry, outcomes) for above in ties[-1][:_MOST_RIVALS]):
+        if not ties or any(gap(above, entry).get("behind_low", 0) > 0 for above in ties[-1][:_MOST_RIVALS]):
             ties.append([])
         ties[-1].append(entry)
     places, rank = [], 1
     for tie in ties:
         places += [(entry, rank, len(tie) > 1) for entry in tie]
         rank += len(tie)
-    unranked = ((entry, None, False) for entry in ordered if not entry.is_ranked)
-    for entry, place, tied in (*places, *unranked):
-        behind = _gap(ranked[0], entry, outcomes) if ranked else {}
-        yield entry.row | behind | {"rank": place, "tied": tied, "ranked": len(ranked)}
+    for entry, place, tied in (*places, *((entry, None, False) for entry in unranked)):
+        standing = {"rank": place, "tied": tied, "ranked": len(ranked), "common_trials": common or None}
+        yield entry.row | (gap(ranked[0], entry) if ranked else {}) | standing
 
 
-def _beats(above: _Entry, entry: _Entry, outcomes: Outcomes) -> bool:
-    return bool(_gap(above, entry, outcomes).get("behind_low", 0) > 0)
+def _rates(point: Point, totals: Totals, trials: int, outcomes: Outcomes) -> Row:
+    """Compute the plain and the luck-adjusted win rate of a point's first `trials` games."""
+    sample = Sample.of(point, trials)
+    if trials == totals.trials:
+        return sample.rate("win_rate", totals.tally["wins"]) | adjusted_rate(sample, totals.tally)
+    first = Ranges([(0, trials)])
+    wins, scores, nothing = (
+        outcomes.wins(point.id, point.id, first)[0],
+        outcomes.scores(point.id),
+        BlockSums(),
+    )
+    scores.trials &= first
+    nothing.trials, nothing.sums = first, 0 * scores.sums
+    adjusted = adjusted_difference(sample, wins / trials, scores, nothing)
+    return sample.rate("win_rate", wins) | {
+        name.replace("difference", "win_rate"): value and max(value, 0.0) for name, value in adjusted.items()
+    }
 
 
-def _gap(above: _Entry, entry: _Entry, outcomes: Outcomes) -> Row:
+def _gap(a: Point, b: Point, common: int, outcomes: Outcomes) -> Row:
     """Compute the `behind` columns, luck-adjusted if both entries have their luck stored."""
-    a, b = above.point, entry.point
     if a is b:
         return {f"behind{end}": 0.0 for end in _WITH_INTERVAL}
-    shared = outcomes.known[a.id] & outcomes.known[b.id]
+    first = Ranges([(0, common)])
+    shared = outcomes.known[a.id] & outcomes.known[b.id] & first
     if not shared:
         return {}
     plain = comparison(a, b, shared.count, *outcomes.wins(a.id, b.id, shared))
     scores = outcomes.scores(a.id), outcomes.scores(b.id)
+    for each in scores:
+        each.trials &= first
     adjusted = adjusted_difference(Sample.of(a, shared.count), plain["difference"], *scores)
     name, row = ("adjusted_difference", adjusted) if adjusted else ("difference", plain)
     return {f"behind{end}": row.get(f"{name}{end}") for end in _WITH_INTERVAL}

@@ -34,6 +34,7 @@ from minesweep_engine.game.rules import Convention, Deal
 MOST_CELLS = 64  # a layout is one word
 MOST_LAYOUTS = 15_000_000  # they are all listed, which then takes about 2 GB
 
+_SECONDS_PER_LAYOUT = 2e-4  # of one search; on the high side for most boards
 _POINT_COLUMNS = (*DEALT, Column("budget", INT, "Nodes allowed for each number under the first click."))
 _POINT_FIELDS = (
     *fields.DEAL[:3],
@@ -96,6 +97,9 @@ class Optimal(Kind):
         deal, budget = _problem(point)
         found = [optimal_wins(deal, number, budget) for number in _first_numbers(deal)[start:stop]]
         return Computed({"wins": sum(filter(None, found)), "unsolved": found.count(None)})
+
+    def slow_trial_seconds(self, point: Point) -> float:
+        return point.deal.layouts * _SECONDS_PER_LAYOUT
 
     def is_cut_short(self, point: Point, totals: Totals) -> bool:
         return False  # it has no row until it is whole

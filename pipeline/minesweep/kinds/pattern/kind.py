@@ -103,7 +103,6 @@ class Patterns(Kind):
     axes = {"pattern": Axis(_read)} | FiftyFifty.axes
     point_columns = _POINT_COLUMNS
     point_fields = _POINT_FIELDS
-    recounts_per_row = FiftyFifty.recounts_per_row
     summaries = (PATTERN,)
 
     def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:

@@ -5,11 +5,13 @@ stored.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Self
+
+from minesweep.base.secrets import without_secrets
 
 BEGUN = "begun"
 
@@ -29,6 +31,7 @@ class Log:
     folder: Path | None = None
     opened_list: Path | None = None  # where the run folder lists the files that the solver opens
     faults: dict[int, str] = field(default_factory=dict)  # by trial: the fault that ended its game
+    secrets: Mapping[str, str] = field(default_factory=dict)  # kept out of the errors that are saved
     trace: str = ""  # the first traceback among those faults
 
     @classmethod
@@ -45,6 +48,7 @@ class Log:
 
     def save(self, entries: Iterable[Entry], start: int, stop: int) -> None:
         """Append answers to the file of trials `start` to `stop`, if this machine sees the run folder."""
+        entries = (at._replace(error=at.error and without_secrets(at.error, self.secrets)) for at in entries)
         if self.folder and (lines := "".join(f"\n{json.dumps(entry)}" for entry in entries)):
             with suppress(FileNotFoundError), (self.folder / f"{start}-{stop}.jsonl").open("a") as file:
                 file.write(lines)

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from pathlib import Path
 
+from minesweep.base.secrets import without_secrets
 from minesweep.runs.execute.progress import ProgressBars
 from minesweep.runs.execute.scheduler import Scheduler
 from minesweep.runs.store.activity import Activity
@@ -17,6 +18,7 @@ class Heartbeat:
         self._root, self._scheduler, self._display = root, scheduler, display
         self._done: deque[tuple[float, int]] = deque(maxlen=_BEATS_IN_A_RATE)  # when, and how many trials
         self._next = 0.0
+        self._secrets = next((point.secrets for point in scheduler.points if point.secrets), {})
 
     def beat(self, workers: int) -> None:
         if time.monotonic() >= self._next:
@@ -40,5 +42,7 @@ class Heartbeat:
             rate=(done - before) / (now - then) if done and now > then else None,
             seconds_left=sum(filter(None, left)) / workers if workers and None not in left else None,
             progress=self._display.lines(workers),
-            failures=[*failed, *self._display.warnings, *causes],
+            failures=[
+                without_secrets(line, self._secrets) for line in (*failed, *self._display.warnings, *causes)
+            ],
         )

@@ -19,10 +19,13 @@ def card_of(files: Files) -> str:
         raise DamageError(f"{CARD} is not text: {error}. Save it as UTF-8.") from None
 
 
+def card_body(card: str) -> str:
+    """Strip a card of its owner's text, and of the blank lines and trailing spaces that editors change."""
+    return "\n".join(filter(None, (line.rstrip() for line in _YOURS.sub("", card).split("\n"))))
+
+
 def card_checksum(card: str) -> str:
-    """Hash a card without its owner's text, blank lines and trailing spaces, which editors add and trim."""
-    lines = (line.rstrip() for line in _YOURS.sub("", card).split("\n"))
-    return hashlib.sha256("\n".join(filter(None, lines)).encode()).hexdigest()
+    return hashlib.sha256(card_body(card).encode()).hexdigest()
 
 
 def card_fits(card: str, sha256: str) -> bool:

@@ -12,7 +12,7 @@ from minesweep.base.errors import InputError
 INDEX = "minesweep.json"
 CARD = "README.md"
 RECORDS = "records"
-FORMAT = 3
+FORMAT = 4
 
 # An index may come from a stranger, and its paths are opened and removed: none may leave the dataset.
 _OWN_PATH = re.compile(r"(?:\w[\w.-]*/)*\w[\w.-]*", re.ASCII)

@@ -1,11 +1,10 @@
-"""One writer at a time. The operating system holds the lock, so a killed run leaves none behind."""
+"""One writer or many readers at a time. The operating system holds the lock, so a killed run leaves none."""
 
 import errno
+import fcntl
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from minesweep.base.errors import MinesweepError
 
@@ -18,14 +17,15 @@ class NoLocksError(MinesweepError):
 
 
 @contextmanager
-def lock(root: Path) -> Iterator[None]:
-    with ExitStack() as stack:
+def lock(root: Path, shared: bool = False) -> Iterator[None]:
+    """Lock a run folder for writing, or with `shared` for reading, and refuse at once if it is in use."""
+    with (Path(root) / LOCK).open("rb" if shared else "ab") as file:
         try:
-            stack.enter_context(FileLock(Path(root) / LOCK, blocking=False))
-        except Timeout:
-            raise MinesweepError(
-                f"{root} is in use by another run. Wait for that to end, or give this one another out=."
-            ) from None
+            fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+        except BlockingIOError:
+            whose = "a run" if shared else "another run, or by a command that reads it"
+            mend = "Wait for that to end" + ("." if shared else ", or give another out=.")
+            raise MinesweepError(f"{root} is in use by {whose}. {mend}") from None
         except OSError as error:
             if error.errno not in _NO_LOCKS:
                 raise
@@ -33,4 +33,7 @@ def lock(root: Path) -> Iterator[None]:
                 f"{root} is on a file system that has no locks ({error.strerror}), so two runs could spoil "
                 "each other's results there. Write to a local disk, and copy the folder afterwards."
             ) from None
-        yield
+        try:
+            yield
+        finally:
+            fcntl.flock(file, fcntl.LOCK_UN)  # a forked child may still have the file open

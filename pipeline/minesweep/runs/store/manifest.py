@@ -15,7 +15,7 @@ from minesweep.base.errors import InputError
 from minesweep.base.files import checksum, write_atomically
 
 FORMAT = "minesweep-run"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 STAGING = ".staging"
 SUMMARY = "summary"
@@ -98,7 +98,7 @@ class RunRecord:
     machines: list[dict[str, Any]] = field(default_factory=list)
     finished: bool = False
     config: str | None = None  # resolved, as YAML
-    from_environment: list[str] = field(default_factory=list)  # texts from ${oc.env:...}; never published
+    from_environment: list[str] = field(default_factory=list)  # stand-ins; in formats 1 and 2, the values
 
 
 @dataclass
@@ -109,6 +109,7 @@ class Manifest:
     retired: list[str] = field(default_factory=list)  # replaced by the last commit, and due to be deleted
     summary: dict[str, str] | None = None  # each table's SHA-256; None until they sum exactly these packs
     format_version: int = FORMAT_VERSION  # as it was read
+    credits: dict[str, list[str]] = field(default_factory=dict)  # by point id: who entered it
 
     @property
     def files(self) -> list[StoredFile]:
@@ -141,6 +142,7 @@ class Manifest:
                 [_check_path(path) for path in stored["retired"]],
                 None if (summary := stored.get("summary")) is None else _check_tables(dict(summary)),
                 stored["format_version"],
+                {at: list(map(str, names)) for at, names in dict(stored.get("credits", {})).items()},
             )
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(

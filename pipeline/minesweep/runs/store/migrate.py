@@ -2,8 +2,11 @@
 
 run 1       0.1.0, 0.2.0    Its manifest vouches for no summary, so one is computed from the shards.
                             0.1.0 kept only the last command's config, as config.yaml.
+run 2       0.3.0           It reads as today's. Values from ${oc.env:...} are in its files, and listed in its
+                            manifest so that publishing can withhold them.
 dataset 1   0.1.0           It has no records: `Dataset1` works them out from its tables.
 dataset 2   0.2.0           It reads as today's. Tables that it lacks are computed from its records.
+dataset 3   0.3.0           The same. Its leaderboard ranks each entry on all of that entry's games.
 """
 
 import re

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from minesweep.base.errors import InputError, MinesweepError
 from minesweep.runs.store.index import INDEX
+from minesweep.runs.store.keys import KEY_FILE
 from minesweep.runs.store.locking import LOCK, lock
 from minesweep.runs.store.manifest import MANIFEST, Manifest, has_lost_manifest
 from minesweep.runs.store.migrate import migrated
@@ -14,7 +15,7 @@ from minesweep.runs.store.reader import Store
 from minesweep.runs.store.recovery import recover
 from minesweep.runs.store.writer import Writer, settle
 
-_NOT_CONTENT = {LOCK, f".{MANIFEST}.draft", ".DS_Store", ".gitkeep", "lost+found"}
+_NOT_CONTENT = {LOCK, KEY_FILE, f".{MANIFEST}.draft", ".DS_Store", ".gitkeep", "lost+found"}
 
 
 def existing_folder(root: Path) -> Store | None:

@@ -28,6 +28,7 @@ from minesweep.model.request import Request
 from minesweep.model.table import conform
 from minesweep.model.tally import Shard, Totals
 from minesweep.runs.store.card_text import card_fits, card_of
+from minesweep.runs.store.code_labels import code_of
 from minesweep.runs.store.files import Files, Folder
 from minesweep.runs.store.index import CARD, FORMAT, INDEX, RECORDS, Index, Split
 from minesweep.runs.store.manifest import (
@@ -70,6 +71,11 @@ class Store:
     @cached_property
     def runs(self) -> list[RunRecord]:
         return self.manifest.runs
+
+    @cached_property
+    def credits(self) -> dict[str, list[str]]:
+        """The names of those who entered a point in a pull request, by point id."""
+        return self.manifest.credits
 
     @property
     def migrated(self) -> bool:
@@ -210,6 +216,16 @@ class Store:
             f"{self.name} is unfinished: {len(short):,} of its {len(self.points):,} points lack trials. "
             f"Finish it with this folder as out=, and: {'; '.join(commands)}"
         )
+
+    @property
+    def abandoned(self) -> list[Point]:
+        """The points that a run left unfinished, and whose code has had another version since."""
+        versions = defaultdict(set)
+        for point in self.points.values():
+            if point.has_own_code:
+                versions[code_of(point).name].add(code_of(point).version)
+        unasked = (at for at in self.points.values() if at.has_own_code and at.id not in self.requests)
+        return [point for point in unasked if self.requests and len(versions[code_of(point).name]) > 1]
 
     @property
     def caveat(self) -> str | None:

@@ -10,15 +10,17 @@ The first commit that changes the results also withdraws their summary, so a sta
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from minesweep.base.errors import InputError
 from minesweep.base.files import write_atomically
+from minesweep.model.point import Point
 from minesweep.model.request import Request
 from minesweep.model.tally import Totals
+from minesweep.runs.store.code_labels import code_of
 from minesweep.runs.store.manifest import STAGING, Content, Manifest, Pack, RunRecord, StoredFile
 from minesweep.runs.store.packs import Packed
 from minesweep.runs.store.reader import Store
@@ -65,6 +67,15 @@ def _raised(request: Request, folder: Store) -> Request:
     return replace(request, floor=max(floor, request.floor), density=density)
 
 
+def _is_superseded(earlier: Point, at_hand: Sequence[Point]) -> bool:
+    """Tell whether a run has the code of a stored point only in other versions."""
+    if not earlier.has_own_code:
+        return False
+    old, namesakes = code_of(earlier), (code_of(point) for point in at_hand if point.kind == earlier.kind)
+    versions = {code.version for code in namesakes if code.name == old.name}
+    return bool(versions) and old.version not in versions
+
+
 class Writer:
     def __init__(self, folder: Store, repairs: Sequence[str]) -> None:
         self.root = folder.path
@@ -72,6 +83,8 @@ class Writer:
         self.folder = folder
         self._staged: list[StoredFile] = []
         self._summarized: list[StoredFile] | None = self.manifest.files  # what summary/ sums, if it is there
+        if folder.migrated:
+            self._summarized = []  # the tables of an earlier release must not pass for today's
         self._record = RunRecord("", "", "", {})  # until `begin`
         settle(self.root, self.manifest)
         (self.root / STAGING).mkdir(exist_ok=True)
@@ -87,6 +100,7 @@ class Writer:
         self._record.from_environment = sorted({*self._record.from_environment, *record.from_environment})
         requests = {request.point.id: replace(request, run=run) for request in carried}
         work = [(request, folder.totals.get(point_id) or Totals()) for point_id, request in requests.items()]
+        at_hand = [request.point for request in asked if request.point.own_code]
         for point_id, earlier in folder.requests.items():
             totals, finished = folder.totals[point_id], self.manifest.runs[earlier.run].finished
             if point_id in requests or not (finished or totals.trials):
@@ -95,8 +109,11 @@ class Writer:
                 point = earlier.point.runnable()
                 if point and finished:
                     work.append((replace(earlier, point=point), totals))
-                elif not point and self.manifest.runs[earlier.run].command == record.command:
-                    continue  # its solver has changed since, so no command can finish it; its rows stay
+                elif not point and (
+                    self.manifest.runs[earlier.run].command == record.command
+                    or _is_superseded(earlier.point, at_hand)
+                ):
+                    continue  # its code has changed since, so no command can finish it; its rows stay
             requests[point_id] = earlier
         self._set_aside_damage()
         self._replace_requests(Content.of(encode_requests(requests.values())))
@@ -108,11 +125,16 @@ class Writer:
         return work
 
     def replace_all(
-        self, runs: Sequence[RunRecord], requests: Iterable[Request], packs: Iterable[Packed]
+        self,
+        runs: Sequence[RunRecord],
+        requests: Iterable[Request],
+        packs: Iterable[Packed],
+        credits: Mapping[str, list[str]] | None = None,
     ) -> None:
         """Replace all that the folder holds, in one commit, so `packs` may come from the folder itself."""
         old = {pack.shards.sha256: pack for pack in self.manifest.packs}
         self.manifest = Manifest(list(runs), self.manifest.requests, summary=self.manifest.summary)
+        self.manifest.credits = dict(credits or {})
         for packed in packs:
             if same := old.pop(packed.shards.sha256, None):
                 self.manifest.packs.append(same)
