@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from minesweep.model.resources import Resources
 from minesweep.runs.environment import Environment
 from minesweep.runs.plan.config import Config
 
@@ -19,6 +20,7 @@ class Order:
     alone: str  # and repeat it in one process
     config: str | None = None  # resolved, as YAML
     environment: Environment = field(default_factory=Environment)
+    resources: Resources = field(default_factory=Resources)
 
     @classmethod
     def of(cls, config: Config) -> Self:
@@ -26,6 +28,5 @@ class Order:
         alone = replace(typed, values=typed.values | {"workers": "0"})
         commands = typed.command(private=False), typed.command(private=True), alone.command(private=True)
         places = config.out, config.cluster, config.workers
-        return cls(
-            config.experiment, *places, *commands, config.to_yaml(private=False), Environment.of(config)
-        )
+        stored = config.to_yaml(private=False)
+        return cls(config.experiment, *places, *commands, stored, Environment.of(config), config.resources)

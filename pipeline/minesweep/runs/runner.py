@@ -19,6 +19,7 @@ from minesweep.runs.aggregate import summarizing
 from minesweep.runs.execute.driver import execute
 from minesweep.runs.execute.interrupts import Interrupts
 from minesweep.runs.execute.ray_probe import reach
+from minesweep.runs.execute.rehearsing import rehearsing
 from minesweep.runs.execute.scheduler import Failure, Scheduler
 from minesweep.runs.execute.workforce import Workforce
 from minesweep.runs.order import Order
@@ -87,7 +88,9 @@ def run(*overrides: str, **keywords: object) -> Run:
     `KeyboardInterrupt`, the folder holds the summary so far, and the same call goes on from there.
     """
     config = resolve(with_keywords(overrides, keywords))
-    ending = carry_out(Order.of(config), expand(config))
+    with rehearsing(config.cluster, config.workers, config.resources):
+        asked = expand(config)
+    ending = carry_out(Order.of(config), asked)
     if ending.interrupted:
         raise KeyboardInterrupt
     if ending.error:
@@ -99,7 +102,8 @@ def carry_out(order: Order, asked: Sequence[Request]) -> Ending:
     existing_folder(order.out)
     address = order.cluster if order.cluster == "local" or order.workers == 0 else reach(order.cluster)
     with open_for_writing(order.out) as writer, running(order.out):
-        asked = rechecked(order.environment.conceal(asked, order.out), writer.folder, _say)
+        with rehearsing(address, order.workers, order.resources):
+            asked = rechecked(order.environment.conceal(asked, order.out), writer.folder, _say)
         with Interrupts() as stop:
             failures, interrupted = _compute(order, asked, writer, address, stop)
             with summarizing(folder := Store(order.out)):
@@ -118,12 +122,12 @@ def _compute(
 ) -> tuple[list[Failure], bool]:
     for remark in writer.repairs:
         _say(remark)
-    scheduler = Scheduler(writer.begin(asked, _record(order)))
+    scheduler = Scheduler(writer.begin(asked, _record(order)), not order.resources.is_default)
     to_compute = {point.id for point in scheduler.points}
     stored = sum(request.point.id not in to_compute for request in asked)
     points = plural(len(asked), "point")
     _say(f"{order.title}: {points}, {len(asked) - stored:,} to compute, into {order.out}")
-    execute(scheduler, writer, Workforce(address, order.workers), stop)
+    execute(scheduler, writer, Workforce(address, order.workers, order.resources), stop)
     if scheduler.done and not scheduler.failures:
         writer.finish()
     return scheduler.failures, stop.requested and not scheduler.done
