@@ -102,9 +102,9 @@ def test_the_costliest_guesses_come_with_commands_that_show_them(succeeds, no_re
 
 def test_a_position_too_wide_to_draw_from_is_counted_and_named(cli, succeeds, no_report, monkeypatch):
     succeeds(*RUN, "board=6x5/6", "solver=mine:Hasty", "trials=10")
-    judged = pricing.verdict_on
+    judged = pricing.critique_of
     monkeypatch.setattr(
-        pricing, "verdict_on", lambda at, *rest: judged(at._replace(exact=at.move > 1), *rest)
+        pricing, "critique_of", lambda at, *rest: judged(at._replace(exact=at.move > 1), *rest)
     )
     status, _, err = cli("review", "run", "workers=0")
     unpriced = minesweep.load("run", "guess_costs")["cost"].isna().sum()

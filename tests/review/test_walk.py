@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import minesweep
-from minesweep.analysis.pricing import price, reference_named, verdicts_in
+from minesweep.analysis.pricing import critiques_in, price, reference_named
 from minesweep.analysis.review import guess_row, priced_guesses
 from minesweep_engine.game.record import Action, Record
 from minesweep_engine.play.walk import ImpossibleActionError, walk
@@ -69,8 +69,8 @@ def test_a_fatal_chord_is_one_forced_guess_judged_by_the_view_before_it():
 def test_a_chords_risk_and_cost_are_those_of_all_the_layouts_that_fit():
     risks = set()
     for record in chorded_games(16):
-        for verdict, priced in priced_guesses(record, "safest", 1000):
-            row, view, cells = guess_row(verdict, priced), verdict.guess.view, record.actions[1].cells
+        for critique, priced in priced_guesses(record, "safest", 1000):
+            row, view, cells = guess_row(critique, priced), critique.guess.view, record.actions[1].cells
             fitting = list(fitting_layouts(view, 3))
             assert row["risk"] == pytest.approx(np.mean([any(at[cell] for cell in cells) for at in fitting]))
             assert row["win_chance"] == pytest.approx(
@@ -83,8 +83,8 @@ def test_a_chords_risk_and_cost_are_those_of_all_the_layouts_that_fit():
 def test_drawn_layouts_price_a_chord_without_bias():
     misses, reference = [], reference_named("safest")
     for number, record in enumerate(chorded_games(60)):
-        for verdict in verdicts_in(record, reference):
-            exact, drawn = (price(record, verdict, reference, each, f"{number}") for each in (1000, 24))
+        for critique in critiques_in(record, reference):
+            exact, drawn = (price(record, critique, reference, each, f"{number}") for each in (1000, 24))
             misses += [] if drawn.exact else [exact.cost - drawn.cost]
     assert len(misses) > 15
     assert abs(np.mean(misses)) < 3.5 * np.std(misses) / np.sqrt(len(misses))

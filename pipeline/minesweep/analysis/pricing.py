@@ -28,7 +28,7 @@ REFERENCES = ("safest", "fast", "best")
 STAGES = {"opening": 0.05, "early": 0.5, "late": 0.9, "endgame": float("inf")}
 
 
-class Verdict(NamedTuple):
+class Critique(NamedTuple):
     """A guess, set beside the move that the reference solver makes in the same view."""
 
     guess: "Guess"
@@ -60,14 +60,14 @@ def reference_named(typed: str) -> Solver:
     return Solver(columns["solver"], version=columns["solver_version"])
 
 
-def verdicts_in(record: Record, reference: Solver) -> Iterator[Verdict]:
+def critiques_in(record: Record, reference: Solver) -> Iterator[Critique]:
     from minesweep_engine.play.walk import walk
 
     mines = int(record.layout.sum())
-    return (verdict_on(turn.guess, mines, reference) for turn in walk(record) if turn.guess)
+    return (critique_of(turn.guess, mines, reference) for turn in walk(record) if turn.guess)
 
 
-def verdict_on(guess: "Guess", mines: int, reference: Solver) -> Verdict:
+def critique_of(guess: "Guess", mines: int, reference: Solver) -> Critique:
     from minesweep_engine.inference.assessment import assess
     from minesweep_engine.play.choice import choose
 
@@ -75,25 +75,25 @@ def verdict_on(guess: "Guess", mines: int, reference: Solver) -> Verdict:
     share_open = (view != HIDDEN).sum() / (view.size - mines)
     stage = next(stage for stage, until in STAGES.items() if share_open < until)
     if share_open == 1:
-        return Verdict(guess, stage, None, None, Mistake.ERROR)
+        return Critique(guess, stage, None, None, Mistake.ERROR)
     cell = choose(view, mines, reference).cell
     risk = float(assess(view, mines).probability[cell])
-    return Verdict(guess, stage, cell, risk, mistake_of(guess, mines, cell, risk))
+    return Critique(guess, stage, cell, risk, mistake_of(guess, mines, cell, risk))
 
 
 def chance_at_the_start(record: Record, reference: Solver, rollouts: int) -> float | None:
     """Estimate the reference's chance of winning after the first click; None if the view is too wide."""
     # That is the cost of giving up there.
     given_up = record._replace(actions=[Action([record.first_click])], error="gave up")
-    for verdict in verdicts_in(given_up, reference):
-        priced = price(record, verdict, reference, rollouts, "start", with_chances=True)
+    for critique in critiques_in(given_up, reference):
+        priced = price(record, critique, reference, rollouts, "start", with_chances=True)
         return priced and priced.chances[1]
     return 0.0  # the first click hit a mine
 
 
 def price(
     record: Record,
-    verdict: Verdict,
+    critique: Critique,
     reference: Solver,
     rollouts: int,
     stream: str,
@@ -105,8 +105,8 @@ def price(
     """
     from minesweep_engine.play.rollouts import Situation, compare_moves
 
-    guess = verdict.guess
-    if verdict.reference_cell is None:
+    guess = critique.guess
+    if critique.reference_cell is None:
         return Price(1.0, 0.0, True, 1.0)
     if not guess.exact:
         return None
@@ -114,6 +114,6 @@ def price(
     situation = Situation(guess.view, mines, record.first_click if record.relocated else None)
     seed = int.from_bytes(hashlib.sha256(f"{stream} {guess.move}".encode()).digest()[:8], signed=True)
     cost, chance, exact = compare_moves(
-        situation, guess.cells, verdict.reference_cell, reference, rollouts, seed, with_chances
+        situation, guess.cells, critique.reference_cell, reference, rollouts, seed, with_chances
     )
     return Price(cost.value, cost.error, exact, chance and chance.value)

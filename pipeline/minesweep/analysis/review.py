@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from minesweep.analysis.pricing import MOST_ROLLOUTS, Price, Verdict, price, reference_named, verdicts_in
+from minesweep.analysis.pricing import MOST_ROLLOUTS, Critique, Price, critiques_in, price, reference_named
 from minesweep.base.errors import InputError
 from minesweep.play.game import Game, record_of
 from minesweep.play.replay_file import read_replay
@@ -63,24 +63,24 @@ def review(
     return frame
 
 
-def priced_guesses(record: Record, against: str, rollouts: int) -> Iterator[tuple[Verdict, Price | None]]:
+def priced_guesses(record: Record, against: str, rollouts: int) -> Iterator[tuple[Critique, Price | None]]:
     reference = reference_named(against)
-    for verdict in verdicts_in(record, reference):
-        yield verdict, price_with_chances(record, verdict, reference, rollouts)
+    for critique in critiques_in(record, reference):
+        yield critique, price_with_chances(record, critique, reference, rollouts)
 
 
-def price_with_chances(record: Record, verdict: Verdict, reference: Solver, rollouts: int) -> Price | None:
+def price_with_chances(record: Record, critique: Critique, reference: Solver, rollouts: int) -> Price | None:
     """Price one game's guess. Each layout has its own random stream, so that games can be averaged."""
     stream = hashlib.sha256(record.layout.tobytes()).hexdigest()
-    return price(record, verdict, reference, rollouts, stream, with_chances=True)
+    return price(record, critique, reference, rollouts, stream, with_chances=True)
 
 
-def guess_row(verdict: Verdict, priced: Price | None) -> dict[str, Any]:
+def guess_row(critique: Critique, priced: Price | None) -> dict[str, Any]:
     """Make a guess's row of `review`. Without a price, its cost and chances of winning are None."""
-    guess = verdict.guess
-    row = guess._asdict() | verdict._asdict()
+    guess = critique.guess
+    row = guess._asdict() | critique._asdict()
     row |= {"needed": guess.needed, "risk": guess.cell and guess.risk, "exact": bool(priced and priced.exact)}
-    row["mistake"] = verdict.mistake and verdict.mistake.value
+    row["mistake"] = critique.mistake and critique.mistake.value
     if priced:
         row |= {"cost": priced.cost, "cost_se": priced.cost_se}
         row["win_chance"], row["reference_win_chance"] = priced.chances

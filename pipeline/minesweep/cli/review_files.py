@@ -76,8 +76,8 @@ def review_files(args: argparse.Namespace) -> int:
         compile_engine([reference.label, "rollouts"])
         priced = list(priced_guesses(game.record, args.against, rollouts))
         games.append({"file": str(path), **game.facts, "guesses": [guess_row(*each) for each in priced]})
-        for row, (verdict, _) in zip(games[-1]["guesses"], priced, strict=True):
-            guesses.append(row | {"trial": len(games) - 1, "view": verdict.guess.view})
+        for row, (critique, _) in zip(games[-1]["guesses"], priced, strict=True):
+            guesses.append(row | {"trial": len(games) - 1, "view": critique.guess.view})
         if not args.json:
             print(*_game_lines(games[-1]), "", sep="\n", flush=True)
     if args.json:

@@ -37,7 +37,7 @@ def _actions(video: Any) -> Iterator[tuple[list[tuple[int, int]], bool, float]]:
 
 def main(suffix: str) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # or an abort may leave a core file behind
-    video: Any = _READERS[suffix]("", sys.stdin.buffer.read())
+    video: Any = _READERS[suffix]("", list(sys.stdin.buffer.read()))
     video.parse()
     game = {"mode": video.mode}
     if video.mode == 0:

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator
 
 from minesweep.analysis.examples import missed_proof
 from minesweep.analysis.mistakes import LESSONS
-from minesweep.analysis.pricing import chance_at_the_start, reference_named, verdict_on
+from minesweep.analysis.pricing import chance_at_the_start, critique_of, reference_named
 from minesweep.analysis.review import ROLLOUTS, guess_row, price_with_chances
 from minesweep.base.errors import InputError
 from minesweep.boards.text import layout_rows, view_rows
@@ -32,7 +32,7 @@ _ROLLOUT_CELLS = 500_000  # a larger board gets fewer rollouts, so that a price 
 class ActionBody(Body):
     cells: list[Cell] = Field(min_length=1, max_length=8)
     flag: bool = False
-    seconds: float | None = Field(None, allow_inf_nan=False)
+    seconds: float | None = Field(default=None, allow_inf_nan=False)
 
 
 class PlayedBody(Body):
@@ -95,13 +95,13 @@ def _moves(record: Record, against: str) -> dict[str, Any]:
     reference = reference_named(against)
     mines, opened_by = int(record.layout.sum()), np.full(record.layout.shape, len(record.actions))
     guesses = []
-    for index, turn in enumerate(_turns(record)):
+    for index, turn in enumerate(_walked(record)):
         opened_by[turn.before != turn.after] = index
         if turn.guess:
-            verdict, odds = verdict_on(turn.guess, mines, reference), assess(turn.before, mines).probability
-            proof = [step.to_dict() for step in missed_proof(verdict.mistake, turn.before, mines)]
-            shown = {"probability": np.where(np.isnan(odds), None, odds).tolist(), "proof": proof or None}
-            guesses.append(guess_row(verdict, None) | shown | {"action": index})
+            critique, odds = critique_of(turn.guess, mines, reference), assess(turn.before, mines).probability
+            proof = [step.to_dict() for step in missed_proof(critique.mistake, turn.before, mines)]
+            shown = {"probability": np.ma.masked_invalid(odds).tolist(), "proof": proof or None}
+            guesses.append(guess_row(critique, None) | shown | {"action": index})
     return {
         "last_view": view_rows(turn.after),
         "opened_by": opened_by.tolist(),
@@ -116,17 +116,17 @@ def _moves(record: Record, against: str) -> dict[str, Any]:
 
 def start_chance(played: PlayedBody) -> float | None:
     record = played.record
-    consume(_turns(record))  # to refuse an impossible game
+    consume(_walked(record))  # to refuse an impossible game
     return chance_at_the_start(record, reference_named(played.against), played.rollouts)
 
 
 def priced(asked: OneGuess) -> dict[str, Any]:
     record, reference = asked.record, reference_named(asked.against)
-    guess = next((at.guess for at in _turns(record) if at.guess and at.guess.move == asked.move), None)
+    guess = next((at.guess for at in _walked(record) if at.guess and at.guess.move == asked.move), None)
     if guess is None:
         raise InputError(f"move {asked.move} is no guess.")
-    verdict = verdict_on(guess, int(record.layout.sum()), reference)
-    return guess_row(verdict, price_with_chances(record, verdict, reference, asked.rollouts))
+    critique = critique_of(guess, int(record.layout.sum()), reference)
+    return guess_row(critique, price_with_chances(record, critique, reference, asked.rollouts))
 
 
 def of_point(store: Store, games: Point) -> list[dict[str, Any]]:
@@ -139,7 +139,7 @@ def of_point(store: Store, games: Point) -> list[dict[str, Any]]:
     return reviews
 
 
-def _turns(record: Record) -> "Iterator[WalkedAction]":
+def _walked(record: Record) -> "Iterator[WalkedAction]":
     from minesweep_engine.play.walk import ImpossibleActionError, walk
 
     try:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
@@ -47,9 +48,8 @@ def plot_costliest(guesses: pd.DataFrame) -> Plot:
     in_review = guesses.groupby("review_id", sort=False).cumcount()
     shown = guesses.loc[in_review.sort_values(kind="stable").index[:_MOST_BOARDS]]
     figure, axes = style.panels(len(shown), 2.8, columns=min(len(shown), 2))
-    for panel, guess in zip(
-        axes, shown.astype(object).where(shown.notna(), None).to_dict("records"), strict=True
-    ):
+    rows = pa.Table.from_pandas(shown).to_pylist()  # with None, not NaN, for what an error lacks
+    for panel, guess in zip(axes, rows, strict=True):
         _draw_board(panel, guess["view"].split(), [guess["cell"], guess["reference_cell"]])
         lines = (
             f"{guess['mistake'] or 'a guess'}: {100 * guess['cost']:.1f} points",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from minesweep.analysis.mistakes import mistake_of
-from minesweep.analysis.pricing import price, verdicts_in
+from minesweep.analysis.pricing import critiques_in, price
 from minesweep.boards.text import view_rows
 from minesweep.kinds.games.clicks import played_record
 from minesweep.model.point import Point
@@ -31,15 +31,15 @@ def priced_rows(review: Point, trial: int) -> Iterator[Row]:
         f"{deal.board.rows} {deal.board.cols} {deal.board.mines} {deal.convention} {deal.click} {deal.seed} "
         f"{trial}"
     )
-    for verdict in (verdict for verdict in verdicts_in(record, reference) if verdict.mistake):
-        guess = verdict.guess
-        row = verdict._asdict() | {"trial": trial, "move": guess.move, "view": _view_text(guess)}
+    for critique in (critique for critique in critiques_in(record, reference) if critique.mistake):
+        guess = critique.guess
+        row = critique._asdict() | {"trial": trial, "move": guess.move, "view": _view_text(guess)}
         row |= {"cell": guess.cell, "risk": guess.cell and guess.risk}
-        if first := price(record, verdict, reference, rollouts, stream):
+        if first := price(record, critique, reference, rollouts, stream):
             row |= {"cost": first.cost, "cost_se": first.cost_se}
             if first.cost > max(_WORTH_SHOWING, 2 * first.cost_se):
                 again = (
-                    first if first.exact else price(record, verdict, reference, rollouts, f"{stream} again")
+                    first if first.exact else price(record, critique, reference, rollouts, f"{stream} again")
                 )
                 assert again
                 row |= {"fresh_cost": again.cost, "fresh_cost_se": again.cost_se}

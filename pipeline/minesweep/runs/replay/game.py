@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 from more_itertools import last
 
-from minesweep.analysis.pricing import Price, Verdict
+from minesweep.analysis.pricing import Critique, Price
 from minesweep.analysis.review import priced_guesses
 from minesweep.base.errors import InputError
 from minesweep.base.wording import plural
@@ -46,7 +46,7 @@ class Replay(NamedTuple):
     last_view: View
     outcome: Outcome
     against: str
-    prices: dict[int, tuple[Verdict, Price | None]]  # by move, for each guess that exact logic leaves
+    prices: dict[int, tuple[Critique, Price | None]]  # by move, for each guess that exact logic leaves
 
 
 def stored_outcome(store: Store, point: Point, trial: int) -> Outcome:

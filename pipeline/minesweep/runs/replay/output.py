@@ -138,11 +138,11 @@ def _drawn_move(replay: Replay, click: _Click, width: int | None) -> Text:
 def _beside_reference(replay: Replay, number: int) -> str:
     if number not in replay.prices:
         return "Exact logic proves it safe, so it cost nothing."
-    verdict, price = replay.prices[number]
-    assert verdict.reference_cell
-    if verdict.mistake:
-        move = f"{cell_name(verdict.reference_cell)}, with a {verdict.reference_risk:.2%} chance of a mine"
-        beside = f"{LESSONS[verdict.mistake].title}. The move of {replay.against} is {move}."
+    critique, price = replay.prices[number]
+    assert critique.reference_cell
+    if critique.mistake:
+        move = f"{cell_name(critique.reference_cell)}, with a {critique.reference_risk:.2%} chance of a mine"
+        beside = f"{LESSONS[critique.mistake].title}. The move of {replay.against} is {move}."
     else:
         beside = f"That is the move of {replay.against}."
     if price is None:
@@ -150,7 +150,7 @@ def _beside_reference(replay: Replay, number: int) -> str:
     played, preferred = (
         f"{chance:.2%}" if price.exact else f"about {chance:.0%}" for chance in price.chances
     )
-    if not verdict.mistake:
+    if not critique.mistake:
         return f"{beside} Chance of winning: {preferred}."
     margin = "" if price.exact else f" ± {100 * Z95 * price.cost_se:.2f}"
     return (
