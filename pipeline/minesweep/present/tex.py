@@ -1,4 +1,4 @@
-"""Text and tables as LaTeX. A table needs only the package booktabs, under any engine and font encoding."""
+"""Text and tables as LaTeX. A table needs only the package booktabs."""
 
 import re
 import textwrap
