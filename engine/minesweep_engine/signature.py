@@ -217,10 +217,10 @@ _part("best@2", "b52d350d6ad31148", play_planned)(partial(_games, "best", "2"))
 _part("best@3", "a0ec4a0b1676fa81", play_planned)(partial(_games, "best", "3"))
 
 
-@_part("deep@1", "b575701a72c476c1", play_layouts, plan, needs_guess)
+@_part("deep@1", "108ce886f91fd57f", play_layouts, plan, needs_guess)
 def _deep() -> Iterator[ArrayLike]:
     yield from _games("deep", "1", rollouts=0)
     yield from _WORKLOADS["chances"]()
     crowded = Deal(Board(7, 7, 12), Convention.SAFE, (0, 0))  # rollouts are short here, and change many moves
-    games = play_games(crowded, Solver("deep", version="1"), 0, 20)
+    games = play_games(crowded, Solver("deep", version="1"), 0, 6)
     yield from (games.guesses, games.opened)

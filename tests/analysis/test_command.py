@@ -209,8 +209,10 @@ def test_the_command_loads_nothing_heavy_and_prints_on_any_terminal():
 
 def test_the_manual_shows_what_the_command_prints(command):
     manual = (DATA.parents[1] / "docs/guides/analyze.md").read_text()
-    board, report = re.findall(r"```text\n(.*?)```", manual, re.S)[:2]
+    board, report, steps, guess, moves = re.findall(r"```text\n(.*?)```", manual, re.S)[:5]
     assert command("-", stdin=board)[1] == report
+    assert command("-", "--explain", "r2c4", stdin=board)[1].endswith(steps)
+    assert command("-", "--move", "r5c8", stdin=guess)[1].endswith(moves)
 
 
 def test_the_examples_run():

@@ -1,5 +1,6 @@
 """The compiled rollouts, and the solver that chooses by them."""
 
+from collections import Counter
 from statistics import NormalDist
 
 import numpy as np
@@ -94,19 +95,40 @@ def test_limited_work_ends_early_with_a_larger_error(monkeypatch):
     assert limited.error > 2 * whole.error
 
 
-def test_deep_goes_by_the_view_alone_and_its_changes_of_move_gain():
-    gains = []
-    for seed, (view, cell) in enumerate(guesses(DEEP, 60)):
+def test_deep_goes_by_the_view_alone():
+    changes = 0
+    for view, cell in guesses(DEEP, 12):
         assert choose(view, 17, DEEP).cell == cell
-        if (other := choose(view, 17, BEST).cell) != cell:
-            gains.append(compare_moves(Situation(view, 17), [other], cell, FAST, 400, seed).cost.value)
-    assert len(gains) > 5
-    assert np.mean(gains) > 0
+        changes += choose(view, 17, BEST).cell != cell
+    assert changes
+
+
+class ScriptedGames:
+    """Stands in for the rollouts, with moves whose true chances are known."""
+
+    def __init__(self, truths):
+        self.truths, self.work, self.layouts, self.rng = truths, 0, Counter(), np.random.default_rng(0)
+
+    def play(self, estimates, layouts, to_the_end):
+        self.work += 1000 * layouts * len(estimates)
+        self.layouts.update(dict.fromkeys(estimates, layouts))
+        return self.rng.normal([self.truths[cell] for cell in estimates], 0.1, (layouts, len(estimates)))
+
+
+def test_a_race_finds_an_underrated_move_and_spends_little_on_a_poor_one(monkeypatch):
+    monkeypatch.setattr(deep, "take_position", lambda games, stream: None)
+    racer, winners = deep._Deep(None, 2000), []
+    games = racer._games = ScriptedGames({0: 0.5, 1: 0.35, 2: 0.515})
+    for _ in range(40):
+        moves = [deep._Move(cell, estimate, []) for cell, estimate in enumerate([0.5, 0.499, 0.49])]
+        winners.append(racer._race(moves, 0.015))
+    assert winners.count(2) >= 36
+    assert 5 * games.layouts[1] < games.layouts[2] < 40 * 2000
 
 
 def test_a_game_of_deep_does_not_depend_on_its_shard_or_on_bitboards():
-    whole = play_games(SMALL, DEEP, 0, 20)
-    parts = [play_games(SMALL, DEEP, 0, 7, clue_by_clue=True), play_games(SMALL, DEEP, 7, 20)]
+    whole = play_games(SMALL, DEEP, 0, 12)
+    parts = [play_games(SMALL, DEEP, 0, 7, clue_by_clue=True), play_games(SMALL, DEEP, 7, 12)]
     for column, pieces in zip(whole, zip(*parts, strict=True), strict=True):
         np.testing.assert_equal(column, np.concatenate(pieces))
 

@@ -163,3 +163,5 @@ def move_lines(moves: Sequence[ValuedMove], asked: Sequence[Cell]) -> Iterator[s
         yield (line + "  yours" * (move.cell in asked)).rstrip()
     if any(move.win_chance_se for move in moves):
         yield "Measured by playing each move out on the same layouts; ± is one standard error."
+    if any(move.cost_text.removeprefix("about ").startswith("-") for move in moves):
+        yield "The best move was chosen before these were valued, so a close rival can come out ahead."
