@@ -12,7 +12,7 @@ import matplotlib.style
 from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
@@ -158,7 +158,9 @@ def shorten(text: str, most: int) -> str:
 
 
 def as_percent(axis: Axis, ticks: int = 6) -> None:
-    axis.set_major_locator(MaxNLocator(max(2, min(ticks, letters_across(ticks))), steps=[1, 2, 5, 10]))
+    if isinstance(axis, XAxis):  # in a narrow figure, labels side by side would touch
+        ticks = max(2, min(ticks, letters_across(ticks)))
+    axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(100 * value, 8):g}%"))
 
 
