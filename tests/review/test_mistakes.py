@@ -1,5 +1,6 @@
 """Kinds of mistake, the tables that hold them, and the reviews that the last release stored."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -105,3 +106,23 @@ def test_the_titles_of_the_costliest_guesses_neither_overlap_nor_leave_the_figur
     for box in boxes:
         assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max)  # noqa: PT018
         assert box.count_overlaps([*boxes, *(panel.bbox for panel in figure.axes)]) == 1
+
+
+@pytest.mark.parametrize("name", ["run_0_3", "dataset_3"])
+def test_a_review_of_the_last_release_joins_with_its_games_and_has_its_mistakes(name):
+    check_mistakes(check_tables(DATA / name)["guess_costs"])
+
+
+def test_a_review_of_the_last_release_is_topped_up(succeeds, tmp_path, no_report):
+    old = shutil.copytree(DATA / "run_0_3", tmp_path / "old")
+    before = minesweep.load(old, "regret").query("stage == 'all' and solver == 'safest'").iloc[0]
+    settings = (
+        f"point_id={before['point_id']}",
+        "workers=0",
+        f"--rollouts={before['rollouts']}",
+        f"--games={before['games'] + 3}",
+    )
+    succeeds("review", old, *settings, "--against=fast@2")
+    totals = check_tables(old)["regret"].query("stage == 'all'").set_index("review_id")
+    assert totals["games"][before["review_id"]] == before["games"] + 3
+    succeeds("verify", old, "--sample", 100)
