@@ -80,8 +80,8 @@ class GuessBatch:
         self._assistant.open_proven(moving)
         for name in _STATE:
             getattr(self._all, name)[games] = getattr(moving, name)[:size]
-        risks, found = odds[np.arange(size), cells], (odds == 1).sum(axis=1)
-        unknown = (odds > 0).sum(axis=1) - found
+        risks, found = odds[np.arange(size), cells], np.count_nonzero(odds == 1, axis=1)
+        unknown = np.count_nonzero(odds > 0, axis=1) - found
         luck = map(guess_luck, risks.tolist(), hits, unknown.tolist(), (self._board.mines - found).tolist())
         self.guess_luck[games] += np.where(exact, list(luck), 0.0)
         self.guesses[games] += 1

@@ -51,10 +51,16 @@ class Turn:
     """The position that a solver's `choose` is given."""
 
     def __init__(
-        self, view: NDArray[np.int8], mines: int, asked: SentPosition, seat: Seat, place: int
+        self,
+        view: NDArray[np.int8],
+        mines: int,
+        asked: SentPosition,
+        seat: Seat,
+        place: int,
+        odds: memoryview,
     ) -> None:
         self.view, self.mines = view, mines
-        self._asked, self._seat, self._place, self._odds = asked, seat, place, asked.odds
+        self._asked, self._seat, self._place, self._odds = asked, seat, place, odds
         self._referee: Pipes | None = None
 
     @cached_property
@@ -96,13 +102,15 @@ class Turn:
 def rounds(referee: Pipes) -> Iterator[list[Turn]]:
     """Yield the positions of each request. A new game gets a new seat, even under an old game's key."""
     seats: dict[int, Seat] = {}
-    for rows, cols, mines, positions in referee.requests():
-        turns = []
+    for rows, cols, mines, positions, all_odds in referee.requests():
+        turns, odds, size = [], memoryview(all_odds), len(all_odds) // len(positions)
         for place, asked in enumerate(map(SentPosition._make, positions)):
             if asked.is_new:
                 seats[asked.game] = Seat(asked.seed, asked.rng)
             view = np.ndarray((rows, cols), np.int8, asked.view)  # read-only, as the bytes are
-            turns.append(Turn(view, mines, asked, seats[asked.game], place))
+            turns.append(
+                Turn(view, mines, asked, seats[asked.game], place, odds[place * size : (place + 1) * size])
+            )
             turns[-1]._referee = referee
         yield turns
         for turn in turns:
@@ -154,6 +162,9 @@ def _single_cells(turns: list[Turn], choices: list[Any]) -> list[SolverAnswer]:
 
 
 def serve_batches(referee: Pipes, code: Hosted, choose_batch: Callable[[list[Turn]], Any]) -> None:
+    # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise it would give a
+    # batch's megabytes back to the system after every request, which was a third of this process's time.
+    np.empty(16 << 20, np.uint8)
     for turns in rounds(referee):
         turns[0]._seed_globals()
         try:

@@ -68,16 +68,20 @@ class Lockstep:
     def _ask(
         self, process: Process, playing: NDArray[np.intp], odds: NDArray[np.float64]
     ) -> list[SolverAnswer]:
-        made, views = self._games.guesses[playing].tolist(), self._games.views[playing]
+        keys, made, views = (
+            self._keys[playing].tolist(),
+            self._games.guesses[playing].tolist(),
+            self._games.views,
+        )
         positions = [
-            (key, self._seeds[game], answers, view.tobytes(), risks.tobytes(), not answers, None)
-            for game, key, answers, view, risks in zip(
-                playing.tolist(), self._keys[playing].tolist(), made, views, odds, strict=True
-            )
+            (key, self._seeds[game], answers, views[game].tobytes(), not answers, None)
+            for game, key, answers in zip(playing.tolist(), keys, made, strict=True)
         ]
         seconds = self._solver.move_seconds * len(playing)
         try:
-            answers = list(protocol.ask(process, self._board, positions, odds.__getitem__, seconds))
+            answers = list(
+                protocol.ask(process, self._board, positions, odds.__getitem__, seconds, odds.tobytes())
+            )
         except BaseException:
             process.close()  # the conversation is out of step
             raise

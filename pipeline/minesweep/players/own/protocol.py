@@ -43,7 +43,6 @@ class SentPosition(NamedTuple):
     seed: int
     answers: int  # how many the solver has given in this game so far
     view: bytes
-    odds: bytes  # empty, unless they are known already
     is_new: bool  # the process has not seen this game, and must forget any other that had its key
     rng: Any = None  # for a game that is new but under way: the state of its generator
 
@@ -77,17 +76,20 @@ def greeting(process: Process, order: object, seconds: float) -> Greeting:
 
 
 def ask(
-    process: Process, board: Board, positions: Sequence[tuple[Any, ...]], odds: "Odds", seconds: float
+    process: Process,
+    board: Board,
+    positions: Sequence[tuple[Any, ...]],
+    odds: "Odds",
+    seconds: float,
+    all_odds: bytes = b"",
 ) -> Iterator[SolverAnswer]:
     """Send positions to a Python solver, and yield its answers as they come.
 
-    Each position has the fields of `SentPosition`. Raises `SolverError` if the process fails, or is silent
-    for `seconds`.
+    Each position has the fields of `SentPosition`. `all_odds` has the odds of all, if they are known already.
+    Raises `SolverError` if the process fails, or is silent for `seconds`.
     """
-    request, left = (
-        pickle.dumps((board.rows, board.cols, board.mines, list(map(tuple, positions)))),
-        len(positions),
-    )
+    request = pickle.dumps((board.rows, board.cols, board.mines, list(map(tuple, positions)), all_odds))
+    left = len(positions)
     while left:
         with time_limit(seconds, "no move") as deadline:
             process.send(request, deadline)

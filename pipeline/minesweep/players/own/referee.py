@@ -11,6 +11,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -107,7 +108,6 @@ class _Referee:
         self, solver: OwnSolver, deal: Deal | None, log: Log, save: Callable[[list[Entry]], None] | None
     ) -> None:
         self._solver, self._deal, self._log, self._save = solver, deal, log, save
-        self._ask = text_protocol.ask if solver.launch.command else protocol.ask
         self._has_worked = False
         self._first_fault: SolverError | None = None  # of the first request, if that was sent already
 
@@ -162,15 +162,15 @@ class _Referee:
             self._first_fault = None
             return dict.fromkeys(games, fault)
         solver, process = self._solver, pool.process_for(self._solver)
-        # A forced guess is counted in any case, so its odds go along and need not be asked for.
-        with_odds = solver.guesses_only and not (solver.launch.command or solver.is_chat)
-        positions = [game.position(process, solver.recalls, with_odds) for game in games]
+        positions = [game.position(process, solver.recalls) for game in games]
+        ask: Any = text_protocol.ask if solver.launch.command else protocol.ask
+        if solver.guesses_only and not (solver.launch.command or solver.is_chat):
+            # A forced guess is counted in any case, so its odds go along and need not be asked for.
+            ask = partial(ask, all_odds=b"".join(game.shown.odds().tobytes() for game in games))
         seconds = solver.move_seconds * (len(games) if solver.takes_batches else 1)
         faults, unanswered, new = {}, dict(enumerate(games)), []
         try:
-            for answer in self._ask(
-                process, games[0].board, positions, lambda at: games[at].shown.odds(), seconds
-            ):
+            for answer in ask(process, games[0].board, positions, lambda at: games[at].shown.odds(), seconds):
                 game = unanswered.pop(answer.place)
                 if answer.fault:
                     faults[game] = SolverError(*answer.fault)

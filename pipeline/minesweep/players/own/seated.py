@@ -54,14 +54,13 @@ class Seated(Judge):
     def is_recalling(self) -> bool:
         return self._earlier is not None
 
-    def position(self, process: Process, recalls: bool, with_odds: bool) -> SentPosition:
+    def position(self, process: Process, recalls: bool) -> SentPosition:
         if is_new := self.known_to is not process:
             self.known_to = process
             self._earlier = self.from_the_start() if recalls and self._may_recall and self.entries else None
             self._shown = 0 if self._earlier else len(self.entries)
         rng = self.entries[-1].rng if is_new and self._shown else None
-        odds = self.shown.odds().tobytes() if with_odds else b""
-        return SentPosition(self.key, self.seed, self._shown, self.shown.view.tobytes(), odds, is_new, rng)
+        return SentPosition(self.key, self.seed, self._shown, self.shown.view.tobytes(), is_new, rng)
 
     def take(self, answer: SolverAnswer) -> Entry | None:
         """Make the answer's clicks and return their log entry, or None if the solver was only recalling."""
