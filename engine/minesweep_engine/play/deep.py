@@ -3,8 +3,8 @@
 The gap between two moves has two estimates: the look-ahead's, whose error is known, and that of paired
 rollouts. Their mean, weighted by precision, is what `deep` believes. The moves are played out in rounds.
 After each, a rival is dropped if more rollouts would not be worth their work: that is, if their expected gain
-in chance of winning (their knowledge gradient) is below a fixed price. So moves
-that are plainly worse, or as good as equal, cost little, and the work goes to the few that are in doubt.
+in chance of winning (their knowledge gradient) is below a fixed price. So moves that are plainly worse, or
+as good as equal, cost little, and the work goes to the few that are in doubt.
 
 Only sums, products and square roots are used, which round alike on every machine.
 """
