@@ -14,8 +14,7 @@ from functools import cached_property, partial
 from math import fsum, sqrt
 from typing import NamedTuple
 
-from minesweep_engine.play.paired_games import PairedGames, risk_of_move, take_position
-from minesweep_engine.play.referee import Referee, guess, needs_guess, start_game
+from minesweep_engine.play.paired_games import PairedGames, take_position
 from minesweep_engine.solvers.appraisal import EFFORT
 from minesweep_engine.solvers.planner import Planner, estimate_click, plan
 from minesweep_engine.solvers.registry import Solver
@@ -38,15 +37,6 @@ def guesser_for(planner: Planner, solver: Solver) -> Callable[[], int]:
     """Make the function that gives a solver's guess in whatever position its planner's count holds."""
     rollouts = solver.params.get("rollouts")
     return _Deep(planner, rollouts).next_guess if rollouts else partial(plan, planner)
-
-
-def play_deep(referee: Referee, next_guess: Callable[[], int], games: int) -> None:
-    """Play whole games. The loop is in Python, since nearly all the time goes to the compiled rollouts."""
-    while referee.game + 1 < games and not referee.unsound:
-        start_game(referee)
-        while needs_guess(referee):
-            cell = next_guess()
-            guess(referee, cell, risk_of_move(referee.count, cell))
 
 
 class _Move(NamedTuple):

@@ -12,7 +12,8 @@ from minesweep_engine.game.rules import Deal, Logic, UnsoundError
 from minesweep_engine.inference.count import Count
 from minesweep_engine.inference.deduction import Level
 from minesweep_engine.inference.position import Position
-from minesweep_engine.play.deep import guesser_for, play_deep
+from minesweep_engine.play.deep import guesser_for
+from minesweep_engine.play.deep_games import play_deep
 from minesweep_engine.play.luck import total_luck
 from minesweep_engine.play.naive_games import guess_seed, play_naive
 from minesweep_engine.play.planned_games import play_planned
