@@ -17,6 +17,7 @@ parts:
   odds_of_cells: {kind: pattern, pattern: H1H1H, unknown: 5, mines: 3}
   perfect: {kind: optimal, board: 3x3/2}
   short_of_it: {kind: games, board: 3x3/2, solver: [safest, fast, best], trials: all}
+  halfway: {kind: games, board: 4x3, crossing: 0.5, precision: 0.02}
 """
 
 

@@ -100,7 +100,7 @@ def test_a_folder_that_is_no_run_is_left_alone(cli, tmp_path):
             ["win_rate_by_size", "no_guess_rate_by_size", "losses"],
         ),
         (
-            ["experiment=phase", "board=6x6,8x8"],
+            ["experiment=phase", "board=6x6,8x8", "density=range(0.06,0.33,0.04)"],
             ["phase", "win_rate_by_density", "no_guess_rate_by_density", "losses"],
         ),
         (

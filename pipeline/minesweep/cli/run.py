@@ -19,6 +19,8 @@ Each key takes a value, a list (a,b) or range(start,stop,step). Their product is
                goes to 4e18 where a side is at most 9)
   precision    stop a point once its 95% interval's half-width is below this
   decide       play solvers until one is shown better, or they are within this margin
+  crossing     search for the density at which a rate has this value, in place of mines and density
+  crossing_of  that rate: win_rate (default), no_guess_rate, or a name that the measure returns
   keep_rows    false stores no per-game rows
   seed, out    default 0, and outputs/EXPERIMENT
   cluster      local (default), auto, or HOST:PORT
@@ -30,6 +32,7 @@ examples:
   minesweep run experiment=first_click board=30x16 density='range(0.05,0.35,0.01)'
   minesweep run experiment=games solver=fast,best precision=0.005 trials=1e6
   minesweep run experiment=games board=expert solver=safest,fast decide=0.005
+  minesweep run experiment=games board=8x8,16x16 solver=fast crossing=0.5
   minesweep run experiment=games board=4x4/3 trials=all
   minesweep run experiment=optimal board=5x5/4 click=all
   minesweep run --config-dir my_conf experiment=mine --dry-run

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from minesweep.base.wording import plural, printable
 from minesweep.kinds import KINDS, SUMMARIES
+from minesweep.kinds.crossings.topic import CROSSINGS
 from minesweep.kinds.reproduction.topic import REPRODUCTION
 from minesweep.model.request import Request
 from minesweep.model.table import named_points
@@ -32,8 +33,13 @@ def print_results(folder: Store, asked: Sequence[Request], brief: bool) -> None:
     """
     ids, names = {request.point.id for request in asked}, folder.summary_names
     shown, blocks = set(ids), []
+    searched = {request.point.id for request in asked if request.crossings}
+    if searched and CROSSINGS.display and CROSSINGS.name in names:
+        rows = _about(folder.summary(CROSSINGS.name), searched)
+        print(*Sheet(CROSSINGS.name, "", CROSSINGS.display, rows, _MOST_ROWS).for_terminal(), "", sep="\n")
+        shown -= searched  # the points that a search played are only its means
     for table in reversed(SUMMARIES.values()):  # digests come last, and decide what is shown before them
-        if table is REPRODUCTION and not brief:
+        if table is CROSSINGS or (table is REPRODUCTION and not brief):
             continue
         if table.display and table.name in names and (rows := _about(folder.summary(table.name), shown)):
             if table.display.digest:
@@ -68,6 +74,8 @@ def print_plan(asked: Sequence[Request], folder: Store | None) -> None:
             sheet = Sheet(kind.name, "", display, pa.Table.from_pylist(rows), len(rows))
             print(*sheet.for_terminal(), "", sep="\n")
     print(f"{plural(len(asked), 'point')}, {unfinished:,} to compute.")
+    if any(request.crossings for request in asked):
+        print("A search for a crossing begins with these, and chooses further points by their results.")
 
 
 def _about(table: pa.Table, ids: set[str]) -> pa.Table:

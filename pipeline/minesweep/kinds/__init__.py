@@ -2,6 +2,7 @@
 
 from minesweep.base.errors import InputError
 from minesweep.kinds.boards.kind import Boards
+from minesweep.kinds.crossings.topic import Crossings
 from minesweep.kinds.fifty_fifty.kind import FiftyFifty
 from minesweep.kinds.first_click.kind import FirstClick
 from minesweep.kinds.games.comparisons import Comparisons
@@ -20,6 +21,7 @@ from minesweep.model.topic import Topic
 
 # In the order of the report.
 TOPICS: list[Topic] = [
+    Crossings(),
     Leaderboard(),
     Games(),
     Comparisons(),

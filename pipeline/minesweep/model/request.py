@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from minesweep.base.ranges import Ranges
 from minesweep.model.contest import Contest
+from minesweep.model.crossing import Crossing
 from minesweep.model.kind import Kind
 from minesweep.model.point import Point
 from minesweep.model.tally import Totals
@@ -28,6 +29,7 @@ class Request:
     run: int = 0  # the manifest's record of the run that asked
     contest: Contest | None = None  # shared with its rivals' requests
     density: float | None = None  # as it was asked for. The point has that of its whole mines
+    crossings: tuple[Crossing, ...] = ()  # the searches that chose the point
 
     def goal(self, totals: Totals) -> int:
         """Decide how many trials the point should have now. It is done when storing them changes nothing."""

@@ -10,10 +10,21 @@ from typing import NamedTuple, Protocol
 import pyarrow as pa
 
 from minesweep.model.contest import Contest
+from minesweep.model.crossing import Crossing
 from minesweep.model.point import Point
 from minesweep.model.table import Row, Table
 from minesweep.model.tally import Shard, Totals
 from minesweep.present.results import Plot, Results
+
+
+class Asked(Protocol):
+    """What a topic may know of a point's request."""
+
+    @property
+    def point(self) -> Point: ...
+
+    @property
+    def crossings(self) -> tuple[Crossing, ...]: ...
 
 
 class Stored(Protocol):
@@ -25,6 +36,10 @@ class Stored(Protocol):
     @property
     def credits(self) -> Mapping[str, list[str]]:
         """The names of those who entered a point in a pull request, by point id."""
+
+    @property
+    def requests(self) -> Mapping[str, Asked]:
+        """What was last asked of each point, by its id."""
 
     def results(self, kind: str) -> Iterator[tuple[Point, Totals]]:
         """Yield the kind's points that have stored trials, in the order of the summary tables."""

@@ -46,6 +46,8 @@ def sweeps(points: pd.DataFrame) -> Iterator[CurveSet]:
     densities = points.reindex(columns=["asked_density", "density"]).astype(float).to_numpy()
     named = [f"about {dealt:.0%}" if isnan(asked) else f"{100 * asked:g}%" for asked, dealt in densities]
     similar = points.assign(_density=[f"{name} mines" for name in named])
+    if "_crossings" in points:  # a search's points only happen to have like densities
+        similar = similar[~points["_crossings"].map(bool) | points["asked_density"].notna()]
     yield from along("size", "_cells", "Cells on the board", ["_density"], similar)
     for column in captions.parameters(points):
         key = column.removeprefix(captions.PARAMETER)
@@ -81,7 +83,7 @@ def plot(sweep: CurveSet, quantity: Quantity) -> Plot:
     style.legend(figure, looks)
 
     shared = captions.common(points, [column for column in sweep.series if column not in by_panel])
-    caption = quantity.explain("Bands", "thinner than the line")
+    caption = quantity.explain("Bands", "thinner than the line") + explain_marks(shown) * is_density
     caption += f" Throughout: {shared}." if shared else ""
     caption += style.left_out(len(shown), len(points), "points")
     against = sweep.name if sweep.column.startswith(captions.PARAMETER) else sweep.name.lower()
@@ -109,6 +111,18 @@ def draw(panel: Axes, curve: pd.DataFrame, column: str, look: style.Look) -> Non
     panel.fill_between(x, curve["_low"], curve["_high"], color=look.color, alpha=0.2, linewidth=0)
     every = -(-len(curve) // MOST_MARKERS)
     panel.plot(x, curve["_value"], markersize=3, markevery=every, **look._asdict())
+    for found in curve["_marks"].iloc[0] if column == "density" and "_marks" in curve else ():
+        panel.axhline(found["level"], color=style.MUTED, linewidth=0.6, zorder=1)
+        if found["density"] is not None:
+            panel.plot(
+                found["density"], found["level"], "o", color=look.color, markerfacecolor="white", zorder=3
+            )
+
+
+def explain_marks(points: pd.DataFrame) -> str:
+    """Write a caption's sentence on the crossings that `draw` marks, if there are any."""
+    is_marked = "_marks" in points and any(points["_marks"])
+    return " A grey line is a level that was searched for, and a ring is its crossing." if is_marked else ""
 
 
 def scale(panel: Axes, points: pd.DataFrame, column: str, quantity: Quantity) -> None:

@@ -41,4 +41,10 @@ class Quantity:
             low, high = stored.iloc[:, 0].fillna(value - margin), stored.iloc[:, 1].fillna(value + margin)
             low = low.clip(lower=None if self.signed else 0)
         low, high = low.astype(float).fillna(value), high.astype(float).fillna(value)
+        if "_crossings" in points:  # keep those of this quantity, which for a measure is the row's name
+            names = points.get("name", [self.column] * len(points))
+            rows = zip(points["_crossings"], names, strict=True)
+            points = points.assign(
+                _marks=[[at for at in found if at["rate"] == name] for found, name in rows]
+            )
         return points.assign(_value=value, _low=low, _high=high)[value.notna()]

@@ -1,6 +1,7 @@
 """What figures are drawn from, and what they are. Planning imports this, so slow libraries load late."""
 
 import io
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +26,14 @@ class Results:
         """Read a table, with the columns that `captions.describe` adds if its rows are about boards."""
         from minesweep.present.captions import frame_of
 
-        return frame_of(self.read(name))
+        frame = frame_of(self.read(name))
+        if "crossings" in self and "point_id" in frame:  # so that a curve can mark those that rest on it
+            found = defaultdict(list)
+            for row in self.read("crossings").to_pylist():
+                for point_id in row["point_ids"].split():
+                    found[point_id].append(row)
+            frame["_crossings"] = frame["point_id"].map(lambda point_id: found[point_id])
+        return frame
 
     def read(self, name: str, point_ids: list[str] | None = None) -> pa.Table:
         only = None if point_ids is None else [("point_id", "in", point_ids)]

@@ -28,12 +28,14 @@ from minesweep.runs.plan.expand import expand
 from minesweep.runs.plan.keywords import with_keywords
 from minesweep.runs.recheck import rechecked
 from minesweep.runs.remarks import problems, remarks
+from minesweep.runs.searches import Searches
 from minesweep.runs.store import Store
 from minesweep.runs.store.activity import running
 from minesweep.runs.store.manifest import RunRecord
 from minesweep.runs.store.migrate import migrated
 from minesweep.runs.store.opening import existing_folder, open_for_writing
 from minesweep.runs.store.writer import Writer
+from minesweep.runs.versions import as_stored, rename_points
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,28 +104,37 @@ def carry_out(order: Order, asked: Sequence[Request]) -> Ending:
     existing_folder(order.out)
     address = order.cluster if order.cluster == "local" or order.workers == 0 else reach(order.cluster)
     with open_for_writing(order.out) as writer, running(order.out):
+        asked = order.environment.conceal(asked, order.out)
+        rename_points(writer, asked)  # in case an earlier run was killed before it could
+        asked = as_stored(asked, order.out, on_cluster=order.cluster != "local" and order.workers != 0)
         with rehearsing(address, order.workers, order.resources):
-            asked = rechecked(order.environment.conceal(asked, order.out), writer.folder, _say)
+            asked = rechecked(asked, writer.folder, _say)
+        searches = Searches(asked, writer)
         with Interrupts() as stop:
-            failures, interrupted = _compute(order, asked, writer, address, stop)
+            failures, interrupted = _compute(order, searches, writer, address, stop)
+            asked = rename_points(writer, searches.asked)
             with summarizing(folder := Store(order.out)):
                 _write_report(folder)
     for remark in remarks(folder, asked):
         _say(remark)
+    if not (failures or interrupted) and searches.is_capped:
+        _say("A search for a crossing reached the cap on trials before its precision. Raise trials to go on.")
     if interrupted:
         _say(f"Interrupted. What was stored is kept. To go on:\n  {order.again}")
     said = "\n".join(problems(folder, asked, failures, order))
     error = InputError if failures and all(failure.raised.refused for failure in failures) else MinesweepError
+    if not (said or interrupted):
+        said, error = "\n".join(searches.unknown_names()), InputError
     return Ending(folder, asked, error(said) if said else None, interrupted)
 
 
 def _compute(
-    order: Order, asked: Sequence[Request], writer: Writer, address: str, stop: Interrupts
+    order: Order, searches: Searches, writer: Writer, address: str, stop: Interrupts
 ) -> tuple[list[Failure], bool]:
     for remark in writer.repairs:
         _say(remark)
-    scheduler = Scheduler(writer.begin(asked, _record(order)), not order.resources.is_default)
-    to_compute = {point.id for point in scheduler.points}
+    scheduler = Scheduler(searches.begin(_record(order)), not order.resources.is_default, searches)
+    asked, to_compute = searches.asked, {point.id for point in scheduler.points}
     stored = sum(request.point.id not in to_compute for request in asked)
     points = plural(len(asked), "point")
     _say(f"{order.title}: {points}, {len(asked) - stored:,} to compute, into {order.out}")

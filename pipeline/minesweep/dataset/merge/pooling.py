@@ -14,6 +14,7 @@ from minesweep.base.errors import InputError
 from minesweep.dataset.merge.rows import pool_rows
 from minesweep.dataset.merge.totals import pool_totals
 from minesweep.model.contest import Contest
+from minesweep.model.crossing import joined
 from minesweep.model.point import Point
 from minesweep.model.request import Request
 from minesweep.model.tally import Shard
@@ -85,6 +86,9 @@ def _history(sources: Sequence[Store], points: Mapping[str, Point]) -> tuple[lis
     for at, contest in contests.items():  # a verdict stands, though another source has more of the games
         if not (requests[at].contest or requests[at].precision):
             requests[at] = replace(requests[at], contest=contest, floor=reach[at])
+    for at, request in requests.items():  # and so does a search for a crossing
+        searches = (folder.requests[at].crossings for folder in sources if at in folder.requests)
+        requests[at] = replace(request, crossings=joined(*searches))
     return runs, list(requests.values())
 
 

@@ -14,6 +14,7 @@ from minesweep.base.statistics import wilson
 from minesweep.kinds.games.adjusted import adjusted_columns, adjusted_field, adjusted_rate, adjusted_steps
 from minesweep.kinds.games.losses import LOSSES, loss_rows, tally_losses
 from minesweep.model.axes import DEAL_AXES, DECIDE_AXIS, KEEP_ROWS_AXIS, PRECISION_AXIS, SOLVER_AXES
+from minesweep.model.crossing import CROSSING_AXES
 from minesweep.model.kind import Computed, Kind
 from minesweep.model.point import Point
 from minesweep.model.sample import Sample, fraction_columns, mean_columns, rate_columns
@@ -126,7 +127,7 @@ GAME_RESULTS = Table(
 class Games(Kind):
     name = "games"
     unit = "games"
-    axes = DEAL_AXES | SOLVER_AXES | PRECISION_AXIS | DECIDE_AXIS | KEEP_ROWS_AXIS
+    axes = DEAL_AXES | SOLVER_AXES | PRECISION_AXIS | DECIDE_AXIS | CROSSING_AXES | KEEP_ROWS_AXIS
     point_columns = PLAYED
     point_fields = (*fields.DEAL, fields.SOLVER)
     trial_table = GAME_RESULTS

@@ -35,6 +35,9 @@ def plot_phases(games: pd.DataFrame) -> Iterator[Plot]:
     style.legend(figure, looks)
     caption = "Where two lines cross, the easier size changes. "
     caption += WIN_RATE.explain("Bands", "thinner than the line")
+    caption += curves.explain_marks(WIN_RATE.attach(shown)) or curves.explain_marks(
+        NO_GUESS_RATE.attach(shown)
+    )
     caption += f" Throughout: {shared}." if (shared := captions.common(points, _SETTING)) else ""
     caption += style.left_out(sum(len(group) for _, group in settings), len(points), "points")
     yield Plot("phase", "games", "Size against density", caption, figure)

@@ -10,6 +10,7 @@ import pyarrow as pa
 from minesweep.base.statistics import Z95, Interval, mean_half_width, wilson
 from minesweep.kinds.measure.moments import Moments
 from minesweep.model.axes import DEAL_AXES, KEEP_ROWS_AXIS, MEASURE_AXIS, PRECISION_AXIS, deals, trials_of
+from minesweep.model.crossing import CROSSING_AXES
 from minesweep.model.kind import Computed, Kind
 from minesweep.model.point import Point, naturally
 from minesweep.model.sample import Sample, fraction_columns, mean_columns
@@ -34,12 +35,12 @@ from minesweep.present import fields
 from minesweep.present.results import Plot, Results
 from minesweep.present.sheet import Display
 
-_MEASURED = (
-    *DEALT,
+MEASURE_COLUMNS = (
     Column("measure", TEXT, "The user's function."),
     Column("measure_version", TEXT, "A hash of its code, and of the files that its parameters name."),
     Column("measure_params", TEXT, "Its parameters, as JSON."),
 )
+_MEASURED = (*DEALT, *MEASURE_COLUMNS)
 _FIELDS = (*fields.DEAL_WITH_DENSITY, fields.Field("measure", measure_names, is_number=False, folds=True))
 _NAME = Column("name", TEXT, "A key of what the function returned.")
 _LONGEST_FRACTION = 40  # letters; a longer one is left to the table's file
@@ -96,7 +97,7 @@ MEASURE_RESULTS = Table(
 
 class Measurement(Kind):
     name = "measure"
-    axes = MEASURE_AXIS | DEAL_AXES | PRECISION_AXIS | KEEP_ROWS_AXIS
+    axes = MEASURE_AXIS | DEAL_AXES | PRECISION_AXIS | CROSSING_AXES | KEEP_ROWS_AXIS
     point_columns = _MEASURED
     point_fields = _FIELDS
     summaries = (MEASURE,)

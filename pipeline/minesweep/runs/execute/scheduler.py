@@ -8,7 +8,7 @@ or to several in a pool so large that the driver could not keep up.
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from minesweep.base.ranges import Ranges
 from minesweep.model.point import Point
@@ -34,6 +34,16 @@ def task_seconds(workers: int) -> float:
 class Failure(NamedTuple):
     point: Point
     raised: Raised
+
+
+class Rounds(Protocol):
+    """Work that is chosen by the results so far, whenever all earlier work has ended."""
+
+    @property
+    def points(self) -> list[Point]:
+        """Points with all the solvers and measures that later rounds may need."""
+
+    def next_round(self) -> Iterable[tuple[Request, Totals]]: ...
 
 
 @dataclass
@@ -71,9 +81,11 @@ class _Job:
 
 
 class Scheduler:
-    def __init__(self, work: Iterable[tuple[Request, Totals]], equips: bool = False) -> None:
+    def __init__(
+        self, work: Iterable[tuple[Request, Totals]], equips: bool = False, rounds: Rounds | None = None
+    ) -> None:
         """Queue the work. With `equips`, users' code is kept for workers that have its resources."""
-        self._equips = equips
+        self._equips, self._rounds = equips, rounds
         self.meters: dict[str, Meter] = {}
         self.failures: list[Failure] = []
         self.totals: dict[str, Totals] = {}  # by point id, as they grow
@@ -84,17 +96,14 @@ class Scheduler:
         self._blame: dict[tuple[str, int], int] = {}
         self._seconds = TASK_SECONDS
         self._batch = 1  # how many unmeasured points to offer at once
-        for request, totals in work:
-            job = _Job(request, totals)
-            self.totals[request.point.id] = totals
-            if request.contest:
-                self._contestants[request.point.id] = job
-            self._begin(job)
+        self._add(work)
+        self._begin_round()
 
     @property
     def points(self) -> list[Point]:
-        """The points that are neither done nor failed."""
-        return [job.request.point for job in self._jobs.values()]
+        """The points that are neither done nor failed, and those that stand for later rounds."""
+        later = self._rounds.points if self._rounds and self._jobs else []
+        return [job.request.point for job in self._jobs.values()] + later
 
     @property
     def done(self) -> bool:
@@ -128,8 +137,7 @@ class Scheduler:
             if not job.failed:
                 return Task(offer.point.kind, [offer], self._seconds * _SLACK)  # alone, so the blame is clear
             job.offers -= 1
-            self._update(job)
-            self._update_rivals(job)
+            self._move_on(job)
         for kind, queue in self._queues_for(equipped):
             if task := self._fill(kind, queue, idle):
                 return task
@@ -157,8 +165,7 @@ class Scheduler:
             job.todo.add(raised.stop if raised else reached, offer.stop)
             if raised:
                 self._retry_or_fail(job, offer, raised, LOSSES // ATTEMPTS)
-            self._update(job)
-            self._update_rivals(job)
+            self._move_on(job)
         self._batch = min(_MOST_OFFERS, max(1, 2 * finished))
 
     def record_loss(self, task: Task, cause: str) -> None:
@@ -167,11 +174,27 @@ class Scheduler:
             job = self._jobs[offer.point.id]
             job.offers -= 1
             self._retry_or_fail(job, offer, Raised(offer.start, offer.stop, cause), 1)
-            self._update(job)
-            self._update_rivals(job)
+            self._move_on(job)
 
     def _queues_for(self, equipped: bool) -> list[tuple[str, deque[_Job]]]:
         return [(kind, queue) for (kind, lane), queue in self._queues.items() if lane == equipped]
+
+    def _add(self, work: Iterable[tuple[Request, Totals]]) -> None:
+        for request, totals in work:
+            job = _Job(request, totals)
+            self.totals[request.point.id] = totals
+            if request.contest:
+                self._contestants[request.point.id] = job
+            self._begin(job)
+
+    def _begin_round(self) -> None:
+        if self._rounds and self.done:
+            self._add(self._rounds.next_round())
+
+    def _move_on(self, job: _Job) -> None:
+        self._update(job)
+        self._update_rivals(job)
+        self._begin_round()
 
     def _begin(self, job: _Job) -> None:
         point = job.request.point

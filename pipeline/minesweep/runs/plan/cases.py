@@ -14,11 +14,12 @@ from minesweep.base.errors import InputError
 from minesweep.model.axes import CODE_KEYS
 from minesweep.model.kind import Kind
 from minesweep.runs.plan.config_files import ConfigFiles
-from minesweep.runs.plan.contests import DEFAULT_CAP
 from minesweep.runs.plan.interpolation import Scope, escaped, named_in
 from minesweep.runs.plan.parameters import COMMAND, TARGET, full_name, variants_of
 from minesweep.runs.plan.sweeps import check_size, parse, split
 from minesweep.runs.plan.yaml_files import leaves
+
+_CAPS = {"decide": "1e9", "crossing": "1e6"}  # the default `trials` beside a key that decides when to stop
 
 
 class Case(NamedTuple):
@@ -36,7 +37,8 @@ def cases_of(
 ) -> Iterator[Case]:
     given = {key: value for key, value in dict(settings).items() if value is not None}
     defaults = {key: axis.default for key, axis in kind.axes.items()}
-    defaults |= {"trials": str(DEFAULT_CAP)} if "decide" in given else {}
+    if caps := [cap for key, cap in _CAPS.items() if key in given]:
+        defaults["trials"] = caps[0]
     axes = {key: scope.swept(given.get(key, default)) for key, default in defaults.items()}
     group = next((key for key in CODE_KEYS if key in axes), "")
     chosen = scope.resolve(axes, group) if group else None

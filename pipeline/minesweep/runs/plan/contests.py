@@ -9,8 +9,6 @@ from minesweep.model.contest import MOST_CONTESTANTS, Contest
 from minesweep.model.request import Request
 from minesweep.players.naming import logic_note, playing_identity
 
-DEFAULT_CAP = 10**9  # on the trials of a contest, if `trials` is not set beside `decide`
-
 
 def with_rivals(requests: Sequence[Request]) -> list[Request]:
     """Tell each request's contest, which so far has only a margin, which points are its members."""

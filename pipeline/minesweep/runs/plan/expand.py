@@ -8,8 +8,10 @@ from operator import attrgetter
 from typing import Any
 
 from minesweep.base.errors import InputError
+from minesweep.kinds.crossings.series import first_round
 from minesweep.model.axes import ALL, SOLVER_AXES, Axis
 from minesweep.model.contest import Contest
+from minesweep.model.crossing import joined
 from minesweep.model.kind import Kind
 from minesweep.model.request import Request
 from minesweep.play.measure import Measure, find_measure
@@ -109,6 +111,9 @@ def _size(axes: Axes) -> int:
 def _requests(kind: Kind, axes: Axes) -> Iterator[Request]:
     for combination in product(*axes.values()):
         values: Mapping[str, Any] = dict(zip(axes, combination, strict=True))
+        if values.get("crossing") is not None or values.get("crossing_of"):
+            yield from first_round(kind, values)
+            continue
         precision = values.get("precision")
         if precision is not None and values["trials"] == ALL:
             raise InputError("precision has no meaning with trials=all, which is exact. Give only one.")
@@ -128,4 +133,5 @@ def _both(one: Request, other: Request) -> Request:
     floor = max(certain) if precision or contest else 0
     density = other.density if one.density is None else one.density
     trials, keep_rows = max(one.trials, other.trials), one.keep_rows or other.keep_rows
-    return Request(one.kind, one.point, trials, precision, keep_rows, floor, contest=contest, density=density)
+    crossings = joined(one.crossings, other.crossings)
+    return Request(one.kind, one.point, trials, precision, keep_rows, floor, 0, contest, density, crossings)

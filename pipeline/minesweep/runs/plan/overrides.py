@@ -17,7 +17,12 @@ from minesweep.runs.plan.interpolation import escaped
 RUN_DIR = "hydra.run.dir"
 # These decide where a run happens, and never its results.
 PLACE_KEYS = ("out", "cluster", "workers", *RESOURCE_KEYS)
-UNSETS = {"mines": ["density"], "density": ["mines"], "decide": ["trials"]}  # where those are set more weakly
+UNSETS = {  # the keys that each takes the place of, where they are set more weakly
+    "mines": ["density", "crossing", "crossing_of"],
+    "density": ["mines", "crossing", "crossing_of"],
+    "crossing": ["mines", "density", "trials"],
+    "decide": ["trials"],
+}
 DROPPED = object()  # the value of a parameter under `~`
 _OPTIONS = ("--config-dir", "-cd", "--config-name", "-cn")
 

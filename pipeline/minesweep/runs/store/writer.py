@@ -17,6 +17,7 @@ from typing import Any
 
 from minesweep.base.errors import InputError
 from minesweep.base.files import write_atomically
+from minesweep.model.crossing import joined
 from minesweep.model.point import Point
 from minesweep.model.request import Request
 from minesweep.model.tally import Totals
@@ -63,8 +64,15 @@ def _raised(request: Request, folder: Store) -> Request:
         floor = max(held, earlier.floor, earlier.goal(folder.totals[point_id]))
     else:
         floor = max(held, earlier.floor)
-    density = earlier.density if earlier and request.density is None else request.density
-    return replace(request, floor=max(floor, request.floor), density=density)
+    return _following(earlier, replace(request, floor=max(floor, request.floor)))
+
+
+def _following(earlier: Request | None, request: Request) -> Request:
+    """Keep what the tables need of a point's earlier request: its density, and the searches that chose it."""
+    if earlier is None:
+        return request
+    density = earlier.density if request.density is None else request.density
+    return replace(request, density=density, crossings=joined(earlier.crossings, request.crossings))
 
 
 def _is_superseded(earlier: Point, at_hand: Sequence[Point]) -> bool:
@@ -86,6 +94,7 @@ class Writer:
         if folder.migrated:
             self._summarized = []  # the tables of an earlier release must not pass for today's
         self._record = RunRecord("", "", "", {})  # until `begin`
+        self._requests: dict[str, Request] = {}
         settle(self.root, self.manifest)
         (self.root / STAGING).mkdir(exist_ok=True)
         aside = "It is set aside, and its trials are computed again."
@@ -116,6 +125,7 @@ class Writer:
                     continue  # its code has changed since, so no command can finish it; its rows stay
             requests[point_id] = earlier
         self._set_aside_damage()
+        self._requests = requests
         self._replace_requests(Content.of(encode_requests(requests.values())))
         self.commit()
         if record.config:
@@ -123,6 +133,14 @@ class Writer:
                 file.write(record.config.encode())
         del self.folder
         return work
+
+    def ask(self, requests: Iterable[Request]) -> None:
+        """Add requests to the run that has begun. They count from the next commit."""
+        run = self.manifest.runs.index(self._record)
+        for request in requests:
+            earlier = self._requests.get(request.point.id)
+            self._requests[request.point.id] = _following(earlier, replace(request, run=run))
+        self._replace_requests(Content.of(encode_requests(self._requests.values())))
 
     def replace_all(
         self,

@@ -1,0 +1,119 @@
+"""The searches for crossings in one run: what to ask for in each round.
+
+A round is a set of ordinary requests. The next is chosen only once all of them are stored, and is committed
+with the last of their trials. So the rounds are the same for any number of workers and any interruption.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from math import ceil
+
+from minesweep.base.wording import printable
+from minesweep.kinds.crossings.series import curve_of, series_of, values_of, with_mines
+from minesweep.model.crossing import Crossing, joined
+from minesweep.model.point import Point
+from minesweep.model.request import Request
+from minesweep.model.tally import Totals
+from minesweep.runs.store.manifest import RunRecord
+from minesweep.runs.store.writer import Writer
+
+_LEAST_GROWTH = 1.02  # of a point's trials, so that one whose measure seldom returns the name meets its cap
+
+
+@dataclass
+class _Series:
+    """The points that differ only in their mines, and the searches along them."""
+
+    model: Request  # a request of the first round, which the later ones copy
+    crossings: tuple[Crossing, ...]
+    points: dict[int, tuple[Point, Totals]] = field(default_factory=dict)  # all that are stored, by mines
+    asked: dict[int, Request] = field(default_factory=dict)
+
+    def wanted(self, crossing: Crossing) -> dict[int, int]:
+        """Give the trials that one search wants each point to have. With none, that search is over."""
+        curve = curve_of(list(self.points.values()), crossing.rate, crossing.level)
+        goals = {}
+        for mines, more in curve.wanted(crossing.precision * self.model.point.deal.board.cells).items():
+            held = self.points[mines][1].stored.stop if mines in self.points else 0
+            goals[mines] = max(held + more, ceil(held * _LEAST_GROWTH))
+        return goals
+
+    def next_round(self) -> Iterator[Request]:
+        played = ((request, self.points[mines][1]) for mines, request in self.asked.items())
+        if any(not request.is_done(totals) or request.has_given_up(totals) for request, totals in played):
+            return  # a point has failed, or its solver cannot play
+        goals = dict[int, int]()
+        for crossing in self.crossings:
+            wanted = self.wanted(crossing)
+            if all(self.points[at][1].trials < crossing.cap for at in wanted.keys() & self.points.keys()):
+                goals |= {at: max(goals.get(at, 0), min(goal, crossing.cap)) for at, goal in wanted.items()}
+        yield from (self.request(mines, goal) for mines, goal in goals.items())
+
+    def request(self, mines: int, trials: int) -> Request:
+        point = with_mines(self.model.point, mines)
+        self.points.setdefault(mines, (point, Totals()))
+        kind, keep_rows = self.model.kind, self.model.keep_rows
+        self.asked[mines] = Request(kind, point, trials, keep_rows=keep_rows, crossings=self.crossings)
+        return self.asked[mines]
+
+
+class Searches:
+    def __init__(self, asked: Sequence[Request], writer: Writer) -> None:
+        """Take up the searches that the requests begin, from where the folder has them."""
+        self._first_round, self._writer, folder = asked, writer, writer.folder
+        self._series: dict[object, _Series] = {}
+        for request in (request for request in asked if request.crossings):
+            series = self._series.setdefault(series_of(request.point), _Series(request, ()))
+            series.crossings = joined(series.crossings, request.crossings)
+            series.asked[request.point.columns["mines"]] = request
+        for point in [*folder.points.values(), *(at.point for at in asked)] if self._series else ():
+            if series := self._series.get(series_of(point)):
+                mines = point.columns["mines"]
+                series.points[mines] = point, folder.totals.get(point.id) or Totals()
+                earlier = folder.requests.get(point.id)
+                if earlier and earlier.crossings and not (earlier.precision or earlier.contest):
+                    most = max(crossing.cap for crossing in series.crossings)
+                    least = series.asked[mines].trials if mines in series.asked else 0
+                    series.request(mines, max(least, min(earlier.trials, most)))
+
+    @property
+    def asked(self) -> list[Request]:
+        """The run's requests, with those of every round so far."""
+        rounds = (request for series in self._series.values() for request in series.asked.values())
+        return list({request.point.id: request for request in (*self._first_round, *rounds)}.values())
+
+    @property
+    def points(self) -> list[Point]:
+        """One point of each series, whose code a later round may need on the workers."""
+        return [series.model.point for series in self._series.values()]
+
+    def begin(self, record: RunRecord) -> list[tuple[Request, Totals]]:
+        """Record the run, and return its work. The searches read the totals that the scheduler adds to."""
+        work = self._writer.begin(self.asked, record)
+        for request, totals in work if self._series else ():
+            if series := self._series.get(series_of(request.point)):
+                series.points[request.point.columns["mines"]] = request.point, totals
+        return work
+
+    def next_round(self) -> list[tuple[Request, Totals]]:
+        """Choose and record further work. With none, every search is over."""
+        work = [
+            (request, series.points[request.point.columns["mines"]][1])
+            for series in self._series.values()
+            for request in list(series.next_round())
+        ]
+        if work:
+            self._writer.ask(request for request, _ in work)
+        return work
+
+    @property
+    def is_capped(self) -> bool:
+        """Whether a search wants more trials. Once the run has ended, only its cap can have stopped it."""
+        return any(series.wanted(each) for series in self._series.values() for each in series.crossings)
+
+    def unknown_names(self) -> Iterator[str]:
+        """Yield a message for each rate that its measure never returned."""
+        for series in self._series.values():
+            names = dict.fromkeys(name for each in series.points.values() for name in values_of(*each))
+            for rate in {crossing.rate for crossing in series.crossings} - names.keys():
+                yield printable(f"crossing_of={rate}: the measure returns {', '.join(names) or 'no names'}.")
