@@ -67,7 +67,8 @@ def rename_points(writer: Writer, asked: Sequence[Request]) -> Sequence[Request]
     requests = moved(list(folder.requests.values()), new)
     writer.replace_all(writer.manifest.runs, requests, _renamed_packs(writer, folder, new), folder.credits)
     writer.folder = Store(writer.root)
-    return moved(asked, new)
+    planned = (at.point for at in asked if at.point.id in new)  # unlike stored points, they have their code
+    return moved(asked, {at.id: with_version(at, _version(new[at.id])) for at in planned})
 
 
 def with_version(point: Point, version: str, fixed: Iterable[FixedFile] = ()) -> Point:
@@ -101,10 +102,13 @@ def _files_read(root: Path, point: Point) -> dict[str, str]:
     return {name: at for name, at in sorted(read_opened(list_of(root, point.columns)).items()) if at}
 
 
+def _version(point: Point) -> str:
+    return str(point.columns.get("measure_version") or point.columns["solver_version"])
+
+
 def _extended(point: Point, digests: Iterable[str]) -> str:
     """Hash files into a point's version, keeping any `~2` that `recheck` has put at its end."""
-    version = point.columns.get("measure_version") or point.columns["solver_version"]
-    hashed, mark, number = version.partition("~")
+    hashed, mark, number = _version(point).partition("~")
     return f"{version_of(hashed, *digests)}{mark}{number}"
 
 
