@@ -359,7 +359,7 @@ def test_a_matrix_that_numpy_wrapped_or_saved():
         (np.zeros((2, 2, 2)), {}, "two dimensions"),
         ("game.mine", {}, "pathlib.Path"),
         (Path("no-such-file.mine"), {}, "cannot read no-such-file.mine"),
-        (b"\x89PNG\r\n", {}, "a picture"),
+        (b"\x89PNG\r\n", {}, "the picture is damaged"),
         (bytes([3, 2, 0, 2, 2, 0]), {}, "its 2 mines would take 8 bytes, not 6"),
         (bytes([3, 2, 0, 1, 3, 0]), {}, "byte 4 puts a mine on r0c3, off a 3x2 board"),
         (bytes([3, 2, 0, 1, 2, 0]), {"mines": None}, "is a layout.*--click"),

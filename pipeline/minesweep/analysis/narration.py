@@ -79,7 +79,8 @@ def narrate_steps(analysis: Answer, cell: Cell, width: int | None = None) -> Tex
 
 
 def _opening_section(analysis: Answer, width: int | None) -> list[Text]:
-    return [Text(title(analysis), "bold"), *_wrapped(analysis.notes, width, "dim")]
+    notes = [line for note in analysis.notes for line in note.split("\n")]
+    return [Text(title(analysis), "bold"), *_wrapped(notes, width, "dim")]
 
 
 def masks(analysis: Answer) -> dict[str, Any]:

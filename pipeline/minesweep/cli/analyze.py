@@ -5,6 +5,7 @@ guess. The format is recognised from the content. Cells are named r3c5: row 3, c
 
 examples:
   minesweep analyze position.mine
+  minesweep analyze shot.png --mines 99
   minesweep analyze position.mine --move r3c5
   minesweep analyze position.mine --explain r2c4
   minesweep analyze stuck.txt --mines 99 --spoiler-free
@@ -29,7 +30,7 @@ _FORMATS = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="the board, or - for standard input")
+    add("file", metavar="FILE", help="the board, as text or a screenshot, or - for standard input")
     add("--mines", type=_total, metavar="N", help="the total of mines, flagged ones included; odds need it")
     add(
         "--move", action="append", metavar="CELL", help="also value this click, such as r3c5; may be repeated"
@@ -105,13 +106,13 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _source(file: str) -> bytes | Path:
-    from minesweep.boards.reading.files import MAX_BYTES
+    from minesweep.boards.reading.files import read_stream
 
     if file != "-":
         return Path(file)
     if sys.stdin.isatty():
         print("Paste the board, then press Ctrl-D on an empty line.", file=sys.stderr)
-    return sys.stdin.buffer.read(MAX_BYTES + 1)
+    return read_stream(sys.stdin.buffer)
 
 
 def _check_options(args: argparse.Namespace) -> None:

@@ -14,7 +14,7 @@ MAX_PICTURE_BYTES = 25_000_000
 _PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|RIFF....WEBP|GIF8[79]a|BM....\0{4}.{4}.\0{3}", re.S)
 _CONTROL = re.compile(r"[\x00-\x08]")
 _OTHER_FILES = {
-    (b"\x89PNG", b"\xff\xd8\xff", b"GIF8"): "a picture. Type the board as text, one row a line",
+    (b"II*\0", b"MM\0*"): "a TIFF picture. Save it as PNG",
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "a workbook or an archive. Save the board as CSV or plain text",
     (b"\x93NUMPY",): "a NumPy file. Pass np.load(FILE) to minesweep.analyze, or save it with np.savetxt",
     (b"RawVF_",): "a replay as text (.rawvf). Pass the game's own replay file to `minesweep review`",
@@ -44,6 +44,8 @@ def is_picture(data: bytes | bytearray) -> bool:
 
 
 def text_of(data: str | bytes | bytearray) -> str:
+    if not isinstance(data, str):
+        _refuse_other_files(data)
     if len(data) > MAX_BYTES:
         raise InputError("the input is past the limit of 1 MB. Give a file that holds one board.")
     text = data if isinstance(data, str) else _decoded(bytes(data))
@@ -53,10 +55,15 @@ def text_of(data: str | bytes | bytearray) -> str:
     return text
 
 
-def _decoded(data: bytes) -> str:
+def _refuse_other_files(data: bytes | bytearray) -> None:
+    if data[4:12] in (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftypavif"):
+        raise InputError("the input is a HEIC or AVIF picture. Save it as PNG or JPEG.")
     for starts, description in _OTHER_FILES.items():
         if data.startswith(starts):
             raise InputError(f"the input is {description}.")
+
+
+def _decoded(data: bytes) -> str:
     try:
         return decode(data)
     except ValueError as error:

@@ -15,7 +15,7 @@ from minesweep.boards.reading.grid import Grid
 from minesweep.boards.reading.named import exercises, listings, packed, records
 from minesweep.boards.reading.symbols import tidy
 
-_FILE_NAME = re.compile(r"[^\n]{1,255}\.(mine|mbf|board|txt|csv|tsv|json|md)", re.I)
+_FILE_NAME = re.compile(r"[^\n]{1,255}\.(mine|mbf|board|txt|csv|tsv|json|md|png|jpe?g|webp|gif|bmp)", re.I)
 _FENCE_OR_COMMENT = re.compile(r"^ *(```[a-z]* *|// (?!.*(?i:mine|bomb)).*)$", re.M)
 
 
@@ -72,6 +72,12 @@ def _grid(source: object, format: str | None, labels: bool | None, wants_layout:
         return records.value_grid(source, wants_layout)
     if not isinstance(source, str) and format in (None, "mbf") and not packed.mbf_fault(bytes(source)):
         return packed.mbf_grid(bytes(source))
+    if not isinstance(source, str) and files.is_picture(source):
+        if wants_layout:
+            raise InputError("a picture is read as a position, never as a layout. Give it without --click.")
+        from minesweep.boards.reading.screenshot.grids import screenshot_grid  # loads Pillow and SciPy
+
+        return screenshot_grid(bytes(source))
     text = tidy(files.text_of(source))
     bare = _FENCE_OR_COMMENT.sub("", text)
     tried = {name: each for name, each in FORMATS.items() if wants_layout or not each.layouts_only}

@@ -1,0 +1,87 @@
+"""Read the one board in a picture, or say why that cannot be done."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from minesweep.base.errors import InputError
+from minesweep.boards.names import usual_mines
+from minesweep.boards.reading.grid import Mask, check_sides
+from minesweep.boards.reading.screenshot.cells import weigh_cells
+from minesweep.boards.reading.screenshot.locating import Box, Lattice, find_lattices
+from minesweep.boards.reading.screenshot.networks import SYMBOLS
+from minesweep.boards.reading.screenshot.pictures import open_picture
+from minesweep.boards.reading.screenshot.settling import settle
+from minesweep_engine.game.rules import Cell
+
+_FEWEST_CELLS = 16
+_EDGES = {"left": np.s_[:, 0], "top": np.s_[0], "right": np.s_[:, -1], "bottom": np.s_[-1]}
+
+
+@dataclass(frozen=True)
+class Screenshot:
+    """The board that a picture shows, and where it lies."""
+
+    rows: tuple[str, ...]  # 0 to 8, F for a flag, and H for any other hidden cell or a shown mine
+    box: Box  # in pixels of the upright picture
+    size: tuple[int, int]  # that picture's width and height
+    doubtful: tuple[Cell, ...]  # `rows` has only the likeliest symbol for these
+    notes: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.rows)
+
+    @property
+    def usual_mines(self) -> int | None:
+        return usual_mines(len(self.rows), len(self.rows[0]))
+
+
+class _Found(NamedTuple):
+    lattice: Lattice
+    rows: tuple[str, ...]
+    doubtful: Mask
+    broken: Mask
+
+
+def read_screenshot(data: bytes) -> Screenshot:
+    """Read the board in a PNG, JPEG, WebP, GIF or BMP. Doubtful cells are listed, and raise no error."""
+    picture = open_picture(data)
+    found = [_read(picture, lattice) for lattice in find_lattices(picture)]
+    lattice, rows, doubtful, broken = _only_board(found)
+    # A board that is cut between two cells looks whole, but its last clues may lack their mines.
+    if cut := lattice.cut_sides or [side for side in lattice.bare_sides if broken[_EDGES[side]].any()]:
+        raise InputError(
+            f"the board runs off the {cut[0]} edge of the picture. Take one that shows all of it."
+        )
+    notes = []
+    if lattice.bare_sides:
+        notes.append("The board reaches the picture's edge, and was taken to end there.")
+    if any("*" in row for row in rows):
+        notes.append("The mines that the picture shows count as hidden cells.")
+    cells = tuple((row, col) for row, col in np.argwhere(doubtful).tolist())
+    return Screenshot(
+        tuple(row.replace("*", "H") for row in rows), lattice.box, picture.size, cells, tuple(notes)
+    )
+
+
+def _read(picture: Image.Image, lattice: Lattice) -> _Found:
+    check_sides(*lattice.inside.shape)
+    symbols, doubtful, broken = settle(weigh_cells(picture, lattice))
+    return _Found(lattice, tuple("".join(SYMBOLS[at] for at in row) for row in symbols), doubtful, broken)
+
+
+def _only_board(found: list[_Found]) -> _Found:
+    boards = [each for each in found if each.doubtful.mean() < 0.5 and each.doubtful.size >= _FEWEST_CELLS]
+    if not boards:
+        raise InputError(
+            "found no board in the picture. Give a screenshot that shows the whole board, with square cells "
+            "at least 12 pixels wide."
+        )
+    # A keyboard or a calendar is a grid too, so a second one counts only if it reads well as a board.
+    if rivals := [each for each in boards[1:] if each.doubtful.mean() < 0.1]:
+        sizes = " and ".join(f"{len(each.rows[0])}x{len(each.rows)}" for each in (boards[0], rivals[0]))
+        raise InputError(f"the picture holds two boards, of {sizes} cells. Crop it to one.")
+    return boards[0]
