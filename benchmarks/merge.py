@@ -1,6 +1,6 @@
 """Memory and time of `minesweep merge`, on two runs of 10 million real games each.
 
-    python benchmarks/merge.py [--games 1e7]
+    python benchmarks/merge.py [--games 1e7] [--python OTHER/.venv/bin/python]
 
 Each run has two points, and they share one. So half of each run is compared with the other, and half is only
 copied. The same is done with a quarter of the games and with hardly any, to show how the time grows. Last,
@@ -19,9 +19,9 @@ SEEDS = {"a": "0,1", "b": "1,2"}
 LOAD = "minesweep.load('dataset', 'game_results', columns=['trial', 'won'], filters=[('seed', '==', 1)])"
 
 
-def measure(folder, *arguments):
-    """Peak megabytes and CPU-seconds of a Python process."""
-    child = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
+def measure(python, folder, *arguments):
+    """Run a Python process, and return its peak megabytes and its CPU-seconds."""
+    child = subprocess.Popen([python, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"{' '.join(arguments)} failed")
@@ -31,12 +31,14 @@ def measure(folder, *arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--games", type=float, default=1e7, help="in each run")
-    games = int(parser.parse_args().games)
+    parser.add_argument("--python", default=sys.executable, help="that of another version, to compare")
+    args = parser.parse_args()
+    games = int(args.games)
     costs = {}
     with TemporaryDirectory() as folder:
 
         def minesweep(*arguments):
-            return measure(folder, "-m", "minesweep", *arguments)
+            return measure(args.python, folder, "-m", "minesweep", *arguments)
 
         for size in (100, games // 4, games):
             for out, seeds in SEEDS.items():
@@ -46,7 +48,7 @@ def main():
         (_, fixed), (_, quarter), (_, whole) = costs.values()
         costs["publish one run"] = minesweep("publish", "a", "--to", "dataset")
         costs["merge that with the other"] = minesweep("merge", "dataset", "b", "--to", "from-dataset")
-        costs["load two columns of one point"] = measure(folder, "-c", f"import minesweep; {LOAD}")
+        costs["load two columns of one point"] = measure(args.python, folder, "-c", f"import minesweep; {LOAD}")
     for what, (megabytes, seconds) in costs.items():
         print(f"{what:32}{megabytes:6.0f} MB{seconds:7.1f} CPU-seconds")
     growth = (whole - fixed) / (quarter - fixed) / 4

@@ -15,9 +15,10 @@ import pyarrow.parquet as pq
 from minesweep.base.errors import InputError, unknown
 from minesweep.boards.identity import SPLITS
 from minesweep.dataset import contents
+from minesweep.dataset.frames import as_frame
 from minesweep.dataset.sources import open_store
 from minesweep.kinds import KIND_OF, TABLES
-from minesweep.model.table import conform
+from minesweep.model.table import TEXT, conform
 from minesweep.runs.store import Store
 from minesweep.runs.store.live import read_steadily
 
@@ -39,19 +40,29 @@ def load(
     `revision` is a tag, branch or commit on the hub. Nothing that the data names is imported or run.
 
     `columns` and `filters` are those of `pd.read_parquet`, such as `filters=[("solver", "==", "best")]`. They
-    apply as the table is read, so only what they select has to fit in memory.
+    apply as the table is read, so only what they select has to fit in memory. In a table of trials, the text
+    that names the point, and `error`, are categories.
 
     Raises `InputError` for an unknown source, table, column or revision, and `MinesweepError` for a damaged
     file or a hub that cannot be reached. An unfinished run gives what it has so far, with a warning.
     """
 
-    def read(store: Store) -> pa.Table:
+    def read(store: Store) -> dict[str, pa.ChunkedArray]:
         if not store.seal and not all(run.finished for run in store.runs) and store.unfinished:
             warnings.warn(store.unfinished, stacklevel=4)
-        return pa.concat_tables(_pieces(store, table, columns, filters))
+        rows = pa.concat_tables(_pieces(store, table, columns, filters))
+        return dict(zip(rows.column_names, rows.columns, strict=True))
 
-    frame: pd.DataFrame = read_steadily(lambda: open_store(source, revision), read).to_pandas()
-    return frame
+    return as_frame(read_steadily(lambda: open_store(source, revision), read))
+
+
+def _with_categories(table: str, schema: pa.Schema) -> pa.Schema:
+    """Make dictionaries of the text that repeats in a per-trial table: the point's, and the errors."""
+    repeating = {"error", *(at.name for at in KIND_OF[table].point_columns)} if table in KIND_OF else ()
+    return pa.schema(
+        at.with_type(pa.dictionary(pa.int32(), TEXT)) if at.name in repeating and at.type == TEXT else at
+        for at in schema
+    )
 
 
 class _Selection:
@@ -61,7 +72,8 @@ class _Selection:
         self, table: str, stored: pa.Schema, columns: Sequence[str] | None, filters: Filters | None
     ) -> None:
         # What an earlier release did not store is null, and what a later one added is kept.
-        self.schema = pa.unify_schemas([TABLES[table].schema, stored]) if table in TABLES else stored
+        known = pa.unify_schemas([TABLES[table].schema, stored]) if table in TABLES else stored
+        self.schema = _with_categories(table, known)
         self.columns = (
             self.schema.names if columns is None else [columns] if isinstance(columns, str) else list(columns)
         )
@@ -96,7 +108,7 @@ def _pieces(
     elif table in store.row_tables:
         selection = _Selection(table, TABLES[table].schema, columns, filters)
         pieces = [
-            (SPLITS.index(split), selection.of(rows)) for split, rows in contents.trial_rows(store, table)
+            (SPLITS.index(split), selection.of(rows)) for split, rows in contents.trial_rows(store, table, schema=selection.schema)
         ]
         yield from (selection.none, *(rows for _, rows in sorted(pieces, key=lambda piece: piece[0])))
     elif (committed := store.committed_summary) and table in committed.keys() - store.outdated:
@@ -115,11 +127,13 @@ def _from_files(
     stored = pq.read_schema(files[0])
     selection = _Selection(table, stored, columns, filters)
     yield selection.none
+    categories = [at.name for at in selection.schema if pa.types.is_dictionary(at.type)]
+    dataset = ds.dataset(files, selection.schema, ds.ParquetFileFormat(dictionary_columns=categories))
     if table in KIND_OF and not set(KIND_OF[table].derived_columns) <= set(stored.names):
-        for batch in ds.dataset(files, selection.schema, "parquet").to_batches(use_threads=False):
+        for batch in dataset.to_batches(use_threads=False):
             yield selection.of(contents.completed(table, pa.table(batch)))
         return
-    for file in ds.dataset(files, selection.schema, "parquet").get_fragments():
+    for file in dataset.get_fragments():
         # By row group, or Arrow reads far ahead. Their statistics spare those that hold nothing wanted.
         for group in file.split_by_row_group(selection.filter, selection.schema):
             yield group.to_table(selection.schema, selection.columns, selection.filter)

@@ -15,6 +15,7 @@ from minesweep.model.tally import Shard
 
 Source: TypeAlias = Path | pa.Buffer
 _Key = tuple[str, int]  # a point id and a trial
+_BATCH_VALUES = 1 << 19  # read at once: some 18,000 games, or a few hundred positions with their grids
 
 
 class Rows:
@@ -84,11 +85,13 @@ def open_parquet(source: Source) -> pq.ParquetFile:
 
 
 def _batches(files: Iterable[Source], schema: pa.Schema, point_id: str | None) -> Iterator[pa.RecordBatch]:
-    size = 1024 if any(map(pa.types.is_list, schema.types)) else 8192  # a row with a list may be kilobytes
     for source in files:
         with open_parquet(source) as file:
             key = id_column(file.schema.names)
             for group in range(file.num_row_groups):  # one at a time, or Arrow reads ahead through them all
-                ids = file.metadata.row_group(group).column(file.schema.names.index(key)).statistics
+                stored = file.metadata.row_group(group)
+                ids = stored.column(file.schema.names.index(key)).statistics
                 if not (point_id and ids and ids.has_min_max) or ids.min <= point_id <= ids.max:
+                    values = sum(stored.column(at).num_values for at in range(stored.num_columns))
+                    size = max(_BATCH_VALUES * stored.num_rows // max(values, 1), 1)
                     yield from file.iter_batches(size, [group], [key, *schema.names], use_threads=False)
