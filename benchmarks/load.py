@@ -27,7 +27,9 @@ def main():
             measure(python, folder, "-m", "minesweep", "publish", "run", "--to", "dataset")
             _, importing = measure(python, folder, "-c", IMPORT)
             for source in ("run", "dataset"):
-                megabytes, seconds = measure(python, folder, "-c", f"{IMPORT}; load({source!r}, 'game_results')")
+                megabytes, seconds = measure(
+                    python, folder, "-c", f"{IMPORT}; load({source!r}, 'game_results')"
+                )
                 print(f"{python}  {source:8}{megabytes:6.0f} MB{seconds - importing:7.1f} CPU-seconds")
 
 

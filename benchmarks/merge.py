@@ -48,7 +48,9 @@ def main():
         (_, fixed), (_, quarter), (_, whole) = costs.values()
         costs["publish one run"] = minesweep("publish", "a", "--to", "dataset")
         costs["merge that with the other"] = minesweep("merge", "dataset", "b", "--to", "from-dataset")
-        costs["load two columns of one point"] = measure(args.python, folder, "-c", f"import minesweep; {LOAD}")
+        costs["load two columns of one point"] = measure(
+            args.python, folder, "-c", f"import minesweep; {LOAD}"
+        )
     for what, (megabytes, seconds) in costs.items():
         print(f"{what:32}{megabytes:6.0f} MB{seconds:7.1f} CPU-seconds")
     growth = (whole - fixed) / (quarter - fixed) / 4

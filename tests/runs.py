@@ -34,6 +34,11 @@ def summary(out, name):
     return pd.read_parquet(Path(out) / "summary" / f"{name}.parquet")
 
 
+def as_text(frame):
+    """Turn the categories that `load` gives into the text that pandas reads."""
+    return frame.astype(dict.fromkeys(frame.select_dtypes("category"), "str"))
+
+
 def game_rows(out):
     return pd.read_parquet(Path(out) / "trials" / "games").sort_values(
         ["point_id", "trial"], ignore_index=True

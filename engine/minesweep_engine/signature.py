@@ -41,6 +41,7 @@ from minesweep_engine.play.playout import take_over
 from minesweep_engine.play.referee import needs_guess
 from minesweep_engine.play.rollouts import Situation, compare_moves
 from minesweep_engine.play.safest_games import play_safest
+from minesweep_engine.play.second_chances import SecondChances, follow_clicks
 from minesweep_engine.runtime.jit import is_cached
 from minesweep_engine.solvers.appraisal import appraise
 from minesweep_engine.solvers.book import read_book
@@ -174,6 +175,14 @@ def _rollouts() -> Iterator[ArrayLike]:
         situation = Situation(batch.views[0], _EXPERT.board.mines)
         cost, *_ = compare_moves(situation, [(15, 29)], (15, 0), Solver("safest"), rollouts=4, seed=1)
         yield round(1e9 * cost.value)
+
+
+@_part("second_chances", "f5cf0cd3da48ca60", follow_clicks)
+def _second_chances() -> Iterator[ArrayLike]:
+    workspace = SecondChances(_EXPERT.board, _EXPERT.click, seed=1)
+    for mines in layouts(_EXPERT, 0, 10):
+        chances = workspace.of_game(mines, np.flatnonzero(~mines)[::-7].tolist())
+        yield from (chances.numbers, np.round(1e9 * chances.risks), np.round(1e4 * chances.prospects))
 
 
 @_part("history", "60ef334cdf23c26f", retrace_clicks)

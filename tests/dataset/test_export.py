@@ -11,6 +11,7 @@ from minesweep.dataset import contents, seal
 from minesweep.present import markdown
 from minesweep.runs.store import Store, lock
 from minesweep.runs.store.index import FORMAT
+from runs import as_text
 
 
 def files_of(folder):
@@ -60,7 +61,11 @@ def test_load_gives_the_stored_rows(benchmark):
     stored = pd.read_parquet(benchmark / "trials" / "games").sort_values(
         ["point_id", "trial"], ignore_index=True
     )
-    assert_frame_equal(minesweep.load(benchmark, "game_results"), stored)
+    loaded = minesweep.load(benchmark, "game_results")
+    assert_frame_equal(as_text(loaded), stored)
+    assert loaded["solver"].cat.categories.tolist() == ["best", "fast", "safest"]
+    assert len(loaded.select_dtypes("category").columns) == 10
+    loaded.loc[0, ["trial", "rows", "luck"]] = 7  # which fails on memory that Arrow has only lent
     assert_frame_equal(
         minesweep.load(benchmark, "games"), pd.read_parquet(benchmark / "summary/games.parquet")
     )

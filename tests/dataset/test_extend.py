@@ -12,7 +12,7 @@ from pandas.testing import assert_frame_equal
 
 import minesweep
 from minesweep.dataset import card, seal, split_writer
-from runs import contents
+from runs import as_text, contents
 from stand_in_hub import REPO, Fault, Repository
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
@@ -147,13 +147,13 @@ def test_a_long_split_becomes_a_folder_that_reads_by_the_same_path(hub, succeeds
             succeeds("publish", run, *target)
     assert len(list(Path("dataset", path).iterdir())) == 5
     for source in ("dataset", ADDRESS):
-        assert_frame_equal(pd.read_parquet(f"{source}/{path}"), rows)
+        assert_frame_equal(pd.read_parquet(f"{source}/{path}"), as_text(rows))
         assert_frame_equal(minesweep.load(source, "game_results"), rows)
     succeeds("verify", ADDRESS)
     succeeds("replay", ADDRESS, "seed=2", "--trial", 59)
     succeeds("publish", ADDRESS, "--to", "dataset")
     assert json.loads(Path("dataset/minesweep.json").read_text())["checksums"].keys() > {path}
-    assert_frame_equal(pd.read_parquet(f"dataset/{path}"), rows)
+    assert_frame_equal(pd.read_parquet(f"dataset/{path}"), as_text(rows))
 
 
 def test_load_selects_columns_and_rows(succeeds):
@@ -165,6 +165,9 @@ def test_load_selects_columns_and_rows(succeeds):
             expected = whole.loc[whole["logic"] == "exact", columns].reset_index(drop=True)
             for filters in ([("logic", "==", "exact")], pc.field("logic") == "exact"):
                 assert_frame_equal(minesweep.load(source, table, columns=columns, filters=filters), expected)
+        for filters in ([("logic", "<", "f")], [("logic", "in", ["exact"])], [("logic", "!=", "single")]):
+            logics = minesweep.load(source, "game_results", filters=filters)["logic"]
+            assert logics.cat.categories.tolist() == ["exact"]
         none = minesweep.load(source, "game_results", columns=["won"], filters=[("luck", ">", 5)])
         assert (list(none), len(none)) == (["won"], 0)
         with pytest.raises(minesweep.InputError, match="Did you mean won"):

@@ -16,6 +16,7 @@ from pandas.testing import assert_frame_equal
 import minesweep
 from minesweep.kinds import KINDS, TABLES
 from minesweep.model.table import INT, Column
+from runs import as_text
 from stand_in_hub import Fault
 
 REPO = "lab/mines"
@@ -39,12 +40,10 @@ def read_back(hub, tmp_path):
         for config, got in read.items():
             expected = minesweep.load(run, config)
             assert len(expected)
-            for frame in (
-                got["datasets"],
-                got["pandas"],
-                minesweep.load(ADDRESS if source == REPO else source, config),
-            ):
-                assert_frame_equal(frame, expected, check_exact=True)
+            published = minesweep.load(ADDRESS if source == REPO else source, config)
+            assert_frame_equal(published, expected, check_exact=True)
+            for frame in (got["datasets"], got["pandas"]):
+                assert_frame_equal(frame, as_text(expected), check_exact=True)
         return read
 
     return check

@@ -29,7 +29,9 @@ def trial_rows(
         if point.id != last_id or length > len(repeated["point_id"]):  # a point's pieces share these columns
             named = store.points[point.id].row  # a top-up knows the parameters that a dataset withheld
             last_id = point.id
-            repeated = {at.name: _repeated(named[at.name], at.type, length) for at in schema if at.name in named}
+            repeated = {
+                at.name: _repeated(named[at.name], at.type, length) for at in schema if at.name in named
+            }
         for start in range(0, len(rows), most_rows):
             piece = rows.slice(start, most_rows)
             columns = [repeated[at][: len(piece)] if at in repeated else piece[at] for at in schema.names]

@@ -28,7 +28,9 @@ def _as_series(column: pa.ChunkedArray) -> pd.Series:
 def _as_categories(column: pa.ChunkedArray) -> pd.Categorical:
     """Make a category of each value that occurs, in sorted order, however the chunks have coded them."""
     used = (
-        chunk.dictionary if len(chunk.dictionary) == 1 and not chunk.null_count else pc.unique(chunk).dictionary_decode()
+        chunk.dictionary
+        if len(chunk.dictionary) == 1 and not chunk.null_count
+        else pc.unique(chunk).dictionary_decode()
         for chunk in column.chunks
         if chunk.null_count < len(chunk)
     )

@@ -108,7 +108,8 @@ def _pieces(
     elif table in store.row_tables:
         selection = _Selection(table, TABLES[table].schema, columns, filters)
         pieces = [
-            (SPLITS.index(split), selection.of(rows)) for split, rows in contents.trial_rows(store, table, schema=selection.schema)
+            (SPLITS.index(split), selection.of(rows))
+            for split, rows in contents.trial_rows(store, table, schema=selection.schema)
         ]
         yield from (selection.none, *(rows for _, rows in sorted(pieces, key=lambda piece: piece[0])))
     elif (committed := store.committed_summary) and table in committed.keys() - store.outdated:

@@ -6,6 +6,7 @@ from random import Random
 
 import pyarrow as pa
 
+from minesweep.base.compiling import compile_engine
 from minesweep.dataset.verify.peeking import MOST_EVIDENCE, PeekingTest
 from minesweep.kinds.games.clicks import Remade, make_clicks
 from minesweep.model.findings import Findings
@@ -26,6 +27,7 @@ def check_clicks(pieces: Iterable[tuple[Point, pa.Table]], random: Random, findi
                 rows = rows.filter(rows["clicks"].is_valid())
             for start in range(0, len(rows), _STEP):
                 if test is None:
+                    compile_engine(["second_chances"])
                     test = PeekingTest(point.deal, random.getrandbits(63))
                 again = _made_again(point, rows.slice(start, _STEP), findings)
                 test.add([(game.layout, game.clicks) for game in again.games])
