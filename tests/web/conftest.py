@@ -12,21 +12,25 @@ import numpy as np
 open("ran", "w")
 
 class Hasty:
-    def __init__(self, label): pass
+    def __init__(self, label, password): pass
     def choose(self, position):
         if position.view[0, 0] == 2:
-            raise ValueError("<img src=x onerror=alert(1)>")
+            raise ValueError("hunter2 was refused")
         return np.argwhere(position.probabilities() < 1)[0]
 """
 
 
 @pytest.fixture(scope="session")
 def desk(tmp_path_factory):
-    """Holds a reviewed run, of a solver whose parameter and error are markup."""
+    """A folder with a reviewed run, of a solver whose label is markup and whose error quotes a secret."""
     folder = tmp_path_factory.mktemp("desk")
     with chdir(folder), patch("minesweep.runs.runner._write_report"):
         Path("mine.py").write_text(SOLVER)
-        solvers = ("solver=safest,mine:Hasty", "solver.mine:Hasty.label='<b>bold</b>','plain'")
+        solvers = (
+            "solver=safest,mine:Hasty",
+            "solver.mine:Hasty.label='<b>bold</b>','plain'",
+            "solver.mine:Hasty.password=hunter2",
+        )
         assert (
             main(["run", "experiment=games", "board=6x5/7", *solvers, "trials=120", "workers=0", "out=run"])
             == 0
@@ -41,5 +45,5 @@ def desk(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def server(desk):
-    with served("run", cwd=desk) as process:
+    with served("run", "--share", "label", cwd=desk) as process:
         yield process

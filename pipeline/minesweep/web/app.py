@@ -1,4 +1,4 @@
-"""The routes. Every request of the API is a POST with a JSON body."""
+"""The server's routes. Every request of the API is a POST with a JSON body."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -15,20 +15,20 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from minesweep.base.errors import InputError, MinesweepError
+from minesweep.base.errors import DamageError, InputError, MinesweepError
 from minesweep.boards.errors import BoardError
-from minesweep.web import positions, reviews, sources
+from minesweep.web import games, importing, overview, positions, reviews, sources, stored_games
 from minesweep.web.bodies import Body, refusal
-from minesweep.web.games import Clicks, NewGame, OpenGames
 from minesweep.web.guards import error_response, guarded
+from minesweep.web.stored_games import TrialBody
 from minesweep.web.workers import Workers
 
 Handler = Callable[[Any], Awaitable[object]]
 
 
-def create_app(source: str | None) -> ASGIApp:
+def create_app(source: sources.Source | None, token: str | None) -> ASGIApp:
     workers = Workers()
-    games, of_source = OpenGames(workers), partial(workers.call, sources.ask, source)
+    of_source = partial(workers.call, sources.ask, source)
 
     async def status(_: Body) -> dict[str, bool]:
         return {"ready": workers.ready.is_set(), "has_source": source is not None}
@@ -43,20 +43,22 @@ def create_app(source: str | None) -> ASGIApp:
         _route("status", Body, status),
         _route("analyze", positions.BoardText, partial(workers.call, positions.analyze)),
         _route("explain", positions.PositionBody, partial(workers.call, positions.explain)),
-        _route("picture", positions.PositionBody, partial(workers.call, positions.picture)),
-        _route("read", positions.BoardFile, partial(workers.call, positions.read)),
-        _route("game/begin", NewGame, games.begin),
-        _route("game/click", Clicks, games.click),
+        _route("picture", positions.PictureBody, partial(workers.call, positions.picture)),
+        _route("read", importing.BoardFile, partial(workers.call, importing.read)),
+        _route("game/open", games.Clicks, partial(workers.call, games.open_cells)),
+        _route("review/file", reviews.ReplayFile, partial(workers.call, reviews.read_file)),
         _route("review/moves", reviews.PlayedBody, partial(workers.call, reviews.moves)),
         _route("review/start", reviews.PlayedBody, partial(workers.call, reviews.start_chance)),
         _route("review/price", reviews.OneGuess, partial(workers.call, reviews.priced)),
-        _route("source/overview", Body, partial(of_source, sources.overview)),
-        _route("source/lost", sources.TrialBody, partial(of_source, sources.lost_games)),
-        _route("source/costliest", sources.TrialBody, partial(of_source, sources.costliest_guesses)),
-        _route("source/game", sources.TrialBody, partial(of_source, sources.stored_game)),
+        _route("source/runs", Body, partial(workers.call, sources.list_runs, source)),
+        _route("source/overview", overview.OverviewBody, partial(of_source, overview.overview)),
+        _route("source/figures", sources.RunBody, partial(of_source, overview.figures)),
+        _route("source/lost", TrialBody, partial(of_source, stored_games.lost_games)),
+        _route("source/reviews", TrialBody, partial(of_source, stored_games.stored_reviews)),
+        _route("source/game", TrialBody, partial(of_source, stored_games.stored_game)),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True, follow_symlink=True)),
     ]
-    return guarded(Starlette(routes=routes, lifespan=lifespan, exception_handlers={500: _on_fault}))
+    return guarded(Starlette(routes=routes, lifespan=lifespan, exception_handlers={500: _on_fault}), token)
 
 
 def _route(name: str, body: type[Body], handler: Handler) -> Route:
@@ -67,6 +69,8 @@ def _route(name: str, body: type[Body], handler: Handler) -> Route:
             return error_response(400, str(refusal(error)))
         except InputError as error:
             return error_response(400, str(error), error.cells if isinstance(error, BoardError) else [])
+        except DamageError as error:
+            return error_response(409, str(error))
         except MinesweepError as error:
             return error_response(500, str(error))
         except ClientDisconnect:

@@ -2,10 +2,12 @@
 
 from typing import Annotated
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from minesweep.base.errors import InputError
-from minesweep_engine.game.rules import MAX_SIDE
+from minesweep_engine.game.rules import HIDDEN, MAX_SIDE
 
 
 class Body(BaseModel):
@@ -27,6 +29,11 @@ ViewRows = Annotated[
 LayoutRows = Annotated[
     list[Annotated[str, _SIDE, Field(pattern="^[.*]+$")]], _SIDE, AfterValidator(_rectangular)
 ]
+
+
+def view_of(rows: list[str]) -> NDArray[np.int8]:
+    """Read the pages' notation, in which a digit is an open cell, H a hidden one and F a flag."""
+    return np.array([[int(cell) if cell.isdigit() else HIDDEN for cell in row] for row in rows], np.int8)
 
 
 def refusal(error: ValidationError) -> InputError:

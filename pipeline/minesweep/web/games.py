@@ -1,100 +1,79 @@
-"""Games in play. They stay on the server, since the page must not see the mines before the end."""
+"""The requests of the Play screen.
+
+The server keeps no game, so a restart loses none. The page holds the view and a seed, and each request deals
+the mines again from that seed. The page gets the mines only when the game is over.
+"""
 
 import secrets
-import time
-from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import lru_cache
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from minesweep.base.errors import InputError
 from minesweep.boards.names import click_cell, parse_board
-from minesweep.boards.text import view_rows
-from minesweep.play.game import Game, dealt_game, record_of
-from minesweep.web.bodies import Body
-from minesweep.web.reviews import as_played
-from minesweep.web.workers import Workers
-from minesweep_engine.game.rules import HIDDEN, Cell, Convention, Deal, Logic
+from minesweep.boards.text import layout_rows, view_rows
+from minesweep.play.game import Game, dealt_game
+from minesweep.web.bodies import Body, ViewRows, view_of
+from minesweep_engine.game.rules import HIDDEN, Cell, Convention, Deal, Logic, most_mines
 
-_MOST_GAMES = 100
 # In the engine's steps: a fraction of a second for a uniform board, and then some seconds for a repaired one.
 _UNIFORM_STEPS, _REPAIR_STEPS = 10**8, 3 * 10**9
+_SEED_DIGITS = 15  # hexadecimal, as text, because JavaScript would round so large a number
 
 
-class NewGame(Body):
+class DealBody(Body):
     board: str
-    cell: Cell
+    click: Cell
     convention: Convention = Convention.OPENING
     no_guess: bool = False
+    seed: Annotated[str, Field(pattern=f"^[0-9a-f]{{{_SEED_DIGITS}}}$")] | None = None  # None for a new game
 
 
 class Clicks(Body):
-    id: str
-    cells: list[Cell]  # several for a chord, and none to ask how the game stands
+    deal: DealBody
+    rows: ViewRows
+    cells: list[Cell] = Field(max_length=8)  # several for a chord
 
 
-@dataclass
-class _Sitting:
-    game: Game
-    began: float = field(default_factory=time.monotonic)
-    ending: dict[str, Any] | None = None
+def open_cells(clicks: Clicks) -> dict[str, Any]:
+    """Open cells of a game, and return its seed, its new view and, if that ended it, how it ended."""
+    seed = clicks.deal.seed or secrets.token_hex(_SEED_DIGITS)[:_SEED_DIGITS]
+    layout, view = _layout(_deal(clicks.deal, int(seed, 16)), clicks.deal.no_guess), view_of(clicks.rows)
+    if view.shape != layout.shape:
+        raise InputError("this view is of another board. Start a new game.")
+    cells = [click_cell(cell, *layout.shape) for cell in clicks.cells]
+    for cell in cells:  # what a click uncovers does not depend on the clicks before it
+        view = np.maximum(view, Game(layout, cell).view)
+    lost = any(layout[cell] for cell in cells)
+    ending = None
+    if lost or np.array_equal(view == HIDDEN, layout):
+        three_bv = Game(layout, clicks.deal.click).three_bv
+        ending = {"won": not lost, "three_bv": three_bv, "layout": layout_rows(layout)}
+    return {"seed": seed, "view": view_rows(view), "ending": ending}
 
 
-class OpenGames:
-    def __init__(self, workers: Workers) -> None:
-        self._workers = workers
-        self._sittings: dict[str, _Sitting] = {}  # the least recently played first
-
-    async def begin(self, new: NewGame) -> dict[str, Any]:
-        game, game_id = await self._workers.call(deal, new), secrets.token_hex(8)
-        self._sittings[game_id] = _Sitting(game)
-        if len(self._sittings) > _MOST_GAMES:
-            del self._sittings[next(iter(self._sittings))]
-        return await self.click(Clicks(id=game_id, cells=[]))
-
-    async def click(self, clicks: Clicks) -> dict[str, Any]:
-        if clicks.id not in self._sittings:
-            raise InputError("the server no longer has this game. Analyse its position, or start another.")
-        sitting = await self._workers.call(_open, self._sittings[clicks.id], clicks.cells)
-        self._sittings.pop(clicks.id, None)
-        self._sittings[clicks.id] = sitting
-        state = {"id": clicks.id, "view": view_rows(sitting.game.view), "ending": sitting.ending}
-        return state | {"seconds": time.monotonic() - sitting.began}
+def _deal(asked: DealBody, seed: int) -> Deal:
+    board = parse_board(asked.board)
+    click = click_cell(asked.click, board.rows, board.cols)
+    convention = asked.convention
+    if asked.no_guess and convention != Convention.OPENING:
+        convention = Convention.SAFE  # a board that can be cleared has no mine under the first click
+    most = min(most_mines(board, convention, click), board.cells - 1)
+    if board.mines > most:
+        raise InputError(f"after that first click, the board has room for at most {most} mines. Use fewer.")
+    return Deal(board, convention, click, seed)
 
 
-def deal(new: NewGame) -> Game:
-    try:
-        dealt = Deal(parse_board(new.board), new.convention, new.cell, seed=secrets.randbits(63))
-    except ValueError as error:
-        raise InputError(f"{str(error).rstrip('.')}.") from None
-    if dealt.board.mines == dealt.board.cells:
-        raise InputError("every cell would be a mine. Leave at least one free.")
-    return Game(_no_guess_layout(dealt), new.cell) if new.no_guess else dealt_game(dealt, trial=0)
-
-
-def _no_guess_layout(dealt: Deal) -> NDArray[np.bool_]:
+@lru_cache(maxsize=16)
+def _layout(deal: Deal, no_guess: bool) -> NDArray[np.bool_]:
+    if not no_guess:
+        return dealt_game(deal, trial=0).layout
     from minesweep_engine.play.no_guess import find_boards
 
-    if dealt.convention != Convention.OPENING:  # a board that can be cleared has no mine under the click
-        dealt = replace(dealt, convention=Convention.SAFE)
     for repairs, steps in ((False, _UNIFORM_STEPS), (True, _REPAIR_STEPS)):
-        if len(layouts := find_boards(dealt, Logic.EXACT, repairs, 0, 1, steps).layouts):
+        if len(layouts := find_boards(deal, Logic.EXACT, repairs, 0, 1, steps).layouts):
             return np.asarray(layouts[0])
     raise InputError("found no such board that needs no guess. Use fewer mines, or start with an opening.")
-
-
-def _open(sitting: _Sitting, cells: list[Cell]) -> _Sitting:
-    """Open the cells in order, skipping any that an earlier one has opened already."""
-    game = sitting.game
-    for cell in cells:
-        if not (game.won or game.lost) and game.view[click_cell(cell, *game.view.shape)] == HIDDEN:
-            game.open(*cell)
-    if (game.won or game.lost) and not sitting.ending:
-        sitting.ending = {
-            "won": game.won,
-            "seconds": time.monotonic() - sitting.began,
-            "three_bv": game.three_bv,
-            "played": as_played(record_of(game)),
-        }
-    return sitting

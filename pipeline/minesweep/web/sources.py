@@ -1,143 +1,139 @@
-"""The run or dataset that the server was started with. No request can name another, or run its solvers."""
+"""The run, dataset or folder of runs that the server was started with. No request can name any other.
 
-from collections.abc import Callable, Iterator
+The pages see a run only through `public_view`, so they withhold what a dataset would.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
-import numpy as np
-import pyarrow.compute as pc
-import pyarrow.dataset as ds
-from pydantic import Field
-
-from minesweep.base.errors import InputError
+from minesweep.base.errors import DamageError, InputError
 from minesweep.dataset.sources import open_store
-from minesweep.kinds.games.clicks import played_record
-from minesweep.kinds.games.kind import Games
-from minesweep.kinds.review.kind import Review, reviewed_point
-from minesweep.kinds.review.tables import COSTLIEST
-from minesweep.model.point import Point
-from minesweep.present.results import Results
-from minesweep.runs.replay.game import stored_outcome
-from minesweep.runs.replay.source import player_of
-from minesweep.runs.store import Store
+from minesweep.runs.public import public_view
+from minesweep.runs.store import Store, is_run_folder
 from minesweep.runs.store.activity import Activity, is_running
-from minesweep.runs.store.live import read_steadily
-from minesweep.runs.store.manifest import MANIFEST
+from minesweep.runs.store.index import INDEX
+from minesweep.runs.store.manifest import MANIFEST, Manifest
 from minesweep.web.bodies import Body
-from minesweep.web.reviews import as_played
 
 Result = TypeVar("Result")
-PAGE = 50  # lost games
-_MOST_ROWS = 200  # of a table
-_OF_A_GAME = ("guesses", "opened", "last_risk", "error")
+_MOST_DEPTH = 3  # of a run below the folder that is served
+_HUB_SECONDS = 60  # between two looks at a dataset on the hub
+_ATTEMPTS, _SECONDS_BETWEEN = 10, 0.1  # to read files that a run or `publish` is replacing
 
 
-class TrialBody(Body):
-    """A point of `games`, and one of its trials."""
-
-    point: str
-    trial: int = Field(0, ge=0, lt=2**63)
+class RunBody(Body):
+    run: str = ""  # its path within a folder of runs
 
 
-def ask(source: str | None, question: Callable[[Store, Any], Result], body: Body) -> Result:
+@dataclass(frozen=True)
+class Source:
+    name: str  # as the user typed it
+    holds_runs: bool
+    shared: tuple[str, ...] = ()  # the parameters that --share names
+
+    @classmethod
+    def named(cls, name: str, shared: Sequence[str] = ()) -> Self:
+        """Find out what `name` is. Raises `InputError` unless it is a run, a dataset or a folder of them."""
+        try:
+            store = open_store(name)
+        except InputError:
+            folder = Path(name).expanduser()
+            if _has_results(folder) or not any(_runs_below(folder, _MOST_DEPTH)):
+                raise
+            return cls(name, True, tuple(shared))
+        if shared:
+            public_view(store, shared)  # to refuse a misspelt key at once
+        return cls(name, False, tuple(shared))
+
+    def runs(self) -> dict[str, Path]:
+        folder = Path(self.name).expanduser()
+        return {path.relative_to(folder).as_posix(): path for path in _runs_below(folder, _MOST_DEPTH)}
+
+    def locate(self, run: str) -> str:
+        if not self.holds_runs:
+            return self.name
+        if run not in (runs := self.runs()):
+            raise InputError(f"{self.name} holds no such run. Choose one from the list under Runs.")
+        return str(runs[run])
+
+
+def list_runs(source: Source | None, _: Body) -> dict[str, Any]:
+    """List the runs of a folder, newest first. `runs` is None if the source is itself one run or dataset."""
+    source = _given(source)
+    if not source.holds_runs:
+        return {"name": source.name, "runs": None}
+    runs = [{"run": run, "state": _state(at), "changed": _changed(at)} for run, at in source.runs().items()]
+    return {"name": source.name, "runs": sorted(runs, key=lambda run: -run["changed"])}
+
+
+def ask(source: Source | None, question: Callable[[Store, Any], Result], body: RunBody) -> Result:
+    """Put a question to the run that the body names. If its files are replaced meanwhile, start again."""
+    source = _given(source)
+    name = source.locate(body.run)
+    for _ in range(_ATTEMPTS):
+        try:
+            return question(_opened(name, source.shared, _changed(Path(name).expanduser())), body)
+        except InputError:
+            raise
+        except (OSError, ValueError, DamageError) as error:
+            _opened.cache_clear()
+            cause = error
+            time.sleep(_SECONDS_BETWEEN)
+    raise DamageError(f"{name} cannot be read: {cause}") if isinstance(cause, OSError) else cause
+
+
+def _given(source: Source | None) -> Source:
     if source is None:
-        raise InputError("this server was started without a run. Start it as: minesweep serve RUN")
-    manifest = Path(source, MANIFEST).expanduser()
-
-    def opening() -> Store:
-        return _opened(source, manifest.stat().st_mtime_ns if manifest.exists() else 0)
-
-    return read_steadily(opening, lambda store: question(store, body))
+        raise InputError("this server was started without a run. Start it as: minesweep serve outputs")
+    return source
 
 
-@lru_cache(maxsize=1)
-def _opened(source: str, changed: int) -> Store:
+@lru_cache(maxsize=2)
+def _opened(name: str, shared: tuple[str, ...], changed: float) -> Store:
     """Open the store, and keep it until `changed` differs, because opening hashes every file."""
-    store = open_store(source)
+    store = open_store(name)
     if not store.seal and is_running(store.path):
         store.faults = {}  # its files change faster than they could be hashed
-    return store
+    return public_view(store, [key for key in shared if _has_parameter(store, key)])
 
 
-def overview(store: Store, _: Body) -> dict[str, Any]:
-    from minesweep.runs.report import sheets  # Matplotlib is slow to import
-
-    results, tables = Results(store.summary_files), []
-    games = {point.id for point, _ in store.results(Games.name)}
-    for sheet in sheets(results, _MOST_ROWS):
-        rows = results.read(sheet.name).slice(0, _MOST_ROWS).to_pylist()
-        tables.append(
-            {
-                "title": sheet.display.title,
-                "note": " ".join([sheet.note, *sheet.findings]),
-                "columns": [{"heading": at.heading, "is_number": at.is_number} for at in sheet.fields],
-                "rows": sheet.rows,
-                "points": [row["point_id"] if row.get("point_id") in games else None for row in rows],
-            }
-        )
-    running = not store.seal and is_running(store.path)
-    warnings = [*store.damage, store.caveat, None if running or store.seal else store.unfinished]
-    return {
-        "name": store.name,
-        "running": running,
-        "progress": Activity.read(store.path).progress if running else [],
-        "warnings": list(filter(None, warnings)),
-        "tables": tables,
-    }
+def _has_parameter(store: Store, key: str) -> bool:
+    """Tell whether `--share key` means anything in this run, as it need not in each run of a folder."""
+    with suppress(InputError):
+        public_view(store, [key])
+        return True
+    return False
 
 
-def lost_games(store: Store, choice: TrialBody) -> dict[str, Any]:
-    """List one page of a point's lost games, starting at `choice.trial`."""
-    point = _point(store, choice)
-    trials = list(islice(_lost_trials(store, point, choice.trial), PAGE + 1))
-    rows = {trial: {"trial": trial} | dict.fromkeys(_OF_A_GAME) for trial in trials[:PAGE]}
-    if rows and (files := store.row_files(Games.name, point.id)):
-        near = (pc.field("trial") >= trials[0]) & (pc.field("trial") <= trials[-1])
-        stored = ds.dataset(files, Games.trial_table.schema).filter(near & (pc.field("point_id") == point.id))
-        found = stored.to_table(["trial", *_OF_A_GAME], pc.field("trial").isin(list(rows)))
-        rows |= {row["trial"]: row for row in found.to_pylist()}
-    totals = store.totals[point.id]
-    return {
-        "title": _title(point),
-        "lost": totals.trials - totals.tally["wins"],
-        "games": list(rows.values()),
-        "next": trials[PAGE] if trials[PAGE:] else None,
-    }
+def _changed(folder: Path) -> float:
+    """Return when a run or dataset was last written. One on the hub is taken to change every minute."""
+    for file in (INDEX, MANIFEST):
+        with suppress(OSError):
+            return (folder / file).stat().st_mtime
+    return time.time() // _HUB_SECONDS
 
 
-def costliest_guesses(store: Store, choice: TrialBody) -> dict[str, Any]:
-    point = _point(store, choice)
-    reviews = [at.id for at, _ in store.results(Review.name) if reviewed_point(at, store) == point]
-    rows = store.summary(COSTLIEST.name).to_pylist() if COSTLIEST.name in store.summary_names else []
-    guesses = sorted((row for row in rows if row["point_id"] in reviews), key=lambda row: -row["cost"])
-    return {"title": _title(point), "reviewed": bool(reviews), "guesses": guesses}
+def _state(folder: Path) -> str:
+    if (folder / INDEX).exists():
+        return "dataset"
+    if is_running(folder):
+        return "running"
+    with suppress(InputError, OSError):
+        if all(run.finished for run in Manifest.read(folder).runs[-1:]):
+            return "finished"
+    return "failed" if Activity.read(folder).failures else "unfinished"
 
 
-def stored_game(store: Store, choice: TrialBody) -> dict[str, Any]:
-    point = _point(store, choice)
-    stored_outcome(store, point, choice.trial)  # which refuses a trial that is not stored
-    record = played_record(player_of(store, point, choice.trial), point.deal, choice.trial)
-    return {"title": f"Trial {choice.trial} of {_title(point)}", "played": as_played(record)}
+def _has_results(folder: Path) -> bool:
+    return (folder / INDEX).exists() or is_run_folder(folder)
 
 
-def _point(store: Store, choice: TrialBody) -> Point:
-    point = next((point for point, _ in store.results(Games.name) if point.id == choice.point), None)
-    if point is None:
-        raise InputError(f"{store.name} has no games of that point.")
-    return point
-
-
-def _title(point: Point) -> str:
-    columns = point.columns
-    solver = columns["solver"] + f" {point.params}" * (point.has_own_solver and point.params != "{}")
-    return f"{solver}, on {columns['board']}, {columns['convention']}, {columns['click']}"
-
-
-def _lost_trials(store: Store, point: Point, first: int) -> Iterator[int]:
-    """Yield the lost trials from `first` on. The shards keep a bit for each game, so no row is read."""
-    for shard in store.shards(Games.name, point.id):
-        if shard.won is not None and shard.stop > first:
-            trials = shard.start + np.flatnonzero(shard.wins == 0)
-            yield from trials[trials >= first].tolist()
+def _runs_below(folder: Path, depth: int) -> Iterator[Path]:
+    for child in sorted(folder.glob("[!.]*/")) if depth else ():
+        with suppress(OSError):  # another user's folder may be closed to us
+            yield from [child] if _has_results(child) else _runs_below(child, depth - 1)

@@ -69,7 +69,7 @@ class _Worker:
             return self._pipe.recv()
         except TimeoutError:
             raise InputError(
-                f"this takes more than the limit of {MOST_SECONDS} s. The commands have no such limit."
+                f"this takes more than the page's limit of {MOST_SECONDS} s. A terminal has no such limit."
             ) from None
         except (EOFError, OSError):
             raise MinesweepError("the engine stopped before it answered. Try again.") from None

@@ -1,170 +1,274 @@
 // The analyser: enter a position, and see what is safe, what is a mine, the odds and the best move.
 
-import { addressWriter, analyserAddress } from "./address.js";
-import { call, newestOnly, Refusal, showingIn } from "./api.js";
+import { addressWriter, analyserAddress, isRevisit, positionIn } from "./address.js";
+import { call, callUntilAnswered, newestOnly, pause, Refusal, showingIn } from "./api.js";
 import { Board } from "./board.js";
-import { alertLine, button, download, el, label, table } from "./dom.js";
+import { alertLine, button, el, label } from "./dom.js";
+import { Edits } from "./edits.js";
 import { enterCells } from "./entry.js";
-import { Hints } from "./hints.js";
+import { copyText, download } from "./files.js";
+import { adviceLines, details, guessesOf } from "./findings.js";
+import { hintsFor, needsRollouts } from "./hints.js";
 import { importDialog } from "./importing.js";
-import { asText, positionIn, resized } from "./position.js";
+import { beforeLeaving, recall, remember } from "./memory.js";
+import { asRequest, asText, filled, resized, usualMines, withoutFlags, withSize } from "./position.js";
+import { boardScreen, onKey } from "./screen.js";
+import { ScreenshotPane } from "./screenshot.js";
 import { SizeFields } from "./size.js";
-import { cellName, percent } from "./words.js";
+import { Steps } from "./steps.js";
+import { cellNames, plural } from "./words.js";
 
-/** @import { Answer, Position } from "./types.js" */
+/** @import { Answer, Cell, Position } from "./types.js" */
 
 const GRACE = 60; // ms for which an edit waits to be drawn with its answer, so that the odds do not flicker
+const TYPING = 250; // ms without an edit before moves are played out, which takes the server about a second
 const KEYS =
   "Type a row as you read it: 0 to 8, space for a hidden cell, F for a flag, Enter for the next row. " +
-  "Drag, or hold Shift, to fill many cells at once. You can also paste or drop a board.";
-const LEGEND = "✓ safe · ✹ mine · a small number is the chance of a mine, in %, and ~ marks an estimate";
+  "Drag, or hold Shift, to fill many cells at once. You can also paste or drop a board or a screenshot.";
+const RELOCATED =
+  "In this game the first click moved its mine to the top left, so some layouts are likelier than others.";
 
 /** @type {import("./types.js").Screen} */
 export function analyseScreen(query, leaving) {
-  /** @type {Position} */
-  let position = positionIn(query) ?? { rows: resized([], 30, 16), mines: 99 };
+  const { edits, isSpoilerFree, ...kept } = resume(query);
+  let { screenshot } = kept;
   /** @type {Answer | null} For this very position, or null. */
   let answer = null;
-  /** @type {import("./types.js").Cell[]} */
+  /** @type {Cell[]} */
   let clash = [];
-  let drawDue = 0;
-  /** @type {[Position[], Position[]]} */
-  const [past, future] = [[], []];
-  const [board, newest, writeAddress] = [new Board(), newestOnly(leaving), addressWriter(leaving, true)];
-  const [problem, notes, report] = [alertLine(), el("p", "quiet"), el("div", { ariaLive: "polite" })];
-  const spoilerFree = el("input", { type: "checkbox", checked: query.has("spoiler-free") });
-  const hints = new Hints(board, async () => answer);
+  /** Settles when `answer` is final, or will not come. */
+  let analysed = Promise.resolve();
+  let [drawDue, isMeasuring, stepsAreFor] = [0, false, ""];
+  const [board, pane] = [new Board(), new ScreenshotPane()];
+  const [newest, writeAddress] = [newestOnly(leaving), addressWriter(leaving)];
+  const [problem, notes, findings] = [alertLine(), el("p", "quiet"), el("div")];
+  const [busy, report] = [el("p", "verdict"), el("div", { ariaLive: "polite" })];
+  const spoilerFree = el("input", { type: "checkbox", checked: isSpoilerFree, onchange: redraw });
+  const steps = new Steps(board, findSteps);
   const size = new SizeFields(false, (width, height, mines) =>
-    edit({ rows: resized(position.rows, width, height), mines }),
+    edit({ ...withSize(edits.position, width, height), mines }),
   );
-  const importing = importDialog((read, how) => {
-    edit(read);
-    notes.textContent = how.join(" ");
-    board.grid.focus();
-  }, leaving);
-  const undo = button("Undo", () => travel(past, future), "Ctrl+Z");
-  const redo = button("Redo", () => travel(future, past), "Ctrl+Y");
+  const importing = importDialog(
+    takeImport,
+    (isReading) => busy.replaceChildren(isReading ? "Reading the board…" : ""),
+    leaving,
+  );
+  const undo = button("Undo", () => travel(edits.undo()), "Ctrl+Z");
+  const redo = button("Redo", () => travel(edits.redo()), "Ctrl+Y");
 
-  /** @param {Position} next */
-  function edit(next) {
-    if (asText(next) === asText(position)) return;
-    future.splice(0, future.length, next);
-    travel(future, past);
+  /** @param {Position} position */
+  function edit(position, before = board.cursor) {
+    const isSame = analyserAddress(position) === analyserAddress(edits.position);
+    if (isSame && position.screenshot === edits.position.screenshot) return;
+    edits.add({ position, before, after: board.cursor });
+    travel();
   }
 
   /**
-   * @param {Position[]} from
-   * @param {Position[]} to
+   * Shows the position that the undo history is at.
+   * @param {Cell} [cursor]
    */
-  function travel(from, to) {
-    const next = from.pop();
-    if (!next) return;
-    to.push(position);
-    position = next;
+  function travel(cursor) {
     notes.textContent = "";
-    writeAddress(analyserAddress(position, spoilerFree.checked));
-    analyse();
+    writeAddress(analyserAddress(edits.position, spoilerFree.checked), true);
+    analysed = analyse();
+    if (!cursor) return;
+    draw();
+    board.moveTo(cursor);
+  }
+
+  /** @type {Parameters<typeof enterCells>[2]} */
+  function fill(cells, symbol, before) {
+    const { position } = edits;
+    const settled = new Set(cells.map(String));
+    const doubtful = position.doubtful?.filter((cell) => !settled.has(`${cell}`));
+    if (doubtful?.length && doubtful.length !== position.doubtful?.length) board.moveTo(doubtful[0]);
+    edit({ ...position, rows: filled(position.rows, cells, symbol), doubtful }, before);
+  }
+
+  /** @param {import("./importing.js").Imported} imported */
+  function takeImport(imported) {
+    const { rows, doubtful } = imported;
+    const mines = imported.mines ?? minesMeantFor(rows, edits);
+    screenshot = imported.screenshot ?? screenshot;
+    edit({ rows, mines, doubtful, screenshot: imported.screenshot?.id });
+    const isKept = imported.mines === null && mines !== null;
+    notes.textContent = [
+      ...(isKept ? [`Kept the count of ${plural(mines, "mine")}.`] : []),
+      ...imported.notes,
+    ].join(" ");
+    draw();
+    board.moveTo(doubtful[0] ?? [0, 0]);
+    board.focus();
   }
 
   async function analyse() {
-    [answer, clash] = [null, []];
-    problem.textContent = "";
-    [undo.disabled, redo.disabled, board.grid.ariaBusy] = [!past.length, !future.length, "true"];
+    const [position, signal] = [edits.position, newest()];
+    [answer, clash, isMeasuring, problem.textContent] = [null, [], false, ""];
+    [undo.disabled, redo.disabled, board.grid.ariaBusy] = [!edits.previous, !edits.canRedo, "true"];
     size.show(position);
     drawDue ||= setTimeout(draw, GRACE);
     try {
-      answer = await call("explain", position, newest());
+      if (!position.doubtful?.length) await ask(asRequest(position), signal);
     } catch (error) {
-      showingIn(problem)(/** @type {Error} */ (error));
+      showingIn(problem)(error);
       if (!(error instanceof Refusal)) return; // a newer edit has taken over
       clash = error.cells;
     }
-    board.grid.ariaBusy = "false";
+    [isMeasuring, board.grid.ariaBusy] = [false, "false"];
     draw();
+  }
+
+  /**
+   * Gets the safe cells and the odds, and then, if a guess is forced, the measured chances of winning.
+   * @param {object} request
+   * @param {AbortSignal} signal
+   */
+  async function ask(request, signal) {
+    const quick = await callUntilAnswered("explain", { ...request, rollouts: 0 }, signal, problem);
+    [answer, isMeasuring, board.grid.ariaBusy] = [quick, needsRollouts(quick), "false"];
+    if (!isMeasuring) return;
+    draw();
+    await pause(TYPING, signal);
+    answer = await callUntilAnswered("explain", request, signal, problem);
   }
 
   function draw() {
     clearTimeout(drawDue);
     drawDue = 0;
+    const { rows, doubtful = [], relocatedFrom } = edits.position;
     const shown = spoilerFree.checked ? null : answer;
-    const rivals = shown?.moves.filter((move) => move.risk) ?? [];
-    board.draw(position.rows, shown);
+    const [best, ...rivals] = shown ? guessesOf(shown).map((move) => move.cell) : [];
+    board.draw(rows, shown);
     board.mark("clash", clash);
-    board.mark("best", [shown?.best ?? null]);
-    board.mark(
-      "rival",
-      rivals.slice(1).map((move) => move.cell),
-    );
-    hints.reset();
-    hints.element.hidden = !spoilerFree.checked;
-    const heading = answer?.verdict ?? (problem.textContent ? "" : "Analysing…");
-    report.replaceChildren(el("p", "verdict", heading), ...(shown ? details(shown, rivals) : []));
+    board.mark("doubtful", doubtful);
+    board.mark("best", isMeasuring ? [] : [shown?.best ?? null]);
+    board.mark("rival", isMeasuring && best ? [best, ...rivals] : rivals);
+    followCursor();
+    report.replaceChildren(...questions(), ...(answer ? [el("p", "verdict", answer.verdict)] : []));
+    if (shown) report.append(...adviceLines(shown, isMeasuring));
+    if (board.grid.ariaBusy === "true") report.append(el("p", "verdict", "Analysing…"));
+    findings.replaceChildren(...(shown ? details(shown, isMeasuring, board) : []));
+    if (relocatedFrom) findings.append(el("p", "quiet", RELOCATED));
   }
 
-  /**
-   * @param {Answer} shown
-   * @param {Answer["moves"]} moves
-   */
-  function details(shown, moves) {
-    const rows = moves.map(({ cell, risk, win_chance, exact }) => [
-      button(cellName(cell), () => board.moveTo(cell)),
-      percent(risk, shown.exact),
-      percent(win_chance, exact),
-    ]);
-    const wrong = shown.wrong_flags.map(cellName).join(", ");
-    return [
-      ...shown.advice.map((line) => el("p", {}, line)),
-      ...(wrong ? [el("p", {}, `Wrong flags, on safe cells: ${wrong}.`)] : []),
-      ...(position.mines === null ? [el("p", {}, "Give the mine count to see the odds.")] : []),
-      ...(rows.length ? [table(["Move", "Mine", "Wins the game"], rows)] : []),
-      el("p", "quiet", `${shown.title}.`),
-      el("p", "quiet", `${LEGEND}. A solid ring is the best move, and dashed ones are its rivals.`),
-    ];
+  /** Asks for what the position still lacks, with the likeliest answer one click away. */
+  function questions() {
+    const { position } = edits;
+    const [doubtful, usual] = [position.doubtful ?? [], usualMines(position.rows)];
+    if (doubtful.length) {
+      const confirm = button("They are right", () => edit({ ...position, doubtful: [] }));
+      const text = `Not sure of ${cellNames(doubtful)}. Enter what the screenshot shows there. `;
+      return [el("p", "verdict", text, confirm)];
+    }
+    if (position.mines !== null) return [];
+    const offer = usual ? button(`Use the usual ${usual}`, () => edit({ ...position, mines: usual })) : "";
+    return [el("p", {}, "Give the mine count to see the odds. ", offer)];
   }
 
-  async function copy() {
-    await navigator.clipboard.writeText(asText(position));
+  function followCursor() {
+    const { position } = edits;
+    const isOwn = screenshot?.id === position.screenshot;
+    pane.show(isOwn ? screenshot : null, position.doubtful ?? [], board.cursor);
+    // Hints are about the numbers, so they outlast a flag. “Why?” is about the cell under the cursor.
+    const subject = `${withoutFlags(position)} ${spoilerFree.checked || board.cursor}`;
+    if (subject !== stepsAreFor) steps.reset(spoilerFree.checked ? "hint" : "why");
+    stepsAreFor = subject;
+  }
+
+  async function findSteps() {
+    await analysed;
+    if (!answer) return null;
+    const hints = hintsFor(answer, edits.position.rows);
+    if (spoilerFree.checked) return hints.length > 1 ? hints.slice(1) : hints; // the verdict is on show already
+    return board.proofOf(board.cursor)?.steps ?? (answer.hint.length ? answer.hint : hints.slice(-1));
+  }
+
+  function redraw() {
+    writeAddress(analyserAddress(edits.position, spoilerFree.checked));
+    draw();
+  }
+
+  function clear() {
+    const { rows, mines } = edits.position;
+    const before = board.cursor;
+    board.moveTo([0, 0]);
+    edit({ rows: resized([], rows[0].length, rows.length), mines }, before);
+    board.focus();
+  }
+
+  function copy() {
+    copyText(asText(edits.position));
     notes.textContent = "Copied.";
   }
 
-  spoilerFree.onchange = () => {
-    writeAddress(analyserAddress(position, spoilerFree.checked));
-    draw();
-  };
-  board.grid.addEventListener("keydown", (event) => {
-    const key = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
-    if (key === "y" || (key === "z" && event.shiftKey)) redo.click();
-    else if (key === "z") undo.click();
-    else if (key === "c") copy();
-    else return;
-    event.preventDefault();
+  function savePicture() {
+    const request = { ...asRequest(edits.position), spoiler_free: spoilerFree.checked };
+    call("picture", request).then((png) => download("position.png", png), showingIn(problem));
+  }
+
+  onKey(leaving, ({ key, ctrlKey, metaKey, shiftKey }) => {
+    const shortcut = (ctrlKey || metaKey) && key.toLowerCase();
+    if (shortcut === "y" || (shortcut === "z" && shiftKey)) redo.click();
+    else if (shortcut === "z") undo.click();
+    else if (shortcut === "c" && getSelection()?.isCollapsed) copy();
+    else return false;
+    return true;
   });
-  const keypad = enterCells(
-    board,
-    () => position.rows,
-    (rows) => edit({ ...position, rows }),
-  );
-  const tools = el(
-    "div",
-    "bar",
+  beforeLeaving(leaving, () => {
+    const address = leaving.aborted ? null : location.hash;
+    remember("analyse", { edits, screenshot, address, isSpoilerFree: spoilerFree.checked });
+  });
+  const keypad = enterCells(board, () => edits.position.rows, fill, leaving);
+  board.onMove = followCursor;
+  analysed = analyse();
+  redraw();
+  if (query.has("board") && !positionIn(query)) notes.textContent = "The address holds no whole position.";
+  const saving = [
+    button("Copy as text", copy, "Ctrl+C"),
+    button("Save .mine", () => download("position.mine", new Blob([asText(edits.position)]))),
+    button("Save picture", savePicture),
+  ];
+  const tools = [
     undo,
     redo,
-    button("Clear", () => edit({ ...position, rows: position.rows.map((row) => "H".repeat(row.length)) })),
+    button("Clear", clear),
     button("Import…", () => importing.showModal()),
-    button("Copy as text", copy, "Ctrl+C"),
-    button("Save .mine", () => download("position.mine", new Blob([asText(position)]))),
-    button("Save picture", () =>
-      call("picture", position).then((png) => download("position.png", png), showingIn(problem)),
-    ),
-  );
-  draw();
-  analyse();
-  if (query.has("board") && !positionIn(query)) problem.textContent = "The address holds no whole position.";
-  return el(
-    "div",
-    "screen",
-    el("div", "bar", ...size.labels, label(spoilerFree, "Spoiler-free")),
-    el("section", {}, board.element, keypad, tools, el("p", "quiet", KEYS)),
-    el("aside", {}, problem, notes, report, hints.element, importing),
-  );
+    steps.button,
+  ];
+  return boardScreen({
+    board,
+    picture: pane.element,
+    settings: [...size.labels, label("Spoiler-free", spoilerFree)],
+    message: [problem, busy, report, notes, steps.list],
+    controls: [keypad, el("div", "bar", ...tools)],
+    details: [el("div", "bar", ...saving), findings, el("p", "quiet", KEYS), importing],
+  });
+}
+
+/**
+ * Takes up the tab's undo history again, at the position that the address names.
+ * @param {URLSearchParams} query
+ * @returns {{edits: Edits, isSpoilerFree: boolean, screenshot: import("./screenshot.js").Screenshot | null}}
+ */
+function resume(query) {
+  const [kept, position] = [recall("analyse"), positionIn(query)];
+  const first = { position: position ?? { rows: resized([], 30, 16), mines: 99 } };
+  const edits = kept ? new Edits(kept.edits.list, kept.edits.at) : new Edits([first]);
+  // The address lags a moment behind fast typing, so after a reload the history knows better.
+  if (position && !(isRevisit() && kept?.address === location.hash)) edits.goTo(position);
+  // A link can turn Spoiler-free on. Only the player turns it off.
+  const isSpoilerFree = kept?.isSpoilerFree || (query.has("spoiler-free") && !(kept && isRevisit()));
+  return { edits, isSpoilerFree, screenshot: kept?.screenshot ?? null };
+}
+
+/**
+ * Returns the count in the Mines field if it suits an imported board: the size is the same, or it was just typed.
+ * @param {string[]} rows
+ * @param {Edits} edits
+ */
+function minesMeantFor(rows, { position, previous }) {
+  const isSameSize = rows.length === position.rows.length && rows[0].length === position.rows[0].length;
+  const wasJustTyped = previous?.mines !== position.mines && `${previous?.rows}` === `${position.rows}`;
+  return isSameSize || wasJustTyped ? position.mines : null;
 }

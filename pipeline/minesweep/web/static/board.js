@@ -3,7 +3,7 @@
 import { el } from "./dom.js";
 import { cellName, percent } from "./words.js";
 
-/** @import { Answer, Cell } from "./types.js" */
+/** @import { Cell, Odds } from "./types.js" */
 
 /** @type {Record<string, Cell>} */
 const STEPS = {
@@ -18,7 +18,7 @@ const STEPS = {
 const NAMES = { H: "hidden", F: "flagged", "*": "a mine", X: "the mine that was hit" };
 
 /**
- * A cell's look, its text, and its heat from 0 to 1.
+ * Returns a cell's look, its text, and its heat from 0 to 1.
  * @param {string} symbol
  * @param {number | null} risk
  * @param {boolean} exact
@@ -36,14 +36,27 @@ function face(symbol, risk, exact, proven) {
   return [exact ? "odds" : "estimate", flag ? "⚑?" : exact ? shown : `~${shown}`, Math.round(50 * risk) / 50];
 }
 
+/**
+ * Returns how far to scroll along one axis: not at all while a cell's middle is in sight, since the player may
+ * be about to tap the next one, and otherwise far enough to show its neighbour too.
+ * @param {number} middle
+ * @param {number} start Of what is in sight.
+ * @param {number} end
+ * @param {number} side Of a cell.
+ */
+function scrollNeeded(middle, start, end, side) {
+  return middle < start ? middle - start - 1.5 * side : middle > end ? middle - end + 1.5 * side : 0;
+}
+
 export class Board {
   grid = el("div", { className: "board", role: "grid", tabIndex: 0, ariaLabel: "Board" });
   #pointed = el("p", { className: "pointed", role: "status" });
-  element = el("div", "board-area", el("div", "frame", this.grid), this.#pointed);
+  #frame = el("div", "frame", this.grid);
+  element = el("div", "board-area", el("div", "room", this.#frame), this.#pointed);
   /** @type {Cell} */
   cursor = [0, 0];
-  /** @type {(event: KeyboardEvent) => void} Called after an arrow key has moved the cursor. */
-  onStep = () => {};
+  /** Called when the cursor has moved to another cell. */
+  onMove = () => {};
   /** @type {HTMLElement[][]} */
   #cells = [];
   /** @type {WeakMap<object, string>} What each cell shows, so that only changes are drawn. */
@@ -52,7 +65,7 @@ export class Board {
   #marked = new Map();
   /** @type {string[]} */
   #rows = [];
-  /** @type {Answer | null} */
+  /** @type {Odds | null} */
   #answer = null;
   /** @type {Map<string, import("./types.js").Proof>} */
   #proofs = new Map();
@@ -60,18 +73,30 @@ export class Board {
   constructor() {
     this.grid.addEventListener("pointerover", (event) => this.#point(this.cellOf(event) ?? this.cursor));
     this.grid.addEventListener("pointerleave", () => this.#point(this.cursor));
-    this.grid.addEventListener("keydown", (event) => {
-      const step = STEPS[event.key];
-      if (!step || event.altKey || event.metaKey) return;
-      event.preventDefault();
-      this.moveTo([this.cursor[0] + step[0], this.cursor[1] + step[1]]);
-      this.onStep(event);
+    this.grid.addEventListener("mousedown", (event) => {
+      event.preventDefault(); // the browser's own way of focusing would scroll the board under the pointer
+      this.focus();
     });
+  }
+
+  focus() {
+    this.grid.focus({ preventScroll: true });
+  }
+
+  /**
+   * Moves the cursor if the key is an arrow, Home or End. Returns whether it was.
+   * @param {KeyboardEvent} event
+   */
+  step({ key, metaKey }) {
+    const step = STEPS[key];
+    if (!step || metaKey) return false;
+    this.moveTo([this.cursor[0] + step[0], this.cursor[1] + step[1]]);
+    return true;
   }
 
   /**
    * @param {string[]} rows As in a position, and with * for a mine and X for the one that was hit.
-   * @param {Answer | null} [answer]
+   * @param {Odds | null} [answer]
    */
   draw(rows, answer = null) {
     if (rows.length !== this.#rows.length || rows[0].length !== this.#rows[0].length) this.#build(rows);
@@ -83,14 +108,15 @@ export class Board {
     this.#cells.forEach((line, row) => {
       line.forEach((cell, col) => {
         const risk = answer?.probability[row][col] ?? null;
-        const look = face(rows[row][col], risk, !!answer?.exact, this.#proofs.has(`${row},${col}`));
+        const isProven = answer?.proofs ? this.#proofs.has(`${row},${col}`) : risk === 0 || risk === 1;
+        const look = face(rows[row][col], risk, !!answer?.exact, isProven);
         if (this.#faces.get(cell) === `${look}`) return;
         this.#faces.set(cell, `${look}`);
         [cell.dataset.look, cell.textContent] = [look[0], look[1]];
         if (look[2] !== undefined) cell.style.setProperty("--heat", `${look[2]}`);
       });
     });
-    this.#placeCursor(this.cursor);
+    this.placeCursor(this.cursor);
   }
 
   /**
@@ -105,10 +131,30 @@ export class Board {
     this.#marked.set(name, marked);
   }
 
-  /** @param {Cell} cell One beyond the edge stands for the nearest. */
+  /**
+   * Puts the cursor on a cell, and brings it into sight.
+   * @param {Cell} cell
+   */
   moveTo(cell) {
-    this.#placeCursor(cell);
-    this.#cells[this.cursor[0]][this.cursor[1]].scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.placeCursor(cell);
+    this.reveal([this.cursor]);
+  }
+
+  /**
+   * Brings cells into sight by scrolling the board's own frame, and never the page.
+   * @param {Cell[]} cells If they do not all fit, the first ones are shown.
+   */
+  reveal(cells) {
+    const frame = this.#frame;
+    for (const [row, col] of cells.toReversed()) {
+      const { x, y, width: side } = this.#cells[row][col].getBoundingClientRect();
+      const corner = /** @type {Element} */ (this.grid.querySelector(".ruler")).getBoundingClientRect();
+      const { left, top } = frame.getBoundingClientRect();
+      frame.scrollBy(
+        scrollNeeded(x + side / 2, corner.right, left + frame.clientWidth, side),
+        scrollNeeded(y + side / 2, corner.bottom, top + frame.clientHeight, side),
+      );
+    }
   }
 
   /**
@@ -120,27 +166,42 @@ export class Board {
     return match ? [Number(match[1]), Number(match[2])] : null;
   }
 
-  /** @param {Cell} cell */
-  #placeCursor([row, col]) {
+  /**
+   * Puts the cursor on a cell, and scrolls nothing.
+   * @param {Cell} cell One beyond the edge stands for the nearest.
+   */
+  placeCursor([row, col]) {
+    const before = `${this.cursor}`;
     const within = (/** @type {number} */ at, /** @type {number} */ size) =>
       Math.max(0, Math.min(at, size - 1));
     this.cursor = [within(row, this.#rows.length), within(col, this.#rows[0].length)];
     this.mark("cursor", [this.cursor]);
     this.grid.setAttribute("aria-activedescendant", cellName(this.cursor));
     this.#point(this.cursor);
+    if (before !== `${this.cursor}`) this.onMove();
   }
 
-  /** @param {Cell} cell Is described in words, and the clues that prove it light up. */
+  /** @param {Cell} cell */
+  proofOf(cell) {
+    return this.#proofs.get(`${cell}`);
+  }
+
+  /**
+   * Describes a cell in words, and lights the clues that prove it.
+   * @param {Cell} cell
+   */
   #point(cell) {
     const [symbol, proof] = [this.#rows[cell[0]][cell[1]], this.#proofs.get(`${cell}`)];
     const risk = this.#answer?.probability[cell[0]][cell[1]] ?? null;
     const odds = risk === null ? "" : `, with a ${percent(risk, this.#answer?.exact)} chance of a mine`;
-    const state = proof
-      ? `${risk ? "a mine" : "safe"}. ${proof.why}`
-      : `${NAMES[symbol] ?? `a ${symbol}`}${odds}.`;
+    const steps = proof?.steps.filter((step) => step.kind !== "given") ?? [];
+    const why = steps.length > 1 ? `Select it and press “Why?” for the argument.` : steps[0]?.text;
+    const state = proof ? `${risk ? "a mine" : "safe"}. ${why}` : `${NAMES[symbol] ?? `a ${symbol}`}${odds}.`;
     this.#pointed.textContent = `${cellName(cell)} is ${state}`;
-    this.mark("grounds", proof?.clues ?? []);
-    this.mark("lit", proof?.last_clues ?? []);
+    this.mark(
+      "lit",
+      steps.flatMap((step) => step.clues),
+    );
   }
 
   /** @param {string[]} rows */
@@ -150,7 +211,8 @@ export class Board {
     this.#cells = rows.map((line, row) =>
       Array.from(line, (_, col) => el("div", { role: "gridcell", id: cellName([row, col]) })),
     );
-    this.grid.style.setProperty("--cols", `${rows[0].length}`);
+    this.element.style.setProperty("--cols", `${rows[0].length}`);
+    this.element.style.setProperty("--rows", `${rows.length}`);
     this.grid.replaceChildren(
       el("div", {}, ruler(""), ...Array.from(rows[0], (_, col) => ruler(col))),
       ...this.#cells.map((line, row) => el("div", { role: "row" }, ruler(row), ...line)),

@@ -1,35 +1,25 @@
 // The chance of winning through a game. A guess that cost something is a drop straight down.
 
+import { svg } from "./dom.js";
+
 /** @import { Guess } from "./types.js" */
 
 const [WIDTH, HEIGHT, LEFT, MARGIN] = [360, 130, 36, 10];
 
 /**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {(Node | string)[]} children
- */
-function svg(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, `${value}`);
-  element.append(...children);
-  return element;
-}
-
-/**
- * Guesses are spaced evenly, since they come in bunches and nothing is decided between them.
+ * Draws the curve. Guesses are spaced evenly, since they come in bunches and nothing is decided between them.
  * @param {{start: number | null, guesses: Guess[], won: boolean, end: number}} game
- * @param {number} shownMove
- * @param {(move: number) => void} goTo
+ * @param {number} shown
+ * @param {(action: number) => void} goTo
  */
-export function curve({ start, guesses, won, end }, shownMove, goTo) {
+export function curve({ start, guesses, won, end }, shown, goTo) {
   const stops = [
-    { move: 1, chances: [start] },
-    ...guesses.map(({ move, reference_win_chance, win_chance }) => ({
-      move,
+    { action: 0, chances: [start] },
+    ...guesses.map(({ action, reference_win_chance, win_chance }) => ({
+      action,
       chances: [reference_win_chance, win_chance],
     })),
-    { move: end, chances: [Number(won)] },
+    { action: end, chances: [Number(won)] },
   ];
   const step = (WIDTH - LEFT - MARGIN) / (stops.length - 1);
   const x = (/** @type {number} */ stop) => LEFT + stop * step;
@@ -37,7 +27,7 @@ export function curve({ start, guesses, won, end }, shownMove, goTo) {
   const known = stops.map(({ chances }, stop) =>
     chances.flatMap((at) => (at === null ? [] : [[x(stop), y(at)]])),
   );
-  const current = x(stops.findLastIndex(({ move }) => move <= shownMove));
+  const current = x(stops.findLastIndex(({ action }) => action <= shown));
   const figure = svg(
     "svg",
     {
@@ -63,7 +53,7 @@ export function curve({ start, guesses, won, end }, shownMove, goTo) {
   );
   figure.onclick = ({ offsetX }) => {
     const stop = Math.round(((offsetX * WIDTH) / figure.clientWidth - LEFT) / step);
-    goTo(stops[Math.max(0, Math.min(stop, stops.length - 1))].move);
+    goTo(stops[Math.max(0, Math.min(stop, stops.length - 1))].action);
   };
   return figure;
 }

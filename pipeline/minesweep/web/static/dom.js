@@ -28,6 +28,14 @@ export function label(...children) {
   return el("label", {}, ...children);
 }
 
+/**
+ * @param {string} text
+ * @param {string} href
+ */
+export function link(text, href) {
+  return el("a", { href }, text);
+}
+
 /** @param {Record<string, string>} options Each one's text, by its value. */
 export function select(options) {
   return el("select", {}, ...Object.entries(options).map(([value, text]) => el("option", { value }, text)));
@@ -51,11 +59,13 @@ export function table(headings, rows, isNumber = (column) => column > 0) {
 }
 
 /**
- * @param {string} name
- * @param {Blob} content
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {Child[]} children
  */
-export function download(name, content) {
-  const href = URL.createObjectURL(content);
-  el("a", { href, download: name }).click();
-  URL.revokeObjectURL(href);
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, `${value}`);
+  element.append(...children);
+  return element;
 }

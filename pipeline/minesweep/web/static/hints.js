@@ -1,82 +1,46 @@
-// Hints, one step at a time: where to look, what that shows, and only then the move.
+// Hints give away as little as they can: whether to guess, where to look, the argument, and only then the move.
 
-import { button, el } from "./dom.js";
-import { cellName, percent } from "./words.js";
+import { remark } from "./steps.js";
+import { cellNames, percent } from "./words.js";
 
-/** @import { Answer, Cell, Proof } from "./types.js" */
-/** @typedef {{text: string, clues?: Cell[], cells?: Cell[]}} Hint */
-
-/** @param {Cell[]} cells */
-const named = (cells) => cells.slice(0, 8).map(cellName).join(", ") + (cells.length > 8 ? " and more" : "");
+/** @import { Answer, Step } from "./types.js" */
 
 /**
  * @param {Answer} answer
- * @returns {Hint[]}
+ * @param {string[]} rows The board, with the player's flags.
+ * @returns {Step[]}
  */
-function hintsFor({ proofs, verdict, advice, best, probability, exact }) {
-  const [easiest] = proofs
-    .filter((proof) => proof.safe.length)
-    .sort((a, b) => a.clues.length - b.clues.length);
-  if (!easiest) {
-    if (!best) return [{ text: verdict }];
+export function hintsFor({ hint, verdict, advice, best, probability, exact }, rows) {
+  if (!hint.length) {
+    if (!best) return [remark(verdict)];
     const risk = percent(probability[best[0]][best[1]], exact);
     return [
-      { text: verdict },
-      { text: `The best guess has a risk of ${risk}.` },
-      { text: advice.join(" "), cells: [best] },
+      remark(verdict),
+      remark(`The best guess has a risk of ${risk}.`),
+      remark(advice.join(" "), { cells: [best] }),
     ];
   }
-  const clues = new Set(easiest.clues.map(String));
-  const leadsThere = (/** @type {Proof} */ proof) => proof.clues.every((clue) => clues.has(`${clue}`));
-  const steps = [...proofs.slice(0, proofs.indexOf(easiest)).filter(leadsThere), easiest];
-  return [
-    { text: verdict },
-    { text: `Look at ${named(easiest.clues) || "the mine count"}.`, clues: easiest.clues },
-    ...steps.map(({ why, safe, certain_mines: mines, last_clues }) => ({
-      text: `${why} ${safe.length ? `Safe: ${named(safe)}.` : `Mines: ${named(mines)}.`}`,
-      clues: last_clues,
-      cells: safe.length ? safe : mines,
-    })),
-  ];
+  const steps = hint.filter((step) => !isKnownToPlayer(step, rows));
+  const { clues } = steps.find((step) => step.clues.length) ?? steps[0];
+  return [remark(verdict), remark(`Look at ${cellNames(clues) || "the mine count"}.`, { clues }), ...steps];
 }
 
-export class Hints {
-  #given = el("ol", { className: "hints", ariaLive: "polite" });
-  #more = button("Hint", () => this.next());
-  element = el("div", {}, this.#more, this.#given);
-  #board;
-  #answer;
+/**
+ * Tells whether a step only finds mines that the player has flagged already.
+ * @param {Step} step
+ * @param {string[]} rows
+ */
+function isKnownToPlayer({ kind, depth, safe, mines }, rows) {
+  const isFlagged = mines.length > 0 && mines.every(([row, col]) => rows[row][col] === "F");
+  return kind === "clue" && !depth && !safe.length && isFlagged;
+}
 
-  /**
-   * @param {import("./board.js").Board} board
-   * @param {() => Promise<Answer | null | void>} answer For the position on the board.
-   */
-  constructor(board, answer) {
-    this.#board = board;
-    this.#answer = answer;
-  }
-
-  async next() {
-    const answer = await this.#answer();
-    const hints = answer ? hintsFor(answer) : [];
-    const hint = hints[this.#given.children.length];
-    if (!hint) return;
-    this.#given.append(el("li", {}, hint.text));
-    this.#show(hint, hint === hints.at(-1));
-  }
-
-  reset() {
-    this.#given.replaceChildren();
-    this.#show({ text: "" }, false);
-  }
-
-  /**
-   * @param {Hint} hint
-   * @param {boolean} isLast
-   */
-  #show({ text, clues = [], cells = [] }, isLast) {
-    this.#more.textContent = isLast ? "No more hints" : text ? "Next hint" : "Hint";
-    this.#board.mark("hinted", clues);
-    this.#board.mark("told", cells);
-  }
+/**
+ * Tells whether the chances of winning are still quick estimates, which playing the moves out would improve.
+ * @param {Answer} answer
+ */
+export function needsRollouts({ guess_forced, moves }) {
+  return (
+    guess_forced !== false && moves.some((move) => move.win_chance !== null && move.win_chance_se === null)
+  );
 }

@@ -1,38 +1,56 @@
-// Pasting, dropping or opening anything that `minesweep analyze` reads.
+// Pasting, dropping or opening anything that `minesweep analyze` reads: text, a file or a screenshot.
 
-import { call, showingIn } from "./api.js";
+import { call, newestOnly, Refusal, showingIn } from "./api.js";
 import { alertLine, button, el, label, select } from "./dom.js";
-
-const MOST_BYTES = 1_000_001; // the reader refuses this many
+import { encoded, fileInput, onPasteOrDrop } from "./files.js";
+import { isTextField } from "./screen.js";
+import { cutOut } from "./screenshot.js";
 
 /**
- * Gives a dialog. It opens by itself where a board could not be read, with the options that settle a doubt.
- * @param {(position: import("./types.js").Position, notes: string[]) => void} onRead
- * @param {AbortSignal} signal
+ * @typedef {object} Imported
+ * @property {string[]} rows
+ * @property {number | null} mines
+ * @property {import("./types.js").Cell[]} doubtful
+ * @property {string[]} notes How it was read.
+ * @property {import("./screenshot.js").Screenshot | null} screenshot
  */
-export function importDialog(onRead, signal) {
-  const text = el("textarea", { rows: 9, ariaLabel: "The board, as text", spellcheck: false });
-  const file = el("input", { type: "file" });
-  const [click, hidden] = [el("input", { size: 6, placeholder: "r3c3" }), el("input", { size: 2 })];
+
+/**
+ * Makes the dialog. It also opens by itself when a pasted board cannot be read, to ask what would settle it.
+ * @param {(imported: Imported) => void} onRead
+ * @param {(isReading: boolean) => void} onBusy
+ * @param {AbortSignal} leaving
+ */
+export function importDialog(onRead, onBusy, leaving) {
+  const text = el("textarea", { rows: 8, ariaLabel: "The board, as text", spellcheck: false });
+  const click = el("input", { type: "text", size: 6, placeholder: "r3c3" });
+  const [hidden, mines] = [el("input", { type: "text", size: 2 }), el("input", { type: "number", min: "0" })];
   const labels = select({ "": "as it seems", yes: "yes", no: "no" });
-  const problem = alertLine();
-  /** @type {Blob} */
-  let content = new Blob();
+  const [problem, newest] = [alertLine(), newestOnly(leaving)];
+  /** @type {File | null} What the empty text box names, and stands for. */
+  let file = null;
   /** @type {HTMLDialogElement} */
   const dialog = el(
     "dialog",
     { ariaLabel: "Import a board" },
     el("h2", {}, "Import a board"),
+    problem,
     text,
-    el("div", "bar", label("Or a file", file)),
     el(
       "div",
       "bar",
-      label("First click on a layout (--click)", click),
-      label("Symbol of a hidden cell (--hidden)", hidden),
-      label("First row or column is labels (--labels)", labels),
+      label("Or a screenshot", fileInput("image/*", take)),
+      label("Or a file", fileInput("", take)),
     ),
-    problem,
+    el("p", "quiet", "These are needed only if a message asks for them."),
+    el(
+      "div",
+      "bar",
+      label("First click", click),
+      label("Hidden symbol", hidden),
+      label("Labels", labels),
+      label("Mine total", mines),
+    ),
     el(
       "div",
       "bar",
@@ -41,49 +59,63 @@ export function importDialog(onRead, signal) {
     ),
   );
 
+  /** @param {File | string} source */
+  function show(source) {
+    [file, text.value] = typeof source === "string" ? [null, source] : [source, ""];
+    text.placeholder = file ? `The file ${file.name}` : "";
+  }
+
+  /** @param {File | string} source */
+  function take(source) {
+    show(source);
+    read();
+  }
+
   async function read() {
+    const [content, signal] = [file ?? new Blob([text.value]), newest()];
+    onBusy(true);
     try {
-      const bytes = new Uint8Array(await content.slice(0, MOST_BYTES).arrayBuffer());
-      const { notes, ...position } = await call(
+      const options = {
+        click: click.value || null,
+        hidden: hidden.value || null,
+        labels: labels.value ? labels.value === "yes" : null,
+        mines: /^\d+$/.test(mines.value) ? mines.valueAsNumber : null,
+      };
+      const { box, ...imported } = await call(
         "read",
-        {
-          content: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")),
-          click: click.value || null,
-          hidden: hidden.value || null,
-          labels: labels.value ? labels.value === "yes" : null,
-        },
+        { content: await encoded(content), ...options },
         signal,
       );
+      const screenshot = box ? await cutOut(content, box, imported.rows) : null;
+      signal.throwIfAborted();
       dialog.close();
-      problem.textContent = click.value = hidden.value = labels.value = "";
-      onRead(position, notes);
+      show("");
+      onBusy(false);
+      onRead({ ...imported, screenshot });
+      forgetOptions();
     } catch (error) {
-      showingIn(problem)(/** @type {Error} */ (error));
-      if (!signal.aborted) dialog.showModal();
+      showingIn(problem)(error);
+      if (!(error instanceof Refusal)) return;
+      onBusy(false);
+      if (!dialog.open) dialog.showModal();
     }
   }
 
-  /**
-   * @param {Event} event
-   * @param {DataTransfer | null} data
-   */
-  function receive(event, data) {
-    if (!data || event.target instanceof HTMLInputElement || event.target === text) return;
-    event.preventDefault();
-    text.value = data.files.length ? "" : data.getData("text/plain");
-    content = data.files[0] ?? new Blob([text.value]);
-    read();
+  function forgetOptions() {
+    problem.textContent = click.value = hidden.value = labels.value = mines.value = "";
   }
 
   text.oninput = () => {
-    content = new Blob([text.value]);
+    if (file) show(text.value);
   };
-  file.onchange = () => {
-    content = file.files?.[0] ?? content;
-    read();
-  };
-  document.addEventListener("paste", (event) => receive(event, event.clipboardData), { signal });
-  document.addEventListener("drop", (event) => receive(event, event.dataTransfer), { signal });
-  document.addEventListener("dragover", (event) => event.preventDefault(), { signal });
+  onPasteOrDrop(leaving, (data, event) => {
+    const source = data.files.item(0) ?? data.getData("text/plain");
+    // A field takes one line of text, and the dialog's box any text. Everything else is meant as a board.
+    const isForField = typeof source === "string" && (event.target === text || !source.trim().includes("\n"));
+    if (!source || (isForField && isTextField(event.target))) return;
+    event.preventDefault();
+    if (!dialog.open) forgetOptions(); // they were meant for another board
+    take(source);
+  });
   return dialog;
 }

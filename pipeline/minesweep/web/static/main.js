@@ -1,46 +1,47 @@
 // Shows the screen that the address names, and says while the engine is starting.
 
+import { pointTabAt, restoreTabs } from "./address.js";
 import { analyseScreen } from "./analyse.js";
-import { call } from "./api.js";
+import { call, pause } from "./api.js";
+import { el } from "./dom.js";
 import { playScreen } from "./play.js";
 import { reviewScreen } from "./review.js";
 import { runsScreen } from "./runs.js";
 
 /** @type {Record<string, import("./types.js").Screen>} */
 const SCREENS = { analyse: analyseScreen, play: playScreen, review: reviewScreen, runs: runsScreen };
+const STARTING = "The engine is starting. The first time, it compiles, which takes about half a minute.";
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-const engine = /** @type {HTMLElement} */ (document.querySelector("#engine"));
+const tabs = [...document.querySelectorAll("nav a")];
+const engine = el("p", { id: "engine", className: "quiet", role: "status", hidden: true }, STARTING);
 let leaving = new AbortController();
-let [shown, shownAddress] = ["", ""];
 
 function show() {
   const [asked, query] = location.hash.slice(1).split("?");
+  const name = Object.hasOwn(SCREENS, asked) ? asked : "analyse";
   leaving.abort();
   leaving = new AbortController();
-  for (const link of document.querySelectorAll("nav a")) {
-    const name = link.getAttribute("href")?.slice(1).split("?")[0];
-    if (name === shown) link.setAttribute("href", shownAddress); // so that the screen is found as it was left
-    link.ariaCurrent = name === (asked || "analyse") ? "page" : null;
-  }
-  shown = Object.hasOwn(SCREENS, asked) ? asked : "analyse";
-  shownAddress = location.hash || `#${shown}`;
-  main.replaceChildren(SCREENS[shown](new URLSearchParams(query), leaving.signal));
+  for (const tab of tabs) tab.ariaCurrent = tab.id === `tab-${name}` ? "page" : null;
+  if (name === asked) pointTabAt(location.hash);
+  main.replaceChildren(SCREENS[name](new URLSearchParams(query), leaving.signal));
+  (main.querySelector(".message") ?? main).append(engine);
+  scrollTo(0, 0);
   const board = main.querySelector("[role=grid]");
   if (board instanceof HTMLElement) board.focus({ preventScroll: true });
 }
 
 async function start() {
-  let status = await call("status", {}).catch(() => ({ ready: true }));
+  const askStatus = () => call("status", {}).catch(() => ({ ready: true }));
+  let status = await askStatus();
   if (!location.hash && status.has_source) history.replaceState(null, "", "#runs");
+  history.scrollRestoration = "manual"; // a screen fills itself later than the browser would scroll
+  restoreTabs(Object.keys(SCREENS));
   addEventListener("hashchange", show);
-  addEventListener("addresswritten", () => {
-    shownAddress = location.hash;
-  });
   show();
   while (!status.ready) {
     engine.hidden = false;
-    await new Promise((wake) => setTimeout(wake, 300));
-    status = await call("status", {}).catch(() => ({ ready: true }));
+    await pause(300);
+    status = await askStatus();
   }
   engine.hidden = true;
 }

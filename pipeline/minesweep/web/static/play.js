@@ -1,27 +1,29 @@
-// A real game. The server keeps the mines, and the page only the view and the flags.
+// A real game, which outlasts a reload and a restart of the server. The page gets the mines only at the end.
 
-import { analyserAddress, reviewAddress } from "./address.js";
+import { analyserAddress, pointTabAt, reviewAddress } from "./address.js";
 import { call, newestOnly, showingIn } from "./api.js";
 import { Board } from "./board.js";
-import { alertLine, button, el, label, select } from "./dom.js";
-import { Hints } from "./hints.js";
-import { between, filled, mapped, resized } from "./position.js";
+import { alertLine, button, el, label, link, select } from "./dom.js";
+import {
+  cellsOpenedAt,
+  flagsUncovered,
+  newGame,
+  positionOf,
+  secondsOf,
+  withMines,
+  wrongFlags,
+} from "./game.js";
+import { hintsFor } from "./hints.js";
+import { recall, remember } from "./memory.js";
+import { asRequest, filled, mapped, withoutFlags } from "./position.js";
+import { boardScreen, onKey } from "./screen.js";
 import { SizeFields } from "./size.js";
+import { Steps } from "./steps.js";
 
-/** @import { Cell, Played } from "./types.js" */
+/** @import { Action, Cell } from "./types.js" */
+/** @import { Game, Settings } from "./game.js" */
 
-/**
- * @typedef {object} Game Kept for the tab, so that it outlasts a reload.
- * @property {string[]} rows
- * @property {number} mines
- * @property {string} convention
- * @property {boolean} noGuess
- * @property {string} [id] From the first click on.
- * @property {number} [began]
- * @property {Cell} [relocatedFrom]
- * @property {{won: boolean, seconds: number, three_bv: number, played: Played} | null} [ending]
- */
-
+const BEGINNER = { width: 9, height: 9, mines: 10, convention: "opening", noGuess: false };
 const RULES = {
   opening: "opens an area",
   safe: "is safe",
@@ -35,167 +37,169 @@ const KEYS =
 /** @type {import("./types.js").Screen} */
 export function playScreen(_, leaving) {
   /** @type {Game} */
-  let game = { rows: resized([], 9, 9), mines: 10, convention: "opening", noGuess: false };
-  game = JSON.parse(sessionStorage.getItem("game") ?? "null") ?? game;
-  let turn = Promise.resolve(); // clicks go to the server one by one, in order
-  const [board, newest, problem] = [new Board(), newestOnly(leaving), alertLine()];
-  const [counters, outcome] = [el("p", "counters"), el("div", { ariaLive: "polite" })];
-  const [rule, noGuess] = [select(RULES), el("input", { type: "checkbox", checked: game.noGuess })];
+  let game = recall("game") ?? newGame(BEGINNER);
+  let turn = Promise.resolve(); // actions take effect one by one, in order
+  let [isDealing, hintsAreFor] = [false, ""];
+  const [board, problem] = [new Board(), alertLine()];
+  const [newestHint, newestGame] = [newestOnly(leaving), newestOnly(leaving)];
+  let thisGame = newestGame();
+  const [counters, outcome] = [el("span", "counters"), el("div", { ariaLive: "polite" })];
+  const [rule, noGuess] = [select(RULES), el("input", { type: "checkbox" })];
   const flagging = el("input", { type: "checkbox" });
-  const size = new SizeFields(true, (width, height, mines) => begin(width, height, mines ?? 0));
-  const hints = new Hints(board, async () =>
-    call(
-      "explain",
-      { rows: game.rows, mines: game.mines, relocated_from: game.relocatedFrom },
-      newest(),
-    ).catch(showingIn(problem)),
+  const size = new SizeFields(true, (width, height, mines) => begin({ width, height, mines: mines ?? 0 }));
+  const hints = new Steps(board, () =>
+    call("explain", asRequest(positionOf(game)), newestHint()).then(
+      (answer) => hintsFor(answer, game.rows),
+      (error) => void showingIn(problem)(error),
+    ),
   );
 
-  function begin(width = game.rows[0].length, height = game.rows.length, mines = game.mines) {
-    game = { rows: resized([], width, height), mines, convention: rule.value, noGuess: noGuess.checked };
+  /** @param {Partial<Settings>} changes */
+  function begin(changes = {}) {
+    if (!game.deal || game.ending || confirm("Give up this game and start a new one?")) {
+      [game, thisGame, isDealing] = [newGame({ ...game, ...changes }), newestGame(), false];
+    }
+    showSettings();
     draw();
   }
 
-  /** @param {Cell} cell */
-  function flag(cell) {
-    const other = { H: "F", F: "H" }[game.rows[cell[0]][cell[1]]];
-    if (!other || game.ending) return;
-    game.rows = filled(game.rows, [cell], other);
-    draw();
-  }
-
-  /** @param {Cell} cell */
-  function open(cell) {
-    const current = game;
-    turn = turn.then(() => (current === game ? send(current, cell) : undefined)).catch(showingIn(problem));
+  function showSettings() {
+    size.show(game);
+    [rule.value, noGuess.checked] = [game.convention, game.noGuess];
   }
 
   /**
-   * @param {Game} current
+   * Queues what a click means on the board as the player sees it now.
    * @param {Cell} cell
+   * @param {boolean} prefersFlag
    */
-  async function send(current, cell) {
-    const { id, rows, mines, convention } = current;
-    const cells = cellsOpenedAt(rows, cell);
-    if (!cells.length || current.ending) return;
-    const size = `${rows[0].length}x${rows.length}/${mines}`;
-    const state = await (id
-      ? call("game/click", { id, cells })
-      : call("game/begin", { board: size, cell, convention, no_guess: current.noGuess }));
-    if (convention === "relocate") current.relocatedFrom ??= cell;
-    const flagged = (/** @type {Cell} */ [row, col]) => current.rows[row][col] === "F";
-    current.rows = mapped(state.view, (symbol, at) => (symbol === "H" && flagged(at) ? "F" : symbol));
-    Object.assign(current, { id: state.id, ending: state.ending, began: Date.now() - 1000 * state.seconds });
+  function act(cell, prefersFlag) {
+    const flag = prefersFlag && /[HF]/.test(game.rows[cell[0]][cell[1]]);
+    const action = { cells: flag ? [cell] : cellsOpenedAt(game.rows, cell), flag, seconds: secondsOf(game) };
+    if (isDealing || game.ending || !action.cells.length) return; // until the deal, a click would be blind
+    const signal = thisGame;
+    isDealing = !flag && !game.deal;
+    if (isDealing) draw();
+    turn = turn
+      .then(() => apply(action, signal))
+      .catch((error) => {
+        if (signal.aborted) return;
+        isDealing = false;
+        draw();
+        showingIn(problem)(error);
+      });
+  }
+
+  /**
+   * @param {Action} action
+   * @param {AbortSignal} signal
+   */
+  async function apply(action, signal) {
+    const symbolAt = (/** @type {Cell} */ [row, col]) => game.rows[row][col];
+    signal.throwIfAborted();
+    const cells = action.cells.filter((cell) => (action.flag ? "HF" : "H").includes(symbolAt(cell)));
+    if (game.ending || !cells.length) return; // an action before this one got there first
+    if (action.flag) {
+      game.rows = filled(game.rows, cells, symbolAt(cells[0]) === "F" ? "H" : "F");
+    } else {
+      const { rows, width, height, mines, convention, deal } = game;
+      const click = deal?.click ?? cells[0];
+      const dealt = { board: `${width}x${height}/${mines}`, click, convention, no_guess: game.noGuess };
+      const state = await call("game/open", { deal: { ...dealt, seed: deal?.seed }, rows, cells }, signal);
+      // An opening sweeps flags away here, but stops at them in a review. So record that they came off.
+      for (const cell of flagsUncovered(game.rows, state.view)) {
+        game.actions.push({ ...action, cells: [cell], flag: true });
+      }
+      game.rows = mapped(state.view, (symbol, cell) => (symbol === "H" ? symbolAt(cell) : symbol));
+      game.deal ??= { seed: state.seed, click, began: Date.now() };
+      [game.ending, isDealing] = [state.ending, false];
+    }
+    game.actions.push({ ...action, cells });
+    if (game.ending) pointTabAt(addressOfReview(game, game.ending.layout));
     draw();
   }
 
   function draw() {
-    const { rows, mines, ending } = game;
-    sessionStorage.setItem("game", JSON.stringify(game));
-    newest(); // a hint on its way is for the view before
+    const { rows, actions, ending, deal } = game;
+    remember("game", game, true);
     problem.textContent = "";
-    size.show(game);
-    board.draw(ending ? withMines(rows, ending.played, ending.won) : rows);
-    board.mark("clash", ending ? wrongFlags(rows, ending.played) : []);
-    hints.reset();
-    hints.element.hidden = !game.id || !!ending;
-    outcome.replaceChildren();
-    if (ending) {
-      const speed = ending.won
-        ? ` in ${ending.seconds.toFixed(1)} s. The board's 3BV is ${ending.three_bv}`
-        : "";
-      outcome.append(
-        el("p", "verdict", ending.won ? `You won${speed}.` : "You hit a mine."),
-        el("p", {}, el("a", { href: reviewAddress(ending.played) }, "Review this game")),
-      );
-    } else if (game.id) {
-      outcome.append(
-        el("p", {}, el("a", { href: analyserAddress({ rows, mines }) }, "Analyse this position")),
-      );
-    }
+    board.draw(ending ? withMines(rows, { layout: ending.layout, actions }, ending.won) : rows);
+    board.mark("clash", ending ? wrongFlags(rows, ending.layout) : []);
+    board.grid.ariaBusy = `${isDealing}`;
+    const subject = `${withoutFlags(game)} ${!ending}`; // a hint outlasts the flag that it leads to
+    if (subject !== hintsAreFor) hints.reset("hint");
+    [hintsAreFor, hints.button.disabled] = [subject, !deal || !!ending];
+    outcome.replaceChildren(...standing(game, isDealing));
     tick();
   }
 
   function tick() {
-    const seconds = game.ending?.seconds ?? (game.began ? (Date.now() - game.began) / 1000 : 0);
     const left = game.ending?.won ? 0 : game.mines - game.rows.join("").replace(/[^F]/g, "").length;
-    counters.textContent = `Mines left: ${left} · ${Math.floor(seconds)} s`;
+    counters.textContent = `Mines left: ${left} · ${Math.floor(secondsOf(game))} s`;
   }
 
   /**
    * @param {MouseEvent} event
-   * @param {boolean} flags
+   * @param {boolean} prefersFlag
    */
-  function press(event, flags) {
+  function press(event, prefersFlag) {
     const cell = board.cellOf(event);
     if (!cell) return;
     event.preventDefault();
-    board.moveTo(cell);
-    (flags && /[HF]/.test(game.rows[cell[0]][cell[1]]) ? flag : open)(cell);
+    board.placeCursor(cell);
+    act(cell, prefersFlag);
   }
 
   board.grid.onclick = (event) => press(event, flagging.checked);
   board.grid.oncontextmenu = (event) => press(event, true);
-  board.grid.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key === " " || event.key === "Enter") open(board.cursor);
-    else if (event.key.toLowerCase() === "f") flag(board.cursor);
-    else if (event.key.toLowerCase() === "n") begin();
-    else if (event.key === "?" && !hints.element.hidden) hints.next();
-    else return;
-    event.preventDefault();
+  onKey(leaving, (event) => {
+    const key = event.ctrlKey || event.metaKey ? "" : event.key.toLowerCase();
+    if (key === " " || key === "enter") act(board.cursor, false);
+    else if (key === "f") act(board.cursor, true);
+    else if (key === "n") begin();
+    else if (key === "?") hints.button.click();
+    else if (!board.step(event)) return false;
+    board.focus();
+    return true;
   });
-  rule.value = game.convention;
-  rule.onchange = noGuess.onchange = () => begin();
+  rule.onchange = noGuess.onchange = () => begin({ convention: rule.value, noGuess: noGuess.checked });
   const clock = setInterval(tick, 200);
   leaving.addEventListener("abort", () => clearInterval(clock));
+  showSettings();
   draw();
-  const tools = el(
-    "div",
-    "bar",
-    button("New game", () => begin()),
-    label(flagging, "A tap flags"),
-    counters,
-  );
-  return el(
-    "div",
-    "screen",
-    el("div", "bar", ...size.labels, label("The first click", rule), label(noGuess, "Needs no guess")),
-    el("section", {}, tools, board.element, el("p", "quiet", KEYS)),
-    el("aside", {}, problem, outcome, hints.element),
-  );
+  const again = button("New game", () => {
+    begin();
+    board.focus();
+  });
+  return boardScreen({
+    board,
+    settings: [...size.labels, label("The first click", rule), label("Needs no guess", noGuess), counters],
+    message: [problem, outcome, hints.list],
+    controls: [el("div", "bar", again, label(flagging, "A tap flags"), hints.button)],
+    details: [el("p", "quiet", KEYS)],
+  });
 }
 
 /**
- * A hidden cell itself, or the hidden neighbours of a number that has all its flags.
- * @param {string[]} rows
- * @param {Cell} cell
+ * Says how the game stands, and where the player can take it from here.
+ * @param {Game} game
+ * @param {boolean} isDealing
  */
-function cellsOpenedAt(rows, cell) {
-  const [row, col] = cell;
-  const around = between(rows, [row - 1, col - 1], [row + 1, col + 1]);
-  const showing = (/** @type {string} */ symbol) => around.filter(([r, c]) => rows[r][c] === symbol);
-  return rows[row][col] === "H" ? [cell] : rows[row][col] === `${showing("F").length}` ? showing("H") : [];
+function standing(game, isDealing) {
+  const { ending, deal } = game;
+  if (!deal) return [el("p", "verdict", isDealing ? "Dealing…" : "Open any cell to begin.")];
+  if (!ending) return [el("p", {}, link("Analyse this position", analyserAddress(positionOf(game))))];
+  const won = `You won in ${secondsOf(game).toFixed(1)} s. The board's 3BV is ${ending.three_bv}.`;
+  return [
+    el("p", "verdict", ending.won ? won : "You hit a mine."),
+    el("p", {}, link("Review this game", addressOfReview(game, ending.layout))),
+  ];
 }
 
 /**
- * @param {string[]} rows
- * @param {Played} played
- * @param {boolean} won
+ * @param {Game} game
+ * @param {string[]} layout
  */
-function withMines(rows, { layout, clicks }, won) {
-  const mine = won ? "F" : "*";
-  const shown = mapped(rows, (symbol, [row, col]) =>
-    symbol === "H" && layout[row][col] === "*" ? mine : symbol,
-  );
-  return won ? shown : filled(shown, clicks.slice(-1), "X");
-}
-
-/**
- * @param {string[]} rows
- * @param {Played} played
- */
-function wrongFlags(rows, { layout }) {
-  const cells = between(rows, [0, 0], [rows.length, rows[0].length]);
-  return cells.filter(([row, col]) => rows[row][col] === "F" && layout[row][col] !== "*");
+function addressOfReview({ actions, convention, noGuess }, layout) {
+  return reviewAddress({ layout, actions, relocated: convention === "relocate" && !noGuess }, noGuess);
 }

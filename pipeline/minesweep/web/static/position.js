@@ -8,6 +8,52 @@ export const LONGEST_SIDE = 255;
 export const STANDARD = { beginner: [9, 9, 10], intermediate: [16, 16, 40], expert: [30, 16, 99] };
 
 /**
+ * Returns the number of mines that a board of this size usually has, if there is one.
+ * @param {string[]} rows
+ */
+export function usualMines(rows) {
+  const sides = [rows[0].length, rows.length].sort((a, b) => b - a); // a phone turns expert on its side
+  const sizes = [...Object.values(STANDARD), [8, 8, 10]]; // Windows 3.1 had the smaller beginner board
+  return sizes.find(([width, height]) => width === sides[0] && height === sides[1])?.[2];
+}
+
+/**
+ * Changes a position's size. The cells that it cuts off are kept aside, and come back if it grows again.
+ * @param {Position} position
+ * @param {number} width
+ * @param {number} height
+ * @returns {Position}
+ */
+export function withSize(position, width, height) {
+  const { rows, mines, uncropped = rows, doubtful } = position;
+  if (width === rows[0].length && height === rows.length) return position;
+  const room = resized(uncropped, Math.max(width, uncropped[0].length), Math.max(height, uncropped.length));
+  const whole = mapped(room, (symbol, [row, col]) => rows[row]?.[col] ?? symbol);
+  return {
+    rows: resized(whole, width, height),
+    mines,
+    uncropped: whole,
+    doubtful: doubtful?.filter(([row, col]) => row < height && col < width),
+  };
+}
+
+/**
+ * Returns a text that two positions share if they differ only in their flags.
+ * @param {Position} position
+ */
+export function withoutFlags({ rows, mines }) {
+  return `${mines} ${rows.join().replaceAll("F", "H")}`;
+}
+
+/**
+ * Gives a position in the form that the server takes.
+ * @param {Position} position
+ */
+export function asRequest({ rows, mines, relocatedFrom }) {
+  return { rows, mines, relocated_from: relocatedFrom };
+}
+
+/**
  * Keeps the cells that still fit, and hides the new ones.
  * @param {string[]} rows
  * @param {number} width
@@ -26,7 +72,7 @@ export function mapped(rows, change) {
 }
 
 /**
- * The cells of the rectangle with these corners, as far as it lies on the board.
+ * Lists the cells of the rectangle with these corners, as far as it lies on the board.
  * @param {string[]} rows
  * @param {Cell} one
  * @param {Cell} other
@@ -54,21 +100,9 @@ export function filled(rows, cells, symbol) {
 }
 
 /**
- * As a .mine file has it. That format needs the mine count, so without one there is no first line.
+ * Writes a position as a .mine file. Without a mine count, the first line is left out.
  * @param {Position} position
  */
 export function asText({ rows, mines }) {
   return [...(mines === null ? [] : [`${rows[0].length}x${rows.length}x${mines}`]), ...rows, ""].join("\n");
-}
-
-/**
- * Null unless the address holds a whole position.
- * @param {URLSearchParams} query
- * @returns {Position | null}
- */
-export function positionIn(query) {
-  const [rows, mines] = [(query.get("board") ?? "").split("-"), query.get("mines")];
-  const isBoard = rows.every((row) => /^[0-8HF]+$/.test(row) && row.length === rows[0].length);
-  const fits = Math.max(rows.length, rows[0].length) <= LONGEST_SIDE && /^\d{1,5}$/.test(mines ?? "0");
-  return isBoard && fits ? { rows, mines: mines === null ? null : Number(mines) } : null;
 }

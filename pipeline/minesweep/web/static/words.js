@@ -6,7 +6,7 @@ export function cellName([row, col]) {
 }
 
 /**
- * Never 0% or 100%, unless it is certain.
+ * Writes a chance in percent. Only a certainty is written as 0% or 100%.
  * @param {number | null} chance
  */
 export function percent(chance, exact = true) {
@@ -17,10 +17,25 @@ export function percent(chance, exact = true) {
 }
 
 /**
- * A cost in percentage points, with its 95% interval.
+ * Writes a cost in percentage points, with its 95% interval.
  * @param {number} cost
  * @param {number | null} error
  */
 export function points(cost, error) {
   return (100 * cost).toFixed(1).replace("-0.0", "0.0") + (error ? ` ± ${(196 * error).toFixed(1)}` : "");
+}
+
+/** @param {import("./types.js").Cell[]} cells */
+export function cellNames(cells) {
+  return (
+    cells.slice(0, 8).map(cellName).join(", ") + (cells.length > 8 ? ` and ${cells.length - 8} more` : "")
+  );
+}
+
+/**
+ * @param {number} count
+ * @param {string} one
+ */
+export function plural(count, one, many = `${one}s`) {
+  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 }
