@@ -27,7 +27,7 @@ def test_it_guesses_as_the_oracle_does(logic, guess):
         seed = guess_seed(dealer_for(deal, 0, 0), trial) if guess == "random" else None
         mines = oracle.cells_of(layout(deal, trial))
         guesses, won = oracle.play_limited((3, 6), mines, deal.click, logic, seed)
-        made = [(move.cell, move.probability) for move in trace_game(deal, solver, trial) if move.guess]
+        made = [(move.cell, move.risk) for move in trace_game(deal, solver, trial) if move.guess]
         assert made == [(cell, pytest.approx(float(risk))) for cell, risk in guesses]
         assert (played.won[trial], played.guesses[trial]) == (won, len(guesses))
 
