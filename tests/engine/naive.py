@@ -23,7 +23,7 @@ def around(shape, cell):
 
 
 def flood(shape, mines, cell):
-    """The cells that a click opens."""
+    """Find the cells that a click opens."""
     opened, waiting = set(), [] if cell in mines else [cell]
     while waiting:
         cell = waiting.pop()
@@ -81,7 +81,7 @@ def local_deductions(view, subsets):
 
 
 def play_safest(shape, mines, click, logic):
-    """Whether the game is won, and its guesses."""
+    """Play as the solver `safest` does. Return whether it won, and its number of guesses."""
     opened, guesses = flood(shape, mines, click), 0
     while opened and len(opened) + len(mines) < shape[0] * shape[1]:
         view = view_of(shape, mines, opened)
@@ -151,7 +151,7 @@ def wins_by_click(view, mines):
 
 
 def random_position(rng, most_hidden):
-    """A view that some layout fits, not always one that play would reach, and its mine count."""
+    """Draw a view that some layout fits, though play might never reach it, with its mine count."""
     while True:
         shape = tuple(int(side) for side in rng.integers(1, 7, 2))
         mines = cells_of(rng.random(shape) < rng.uniform(0.05, 0.5))
@@ -168,7 +168,7 @@ def _splitmix(seed, index):
 
 
 def documented_layout(rows, cols, mines, convention, click, seed, trial):
-    """The layout function as docs/reference/rules.md states it."""
+    """Deal a layout by the function that docs/reference/rules.md states."""
     cells = list(np.ndindex(rows, cols))
     banned = {"safe": {click}, "opening": {click} | around((rows, cols), click)}.get(convention, set())
     allowed = set(cells) - banned

@@ -33,7 +33,7 @@ class Page(HTMLParser):
 
 @pytest.fixture
 def sweep(tmp_path, monkeypatch):
-    """Runs a small sweep without its report, and gives the summary files."""
+    """Run a small sweep without its report, and return the summary files."""
     monkeypatch.setattr(report, "write_report", lambda folder: None)
 
     def run(*overrides):
