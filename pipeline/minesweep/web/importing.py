@@ -9,6 +9,7 @@ from pydantic import NonNegativeInt
 
 from minesweep.analysis import analyzer, narration
 from minesweep.base.errors import InputError
+from minesweep.boards.reading.files import is_picture
 from minesweep.boards.reading.puzzles import read_puzzle
 from minesweep.boards.text import view_rows
 from minesweep.web.bodies import Body
@@ -39,9 +40,17 @@ class BoardFile(Body):
 def read(file: BoardFile) -> dict[str, Any]:
     """Read the position in a file. Doubtful cells and clashing clues are kept, for the player to correct."""
     try:
-        return _read_text(file)
+        return _read_picture(file) if is_picture(file.content) else _read_text(file)
     except InputError as error:
         raise InputError(_in_the_pages_words(str(error))) from None
+
+
+def _read_picture(file: BoardFile) -> dict[str, Any]:
+    from minesweep.boards.reading.screenshot import read_screenshot  # SciPy is slow to import
+
+    shot = read_screenshot(file.content)
+    found = {"rows": shot.rows, "mines": file.mines, "doubtful": shot.doubtful, "box": shot.box}
+    return found | {"notes": _for_the_page(shot.notes)}
 
 
 def _read_text(file: BoardFile) -> dict[str, Any]:

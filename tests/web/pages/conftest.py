@@ -37,6 +37,12 @@ def laptop(tab):
     assert faults == []
 
 
+@pytest.fixture
+def phone(laptop):
+    laptop.set_viewport_size(PHONE)
+    return laptop
+
+
 @pytest.fixture(params=[LAPTOP, PHONE], ids=["laptop", "phone"])
 def page(laptop, request):
     laptop.set_viewport_size(request.param)

@@ -161,53 +161,53 @@ def test_the_tab_back_reload_and_a_change_of_size_lose_nothing(page):
     assert board(page) == "1HH-HHH"
 
 
-def test_a_late_answer_is_never_drawn_and_the_analysis_resumes_after_an_outage(page):
-    page.goto(address(["HHHHH"], 1))
-    looks(page)
-    with held(page, "explain", when=lambda body: body["rows"] == ["1HHHH"]) as wait:
-        page.keyboard.press("1")
+def test_a_late_answer_is_never_drawn_and_the_analysis_resumes_after_an_outage(phone):
+    phone.goto(address(["HHHHH"], 1))
+    looks(phone)
+    with held(phone, "explain", when=lambda body: body["rows"] == ["1HHHH"]) as wait:
+        phone.keyboard.press("1")
         wait()
-        expect(page.locator("[data-look=odds]")).to_have_count(0)
-        page.keyboard.press("Backspace")
-        page.keyboard.type("  1")
-        assert looks(page) == "safe odds 1 odds safe"
-    with outage(page):
-        page.keyboard.press("0")
-        expect(message(page)).to_contain_text("The server does not answer")
-    assert looks(page) == "safe mine 1 0 safe"
-    expect(message(page).get_by_role("alert")).to_be_empty()
+        expect(phone.locator("[data-look=odds]")).to_have_count(0)
+        phone.keyboard.press("Backspace")
+        phone.keyboard.type("  1")
+        assert looks(phone) == "safe odds 1 odds safe"
+    with outage(phone):
+        phone.keyboard.press("0")
+        expect(message(phone)).to_contain_text("The server does not answer")
+    assert looks(phone) == "safe mine 1 0 safe"
+    expect(message(phone).get_by_role("alert")).to_be_empty()
 
 
-def test_import_reads_what_it_shows_and_keeps_the_mine_count(page):
-    page.goto(address(["HHH", "HHH"], 2))
-    looks(page)
-    paste(page, "121\nHHH")
-    expect(page.locator("#r1c1")).to_have_attribute("data-look", "safe")
-    page.get_by_label("Mines").fill("1")
-    page.get_by_label("Mines").blur()
-    page.get_by_label("Mines").focus()
-    paste(page, "1H\nHH")
-    expect(page.get_by_role("gridcell")).to_have_count(4)
-    assert looks(page) == "1 odds odds odds"
+def test_import_reads_what_it_shows_and_keeps_the_mine_count(phone):
+    phone.goto(address(["HHH", "HHH"], 2))
+    looks(phone)
+    paste(phone, "121\nHHH")
+    expect(phone.locator("#r1c1")).to_have_attribute("data-look", "safe")
+    phone.get_by_label("Mines").fill("1")
+    phone.get_by_label("Mines").blur()
+    phone.get_by_label("Mines").focus()
+    paste(phone, "1H\nHH")
+    expect(phone.get_by_role("gridcell")).to_have_count(4)
+    assert looks(phone) == "1 odds odds odds"
 
-    paste(page, "*..\n...\n..*")
-    alert, text = page.get_by_role("dialog").get_by_role("alert"), page.get_by_label("The board, as text")
+    paste(phone, "*..\n...\n..*")
+    alert, text = phone.get_by_role("dialog").get_by_role("alert"), phone.get_by_label("The board, as text")
     expect(alert).to_contain_text("“First click”")
     assert "--" not in alert.inner_text()
     expect(text).to_have_value("*..\n...\n..*")
     file = FORMATS / "notepad-utf16.txt"
     for _ in range(2):
-        with page.expect_file_chooser() as chooser:
-            page.get_by_label("Or a file").click()
+        with phone.expect_file_chooser() as chooser:
+            phone.get_by_label("Or a file").click()
         chooser.value.set_files(file)
-        expect(page.get_by_role("gridcell")).to_have_count(minesweep.analyze(file).view.size)
-        press(page, "Undo")
-        press(page, "Import…")
+        expect(phone.get_by_role("gridcell")).to_have_count(minesweep.analyze(file).view.size)
+        press(phone, "Undo")
+        press(phone, "Import…")
         expect(text).to_have_value("")
     text.fill("\n".join(["1" + "H" * 8, *["H" * 9] * 8]))
-    press(page, "Read")
-    press(page, "Use the usual 10")
-    assert looks(page).startswith("1 odds")
+    press(phone, "Read")
+    press(phone, "Use the usual 10")
+    assert looks(phone).startswith("1 odds")
 
 
 def test_a_board_goes_out_as_text_file_and_picture_and_the_picture_can_be_spoiler_free(laptop):
@@ -234,3 +234,13 @@ def test_a_proven_mine_is_far_darker_than_high_odds(laptop):
     shots = (laptop.locator(f"[data-look={look}]").first.screenshot() for look in ("mine", "odds"))
     mine, high_odds = (np.median(Image.open(io.BytesIO(shot)).convert("L")) for shot in shots)
     assert mine + 60 < high_odds
+
+
+def test_the_notice_that_the_engine_is_starting_moves_nothing_when_it_goes(phone):
+    phone.route("**/api/status", lambda route: route.fulfill(json={"ready": False}))
+    phone.goto("./#analyse")
+    expect(phone.locator("#engine")).to_be_visible()
+    before = places(phone)
+    phone.unroute("**/api/status")
+    expect(phone.locator("#engine")).to_be_hidden()
+    assert places(phone) == before

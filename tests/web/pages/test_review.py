@@ -42,27 +42,27 @@ def test_an_address_that_holds_no_game_says_so(laptop):
     expect(laptop.get_by_role("alert")).to_have_text(re.compile("^This address holds no whole game"))
 
 
-def test_a_dropped_replay_is_played_back_with_its_flags_to_each_guess_without_the_server(page, tmp_path):
+def test_a_dropped_replay_is_played_back_with_its_flags_to_each_guess_without_the_server(phone, tmp_path):
     replay = write(tmp_path / "won.evf", WON).read_bytes()
-    page.goto("./#review")
-    page.get_by_role("button", name="Open a replay…").wait_for()
-    send_file(page, "drop", "cut.evf", replay[:40])
-    expect(page.get_by_role("alert")).to_contain_text("cut.evf")
-    send_file(page, "drop", "won.evf", replay)
-    expect(page.locator("h1")).to_have_text("won.evf")
-    expect(page.locator(".details")).to_contain_text("Luck:")
+    phone.goto("./#review")
+    phone.get_by_role("button", name="Open a replay…").wait_for()
+    send_file(phone, "drop", "cut.evf", replay[:40])
+    expect(phone.get_by_role("alert")).to_contain_text("cut.evf")
+    send_file(phone, "drop", "won.evf", replay)
+    expect(phone.locator("h1")).to_have_text("won.evf")
+    expect(phone.locator(".details")).to_contain_text("Luck:")
 
-    with outage(page) as asked:
-        press(page, "Play")
-        expect(message(page)).to_contain_text("Move 1: r3c2 had a risk of")
-        expect(page.locator(".playing")).to_have_text("Play")
-        assert "safe" in looks(page)
-        assert page.locator("#r3c3").inner_text().startswith("⚑")
+    with outage(phone) as asked:
+        press(phone, "Play")
+        expect(message(phone)).to_contain_text("Move 1: r3c2 had a risk of")
+        expect(phone.locator(".playing")).to_have_text("Play")
+        assert "safe" in looks(phone)
+        assert phone.locator("#r3c3").inner_text().startswith("⚑")
         for _ in range(3):
-            page.get_by_title("The next action").click()
-        assert looks(page).split().count("flag") == 2
-        page.keyboard.press("Space")
-        expect(message(page)).to_have_text("The game was won.", use_inner_text=True)
+            phone.get_by_title("The next action").click()
+        assert looks(phone).split().count("flag") == 2
+        phone.keyboard.press("Space")
+        expect(message(phone)).to_have_text("The game was won.", use_inner_text=True)
     assert asked == []
 
 

@@ -62,28 +62,28 @@ def hosted(outputs):
         proxy.shutdown()
 
 
-def test_from_the_leaderboard_to_a_review_and_a_runs_text_stays_text(page, desk):
-    page.goto("./")
-    expect(page.locator("h2").first).to_have_text("Leaderboard")
-    top = page.locator("h2").first.bounding_box()["y"]
-    expect(page.locator(".figures img").first).to_have_js_property("complete", True)
-    assert page.locator(".figures img").first.evaluate("image => image.naturalWidth") > 300
-    assert page.locator("h2").first.bounding_box()["y"] == top
-    assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
-    entry = page.get_by_role("row").filter(has_text="label=<b>bold</b>").first
+def test_from_the_leaderboard_to_a_review_and_a_runs_text_stays_text(phone, desk):
+    phone.goto("./")
+    expect(phone.locator("h2").first).to_have_text("Leaderboard")
+    top = phone.locator("h2").first.bounding_box()["y"]
+    expect(phone.locator(".figures img").first).to_have_js_property("complete", True)
+    assert phone.locator(".figures img").first.evaluate("image => image.naturalWidth") > 300
+    assert phone.locator("h2").first.bounding_box()["y"] == top
+    assert phone.evaluate("document.documentElement.scrollWidth") == phone.viewport_size["width"]
+    entry = phone.get_by_role("row").filter(has_text="label=<b>bold</b>").first
     entry.get_by_role("link", name="lost games").click()
-    expect(page.locator("main")).to_contain_text("ValueError")
-    expect(page.locator("main")).to_contain_text("<b>bold</b>")
-    assert page.locator("main b, main img").count() == 0
-    page.get_by_role("link", name="trial").first.click()
-    expect(page.locator(".details")).to_contain_text("Luck:")
+    expect(phone.locator("main")).to_contain_text("ValueError")
+    expect(phone.locator("main")).to_contain_text("<b>bold</b>")
+    assert phone.locator("main b, main img").count() == 0
+    phone.get_by_role("link", name="trial").first.click()
+    expect(phone.locator(".details")).to_contain_text("Luck:")
 
-    page.goto("./#runs")
+    phone.goto("./#runs")
     entry.get_by_role("link", name="mistakes").click()
-    (example := page.locator(".mistakes").get_by_role("link").first).wait_for()
+    (example := phone.locator(".mistakes").get_by_role("link").first).wait_for()
     move = example.inner_text().split()[-1]
     example.click()
-    expect(message(page)).to_contain_text(f"Move {move}:")
+    expect(message(phone)).to_contain_text(f"Move {move}:")
     assert not (desk / "ran").exists()
 
 

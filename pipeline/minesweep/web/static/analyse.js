@@ -55,6 +55,9 @@ export function analyseScreen(query, leaving) {
   );
   const undo = button("Undo", () => travel(edits.undo()), "Ctrl+Z");
   const redo = button("Redo", () => travel(edits.redo()), "Ctrl+Y");
+  const hideScreenshot = button("Hide the screenshot", () =>
+    edit({ ...edits.position, screenshot: undefined }),
+  );
 
   /** @param {Position} position */
   function edit(position, before = board.cursor) {
@@ -168,8 +171,9 @@ export function analyseScreen(query, leaving) {
 
   function followCursor() {
     const { position } = edits;
-    const isOwn = screenshot?.id === position.screenshot;
+    const isOwn = screenshot !== null && screenshot.id === position.screenshot;
     pane.show(isOwn ? screenshot : null, position.doubtful ?? [], board.cursor);
+    hideScreenshot.hidden = !isOwn;
     // Hints are about the numbers, so they outlast a flag. “Why?” is about the cell under the cursor.
     const subject = `${withoutFlags(position)} ${spoilerFree.checked || board.cursor}`;
     if (subject !== stepsAreFor) steps.reset(spoilerFree.checked ? "hint" : "why");
@@ -228,6 +232,7 @@ export function analyseScreen(query, leaving) {
     button("Copy as text", copy, "Ctrl+C"),
     button("Save .mine", () => download("position.mine", new Blob([asText(edits.position)]))),
     button("Save picture", savePicture),
+    hideScreenshot,
   ];
   const tools = [
     undo,

@@ -60,6 +60,7 @@ export function showOverview(visit) {
     [isDrawing, drawn] = [true, newest];
     try {
       showFigures(figures, await ask("figures"));
+      problem.textContent = "";
       if (isRunning) await pause(REST * (performance.now() - began), leaving);
     } finally {
       isDrawing = false;

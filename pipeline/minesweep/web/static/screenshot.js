@@ -7,6 +7,8 @@ import { svg } from "./dom.js";
 /** @typedef {{id: number, url: string, width: number, height: number}} Screenshot Its size is in cells. */
 
 const [CELL_PIXELS, MOST_PIXELS] = [32, 1600]; // of the copy that is kept, which must fit in the tab's storage
+const PHONE = matchMedia("(width < 60rem)"); // as in screen.css
+const CLOSE_UP = { cols: 13, rows: 5 }; // on a phone, the whole picture is too small to settle a doubt by
 
 /**
  * Cuts the board out of a picture. Returns null if this browser cannot decode the picture.
@@ -29,7 +31,7 @@ export async function cutOut(file, [left, top, right, bottom], rows) {
 }
 
 export class ScreenshotPane {
-  #image = svg("image", { width: "100%", height: "100%", preserveAspectRatio: "none" });
+  #image = svg("image", { preserveAspectRatio: "none" });
   #marks = svg("g", {});
   element = svg(
     "svg",
@@ -47,9 +49,25 @@ export class ScreenshotPane {
     this.element.classList.toggle("shown", screenshot !== null);
     if (!screenshot) return;
     if (this.#image.getAttribute("href") !== screenshot.url) this.#image.setAttribute("href", screenshot.url);
-    this.element.setAttribute("viewBox", `0 0 ${screenshot.width} ${screenshot.height}`);
+    const { width, height } = screenshot;
+    this.#image.setAttribute("width", `${width}`);
+    this.#image.setAttribute("height", `${height}`);
+    const isCloseUp = doubtful.length > 0 && PHONE.matches;
+    const [left, cols] = around(cursor[1], isCloseUp ? CLOSE_UP.cols : width, width);
+    const [top, rows] = around(cursor[0], isCloseUp ? CLOSE_UP.rows : height, height);
+    this.element.setAttribute("viewBox", `${left} ${top} ${cols} ${rows}`);
     /** @type {(cell: Cell, name: string) => Element} */
     const square = ([y, x], name) => svg("rect", { x, y, width: 1, height: 1, class: name });
     this.#marks.replaceChildren(...doubtful.map((cell) => square(cell, "doubt")), square(cursor, "here"));
   }
+}
+
+/**
+ * Returns the start and length of a stretch of cells that is centred on `at`, as far as the board allows.
+ * @param {number} at
+ * @param {number} length
+ * @param {number} size
+ */
+function around(at, length, size) {
+  return [Math.max(0, Math.min(at - Math.floor(length / 2), size - length)), Math.min(length, size)];
 }

@@ -21,7 +21,7 @@ export class SizeFields {
    */
   constructor(needsMines, onChange) {
     const fields = [this.#width, this.#height, this.#mines];
-    Object.assign(this.#mines, needsMines ? { required: true } : { placeholder: "none" });
+    Object.assign(this.#mines, needsMines ? { required: true } : { placeholder: "?" });
     for (const field of fields) {
       field.onchange = () => {
         if (!fields.every((each) => each.reportValidity())) return;
