@@ -8,6 +8,7 @@ import { cellName, cellNames, percent } from "./words.js";
 const LEGEND =
   "✓ is safe, and ✹ is a mine. A small number is the chance of a mine in %, and ~ marks an estimate. " +
   "A solid ring is the best move, and dashed rings are its rivals.";
+const MEASURED = " The moves were played out on the same layouts, and ± is one standard error.";
 
 /**
  * Lists the moves that are worth comparing: none while a cell is safe.
@@ -46,7 +47,7 @@ export function details(answer, isMeasuring, board) {
   ]);
   return [
     ...(rows.length ? [table(["Move", "Mine", "Wins the game", "Cost, points"], rows)] : []),
-    el("p", "quiet", `${answer.title}.`),
+    el("p", "quiet", `${answer.title}.`, answer.moves.some((move) => move.win_chance_se) ? MEASURED : ""),
     el("p", "quiet", LEGEND),
   ];
 }
