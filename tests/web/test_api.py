@@ -3,6 +3,7 @@
 import json
 import shutil
 from functools import partial
+from pathlib import Path
 
 import httpx2
 import psutil
@@ -139,6 +140,17 @@ def test_no_answer_holds_a_withheld_value_or_an_id_that_would_confirm_a_guess_at
             answers += [lost, ask(stored_games.stored_game, body), ask(stored_games.stored_reviews, body)]
     assert answers[1:]
     assert [text for text in ("hunter2", "bold", *(at.id for at in own)) if text in str(answers)] == []
+
+
+def test_a_failed_run_names_the_kind_and_place_of_its_error_but_not_the_message(cli, in_tmp, no_report):
+    Path("leaky.py").write_text("def size(game):\n    raise KeyError('hunter2')\n")
+    run = ("experiment=measure", "measure=leaky:size", "board=3x3/1", "trials=1", "workers=0", "out=all/run")
+    assert cli("run", *run)[0] != 0
+    source = sources.Source.named("all")
+    assert sources.list_runs(source, None)["runs"][0]["state"] == "failed"
+    warnings = sources.ask(source, overview.overview, overview.OverviewBody(run="run"))["warnings"]
+    assert warnings[0].endswith("failed: KeyError (leaky.py:2)")
+    assert "hunter2" not in str(warnings)
 
 
 def test_a_bad_source_host_or_port_is_refused(cli, server, tmp_path):

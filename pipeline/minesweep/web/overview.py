@@ -27,6 +27,10 @@ from minesweep.web.sources import RunBody
 
 PAGE_ROWS = 200
 _FAILURE = re.compile(r".*?\(point (\w+)\) failed: (.*)", re.DOTALL)
+_OUR_LEAD_IN = re.compile(
+    r"^.*?(, in trial \d+:|counts as lost[.:]) "
+)  # what comes before a user's own error
+_PLACE = re.compile(r" \(\w+\.py:\d+\)$")
 
 
 class OverviewBody(RunBody):
@@ -72,8 +76,14 @@ def _public_failures(store: Store, lines: list[str]) -> Iterator[str]:
         return
     for failure in filter(None, map(_FAILURE.fullmatch, lines)):
         if point := store.shown.get(failure[1]):
-            yield f"{point} failed: {error_kind(failure[2]) if point.has_own_code else failure[2]}"
+            yield f"{point} failed: {_kind_and_place(failure[2]) if point.has_own_code else failure[2]}"
     yield f"Your code's messages may hold secrets. Read them with: minesweep status {shlex.quote(store.name)}"
+
+
+def _kind_and_place(cause: str) -> str:
+    """Cut a message such as `mine:size, in trial 0: KeyError: 'x' (mine.py:2)` to `KeyError (mine.py:2)`."""
+    place = _PLACE.search(cause)
+    return error_kind(_OUR_LEAD_IN.sub("", _PLACE.sub("", cause))) + (place[0] if place else "")
 
 
 def _version(store: Store) -> str:
