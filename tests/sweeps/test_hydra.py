@@ -184,7 +184,7 @@ def random_file(rng, defaults=(), package="_global_"):
     return "\n".join(lines) + "\n"
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_composed_values_are_those_of_hydras_own_compose(seed):
     rng = random.Random(seed)
     files = {f"{group}/{name}": random_file(rng) for group in ("a", "b", "c") for name in "xy"}

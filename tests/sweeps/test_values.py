@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import shutil
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 
 import minesweep
 from minesweep.runs.plan.config import resolve
+from minesweep.runs.plan.expand import expand
 from minesweep.runs.plan.keywords import with_keywords
 from minesweep.runs.plan.overrides import Overrides
 from minesweep.runs.plan.sweeps import split
@@ -159,6 +161,18 @@ def test_keywords_are_not_printed_and_parsed():
     assert [(case.name, split("trials", case.axes["trials"])) for case in again.parts["wins"][1]] == [
         (case.name, ["100", "200"]) for case in cases
     ]
+
+
+def test_a_path_or_a_decimal_from_python_is_stored_as_the_command_line_would_store_it():
+    config = configure(experiment=Path("conf/experiment/mine.yaml").resolve(), density=Decimal("0.2"))
+    assert "experiment=mine.yaml" in config.overrides.command(private=False).split()
+    assert load(config.to_yaml(private=False))["parts"]["wins"]["density"] == "0.2"
+
+
+def test_one_script_under_two_interpreters_is_refused():
+    Path("bot.sh").write_text("echo hello bot 1; cat")
+    with pytest.raises(minesweep.InputError, match="two commands both greet as bot"):
+        expand(configure("solver=exec:sh bot.sh,exec:bash bot.sh"))
 
 
 def test_a_part_may_take_the_files_own_value_of_a_key():

@@ -3,8 +3,8 @@
 A survey of evenly spaced mine counts shows whether the curve crosses once. Rounds then play on both sides of
 the estimate, ever closer, with up to four times the trials each time. The estimate is the root of a straight
 line through the nearest points, and its interval is Fieller's: the mine counts at which that line does not
-differ significantly from the level. At the true crossing this is a test of the line's height alone, so a
-search that stops by the slope hardly disturbs it. `benchmarks/crossing.py` measures the coverage.
+differ significantly from the level. That interval is widened a little, because the points were chosen by the
+results. `benchmarks/crossing.py` measures how often it covers the truth.
 
 All here follows from the readings, and nothing is remembered. So a search resumes from its stored points, and
 a merged folder gives the same answer as one run.
@@ -29,6 +29,7 @@ _FEWEST_EVENTS = 400  # trials * p * (1 - p) behind a line, so that its error is
 # moves the root by about a fifth of its error. For that, the limit grows as the fourth root of the trials.
 _MOST_SPREAD = 6.0
 _AIM = 0.6  # the share of that spread at which a round plays, since a wider pair tells the slope better
+_WIDEST = 1.3  # the factor on an interval's width that a round allows for not knowing the slope
 _MOST_GROWTH, _LEAST_GROWTH = 4.0, 1.15  # of a line's trials in a round
 _LEAST_SHARE = 0.2  # of a round for each side, so that the slope stays known
 
@@ -113,12 +114,10 @@ class Curve:
         root, interval = self.crossing()
         if interval.half_width <= half_width and line.is_local and line.trials >= self._fewest_trials:
             return {}
-        scatter = sqrt(line.covariance[0] * line.trials) / max(
-            abs(guide.slope), 1e-300
-        )  # of a trial, in mines
-        reached = min(
-            line.interval.half_width, 1.3 * _Z * scatter / sqrt(line.trials)
-        )  # if the slope is unclear
+        # A trial's standard deviation, in mines. The interval is far wider than it implies while the slope
+        # is weak, which the next round will mend.
+        scatter = sqrt(line.covariance[0] * line.trials) / max(abs(guide.slope), 1e-300)
+        reached = min(line.interval.half_width, _WIDEST * _Z * scatter / sqrt(line.trials))
         needed = max(line.trials * (reached / half_width) ** 2, self._fewest_trials)
         trials = min(max(needed, _LEAST_GROWTH * line.trials), _MOST_GROWTH * line.trials)
         reach = _AIM * self._most_spread(trials) * scatter / sqrt(trials)

@@ -5,7 +5,7 @@ axes that interpolations name. So an interpolation follows a swept key, point by
 """
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple
@@ -32,9 +32,7 @@ class Case(NamedTuple):
     secret: dict[str, tuple[Any, dict[str, str]]]  # a parameter as it was written, and the variables it read
 
 
-def cases_of(
-    kind: Kind, settings: Sequence[tuple[str, Any]], files: ConfigFiles, scope: Scope
-) -> Iterator[Case]:
+def cases_of(kind: Kind, settings: list[tuple[str, Any]], files: ConfigFiles, scope: Scope) -> Iterator[Case]:
     given = {key: value for key, value in dict(settings).items() if value is not None}
     defaults = {key: axis.default for key, axis in kind.axes.items()}
     if caps := [cap for key, cap in _CAPS.items() if key in given]:

@@ -123,4 +123,4 @@ def _settings(case: Case, private: bool) -> dict[str, Any]:
 
 def _unquoted_count(value: Any) -> Any:
     is_count = re.fullmatch(r"(0|[1-9]\d*)(\.0|e\d)?", text := str(value))
-    return int(Decimal(text)) if is_count else text if isinstance(value, str) else value
+    return int(Decimal(text)) if is_count else value if isinstance(value, int | float | None) else text

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from hydra._internal.config_repository import ConfigRepository
+from hydra._internal.config_repository import CachingConfigRepository, ConfigRepository
 from hydra._internal.core_plugins.file_config_source import FileConfigSource
 from hydra._internal.defaults_list import create_defaults_list
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -63,9 +63,9 @@ class _Source(FileConfigSource):
 
 def merge(files: ConfigFiles, start: Path, group: str, choices: Mapping[str, str | None]) -> Any:
     """Compose a config from the file `start`, which stands in `group`, and the choices of groups."""
-    repository = ConfigRepository.__new__(ConfigRepository)  # with no search path, but our one source
-    repository.sources = [_Source(files, start, group)]
-    merged, chosen = OmegaConf.create(), dict[object, list[str]]()
+    plain = ConfigRepository.__new__(ConfigRepository)  # with no search path, but our one source
+    plain.sources = [_Source(files, start, group)]
+    repository, merged, chosen = CachingConfigRepository(plain), OmegaConf.create(), dict[object, list[str]]()
     try:
         listed = create_defaults_list(repository, _ROOT, [], False, True).overrides.known_choices
         words = [f"{'+' * (at not in listed)}{at}='{to}'" if to else f"~{at}" for at, to in choices.items()]

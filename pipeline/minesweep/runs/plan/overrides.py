@@ -85,8 +85,8 @@ class Overrides:
                 words.append(f"~{key if private else without_programs(key)}")
             elif private:
                 words.append(f"{key}={text}")
-            elif key == "experiment" and text.lower().endswith(SUFFIXES):
-                words.append(f"{key}={Path(text).name}")
+            elif key == "experiment" and unquoted(text).lower().endswith(SUFFIXES):
+                words.append(f"{key}={Path(unquoted(text)).name}")
             elif key.endswith(".command"):
                 words.append(f"{key}=COMMAND")
             elif key not in (*PLACE_KEYS, RUN_DIR):
