@@ -182,9 +182,10 @@ def test_mines_on_the_command_line_replace_a_files_density():
         MINE.replace("seed: 7", "Seed: 007").replace("kind: games", "kind: Games"),
         MINE.replace("[beginner, expert]", "9×9/10, Expert"),
         MINE.replace("[safest, best]", "{safest: , best: }").replace("    ", "\u00a0" * 4),
+        MINE.replace("seed: 7", "seed:\u00a07"),
         MINE.replace("1e5", "${_many}") + "_many: 100000\n",
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_file_as_people_save_it_gives_the_same_points(content):
     clean = plan(*save(MINE))
@@ -294,10 +295,11 @@ def test_bad_input_is_refused_with_its_cause(cli, tmp_path, arguments, words):
         (MINE.replace("seed: 7", "seed: ${nothing}"), ["nothing"]),
         ("defaults: [nothing]\n", ["nothing", "missing"]),
         ("", ["no parts"]),
+        (MINE + "kind: games", ["kind belongs in one"]),
         ("- a\n", ["key: value"]),
         (b"PK\x03\x04\x00\x00", ["not YAML"]),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_file_is_refused_with_the_place(cli, content, words):
     status, _, err = cli("run", *save(content), "--dry-run")

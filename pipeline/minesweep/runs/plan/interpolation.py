@@ -93,4 +93,4 @@ class Scope:
 
 def _primitive(leaf: Any) -> Any:
     """Keep a class or a function from Python out of OmegaConf, which would take a dataclass apart."""
-    return str(leaf) if isinstance(leaf, str) else leaf if isinstance(leaf, int | float) else None
+    return leaf if isinstance(leaf, int | float | None) else str(leaf)

@@ -38,7 +38,9 @@ def parts_of(composed: Composed, scope: Scope) -> dict[str, tuple[Kind, list[lis
     top, others = _settings(tree, f"{where}: ", scope, (*_OF_A_RUN, "parts", *_OF_A_PART))
     written = others.get("parts")
     if own := {key: others[key] for key in _OF_A_PART if key in others}:  # the file is its one part
-        written, top = None if written else {composed.path.stem: top | own}, {}
+        if written:
+            raise InputError(f"{where} has parts, so {min(own)} belongs in one of them. Indent it there.")
+        written, top = {composed.path.stem: top | own}, {}
     if not written or not isinstance(written, dict):
         raise InputError(
             f"{where} has no parts. Under `parts:`, indent a name, and under that `kind: games`."

@@ -74,8 +74,8 @@ def read_text(path: Path) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None
     except ValueError:
         raise InputError(f"{path} is not YAML text. Save it as UTF-8.") from None
-    # Text that was copied from a web page may be indented with no-break spaces.
-    return re.sub(r"(?m)^[ \u00a0]+", lambda indent: " " * len(indent[0]), text)
+    # Text that was copied from a web page may have no-break spaces in its indentation, and after a key.
+    return re.sub(r"(?m)^[- \u00a0]*([\w.]+:\u00a0+)?", lambda start: start[0].replace("\u00a0", " "), text)
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
