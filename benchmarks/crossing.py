@@ -3,9 +3,9 @@
     python benchmarks/crossing.py time              # under a minute
     python benchmarks/crossing.py coverage [SEEDS]  # about a minute for each 100 seeds
 
-`coverage` runs whole searches on small boards, where `trials=all` gives the exact rates. No count is exact on a
-large board, so there coins stand in for games, at rates that fall as real ones do. Its figures are the same on
-any machine.
+`coverage` runs whole searches on small boards, where `trials=all` gives the exact rates. No count is exact on
+a large board, so there coins stand in for games, at rates that fall as real ones do. Its figures are the same
+on any machine.
 """
 
 import argparse
