@@ -45,7 +45,7 @@ class Model(BaseHTTPRequestHandler):
         if len(rows) > 1:  # and so not the question that only asks for the model's name
             with server.lock:
                 server.asked.append(asked)
-                server.headers, number = self.headers, len(server.asked)
+                server.headers, server.path, number = self.headers, self.path, len(server.asked)
                 planned = server.script(number, asked["messages"])
                 server.answered += not planned
             server.meet(number)
@@ -106,7 +106,8 @@ def test_it_plays_with_many_requests_in_flight_and_is_reviewed_and_published(pla
     assert not together.broken
     wanted = {"model": "tiny", "temperature": 0.5, "top_k": 5}
     assert all(asked == {"messages": asked["messages"], **wanted} for asked in server.asked)
-    assert server.headers["X-Team"] == "blue-team"
+    assert (server.headers["X-Team"], server.headers["Authorization"]) == ("blue-team", f"Bearer {KEY}")
+    assert server.path == "/v1/chat/completions"
     (games,) = minesweep.load("run", "games").itertuples()
     moves = game_rows("run")["clicks"].map(len).sum()
     assert (games.errors, games.prompt_tokens, games.completion_tokens) == (0, 100 * moves, 7 * moves)

@@ -165,7 +165,7 @@ def test_cpu_seconds_count_a_solvers_work_and_not_its_waiting(write):
     assert idle["cpu_seconds"] < 2 <= busy["cpu_seconds"]
 
 
-def test_a_sweep_of_many_settings_starts_each_once(succeeds, write, desk):
+def test_a_sweep_of_more_settings_than_a_worker_keeps_starts_each_once(succeeds, write, desk):
     write(
         "many.py",
         """
@@ -176,5 +176,5 @@ def test_a_sweep_of_many_settings_starts_each_once(succeeds, write, desk):
             def choose(self, position): return np.argwhere(position.view < 0)[0]
         """,
     )
-    succeeds(*RUN, "solver=many:Many", "solver.many:Many.setting=range(7)", "trials=600", "out=run")
-    assert (desk / "starts").stat().st_size == 2 * 7  # tried out once, and then started to play
+    succeeds(*RUN, "solver=many:Many", "solver.many:Many.setting=range(5)", "trials=100", "out=run")
+    assert (desk / "starts").stat().st_size == 2 * 5  # tried out once, and then started to play

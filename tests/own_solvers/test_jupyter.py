@@ -1,8 +1,8 @@
 from jupyter_client.manager import start_new_kernel
 
 CELL = """\
-import minesweep
-
+import minesweep, minesweep.runs.runner as runner
+runner._write_report = bool  # figures would take most of the time
 class Divides:
     def choose(self, position):
         return 1 / 0

@@ -186,7 +186,8 @@ def test_an_exception_fails_its_point_and_no_other(cli, write, no_report):
     assert "return {'ratio': 1 / (game.three_bv - 5)}" in err  # its traceback
     trials = summary("run", "measure").set_index("board")["trials"]
     assert trials["expert"] == 99
-    assert trials.get("5x5/4", 0) <= first
+    stored = pq.read_table("run/trials/measure").to_pandas().query("board == '5x5/4'")["trial"].tolist()
+    assert (first in stored, len(stored)) == (False, trials.get("5x5/4", 0))
 
 
 def test_a_measure_that_returns_nothing_leaves_nothing_to_publish(cli, write, no_report):
@@ -223,7 +224,7 @@ def test_a_new_version_of_a_solver_is_a_new_point_only_for_a_measure_that_plays(
         (("measure=shapes",), "module:function"),
         (("measure=shapes:shape",), "no attribute 'shape'"),
         (("measure=shapes:shapes", "measure.shapes:shapes.radius=1"), "unexpected keyword argument 'radius'"),
-        (("measure=shapes:shapes", "measure.shape.radius=1"), "shape is not measured"),
+        (("measure=shapes:shapes", "measure.shape.radius=1"), "shape is not in the run"),
         (("measure=shapes:shapes", "solver=best"), "solver has no meaning"),
         (("--config-dir", "conf", "measure=bare"), "_target_"),
     ],

@@ -1,5 +1,6 @@
 """A file that a class or a measure first opens during play is part of its version."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -57,7 +58,7 @@ def test_the_version_follows_the_weights_in_any_folder(write, succeeds):
 
     write("weights.txt", "0")
     same = *(f"{key}={value}" for key, value in SWEEP.items()), "solver=lazy:Lazy", "trials=20"
-    assert "XXX" in succeeds("run", *same, "--dry-run")
+    assert re.search(r"lazy:Lazy +20 +20 +0\n", succeeds("run", *same, "--dry-run"))
     assert play(25)[:20].equals(old)
     assert sorted(minesweep.load("run", "games")["trials"]) == [25, 30]
     succeeds("verify", "run")

@@ -5,6 +5,8 @@ import sys
 import pandas as pd
 import pytest
 
+pytestmark = pytest.mark.usefixtures("no_report")
+
 RUN = ("run", "experiment=games", "board=beginner", "convention=safe", "click=corner")
 PROGRAM = f"exec:{sys.executable} one_clue.py --key=hunter2"
 
@@ -27,7 +29,7 @@ def test_the_examples_play_the_same_games_on_ray_as_without(cli, desk):
     assert not any(b"hunter2" in file.read_bytes() for file in (desk / "ray").rglob("*") if file.is_file())
 
 
-def test_an_edited_solver_is_a_new_point_and_the_old_one_still_replays(cli, desk, no_report):
+def test_an_edited_solver_is_a_new_point_and_the_old_one_still_replays(cli, desk):
     arguments = (*RUN, "solver=careful:Careful", "trials=3", "workers=0", "out=run")
     cli(*arguments)
     old = games_in("run")["point_id"][0]
@@ -52,7 +54,7 @@ def test_a_solver_that_only_makes_illegal_moves_stops_early_and_replays_without_
     assert (status, "r99c0 is off the board" in out, (desk / "ran").exists()) == (0, True, False)
 
 
-def test_a_solver_that_always_raises_shows_its_traceback_and_loses_no_game(cli, write, desk, no_report):
+def test_a_solver_that_always_raises_shows_its_traceback_and_loses_no_game(cli, write, desk):
     write("broken.py", "class Broken:\n def choose(self, position): raise KeyError('oops')")
     status, _, err = cli(*RUN, "solver=broken:Broken", "trials=1e6", "workers=0", "out=run")
     assert status == 1
@@ -61,7 +63,7 @@ def test_a_solver_that_always_raises_shows_its_traceback_and_loses_no_game(cli, 
     assert not (desk / "run/trials").exists()
 
 
-def test_a_game_stored_without_clicks_replays_only_if_its_solver_is_named(cli, write, desk, no_report):
+def test_a_game_stored_without_clicks_replays_only_if_its_solver_is_named(cli, write, desk):
     write(
         "moody.sh",
         "echo hello moody 1; while read w r; do case $w in view) cat mood;; end) echo ok;; esac; done",
@@ -75,7 +77,7 @@ def test_a_game_stored_without_clicks_replays_only_if_its_solver_is_named(cli, w
     assert cli("replay", "run", "--trial", 0, "solver=exec:sh moody.sh")[0] == 0
 
 
-def test_two_commands_with_one_greeting_are_two_solvers(succeeds, desk, no_report):
+def test_two_commands_with_one_greeting_are_two_solvers(succeeds, desk):
     succeeds(*RUN, f"solver={PROGRAM} --a,{PROGRAM} --b", "trials=1", "workers=0", "out=run")
     assert games_in("run")["solver_version"].nunique() == 2
 
@@ -83,7 +85,7 @@ def test_two_commands_with_one_greeting_are_two_solvers(succeeds, desk, no_repor
 @pytest.mark.parametrize(
     ("board", "solver", "stops"), [("beginner", "broken:Broken", True), ("9x9/80", "careful:Careful", False)]
 )
-def test_a_mine_under_the_first_click_says_nothing_of_a_solver(cli, write, no_report, board, solver, stops):
+def test_a_mine_under_the_first_click_says_nothing_of_a_solver(cli, write, board, solver, stops):
     write("broken.py", "class Broken:\n def choose(self, position): return 99, 99")
     sweep = (f"board={board}", "convention=unprotected", f"solver={solver}", "trials=40")
     status, _, _ = cli(*RUN, *sweep, "workers=0", "out=run")

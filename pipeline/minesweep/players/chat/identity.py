@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Mapping
 from contextlib import closing
-from importlib.util import find_spec
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -26,10 +25,6 @@ _EASY_QUESTION = question(["1HH"], 1)  # so that a model which thinks is soon do
 
 def chat_solver(params: Mapping[str, Any], batch: int, identifies: bool = True) -> OwnSolver:
     """Check the parameters, and ask the server which model answers, unless `identifies` is false."""
-    if not find_spec("openai"):
-        raise InputError(
-            "solver=chat needs the OpenAI client. In a clone of minesweep: pip install '.[chat]'"
-        )
     options = _checked(plain(params))
     guesses_only, asked = options.pop("guesses_only"), str(options.pop("model"))
     server = {key: options.pop(key) for key in CLIENT_KEYS} | {"model": asked, "options": options}
@@ -78,6 +73,8 @@ def _checked(given: dict[str, Any]) -> dict[str, Any]:
     if params.get("stream") or "messages" in params:
         raise InputError("solver=chat writes the messages and reads whole replies. Drop stream and messages.")
     headers = {name: str(value) for name, value in (params.get("extra_headers") or {}).items()}
+    if not all(text.isascii() and text.isprintable() for pair in headers.items() for text in pair):
+        raise InputError("solver.chat.extra_headers: HTTP allows only one line of ASCII in a header.")
     return params | {"extra_headers": headers}
 
 

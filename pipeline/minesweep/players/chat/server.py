@@ -13,7 +13,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
-import openai
+import httpx2
 
 from minesweep.boards.questions import spoken_text
 
@@ -22,7 +22,7 @@ LONGEST_WAIT = 3600.0  # seconds. A server that asks for more stops the run
 
 _FIRST_PAUSE = 0.5  # seconds, doubled at each attempt
 _QUIET_WAIT = 10.0  # seconds that a wait may take without a word
-_NO_KEY = "none"  # a local server needs none, but the client insists
+_CONNECT_SECONDS = 10.0  # at most, however long a reply may take
 _PASSING_STATUSES = (408, 409, 425, 429)  # and all from 500 up
 # Values of `finish_reason`. Some servers give none.
 _FINISHED = ("", "stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls", "function_call")
@@ -58,9 +58,12 @@ class Server:
         options: dict[str, Any],
     ) -> None:
         self.model, self.options = model, options
-        key = os.environ.get("OPENAI_API_KEY") or _NO_KEY
-        self._client = openai.OpenAI(
-            base_url=base_url, api_key=key, timeout=timeout, default_headers=extra_headers, max_retries=0
+        key = os.environ.get("OPENAI_API_KEY", "").strip()  # a local server needs none
+        headers = httpx2.Headers({"Authorization": f"Bearer {key}"} if key else {})
+        headers.update(extra_headers)
+        limits = httpx2.Timeout(timeout, connect=_CONNECT_SECONDS)
+        self._client = httpx2.Client(
+            base_url=base_url, headers=headers, timeout=limits, follow_redirects=True
         )
         words = (word for value in (key, *extra_headers.values()) for word in value.split())
         self._secrets = [word for word in words if len(word) >= _SHORTEST_SECRET]
@@ -88,19 +91,16 @@ class Server:
                 return reply
         raise ServerError(self._last_words)
 
-    def _post(self, messages: Any) -> Any:
+    def _post(self, messages: list[dict[str, str]]) -> httpx2.Response:
+        body = {"model": self.model, "messages": messages, **self.options}
         try:
-            return self._client.chat.completions.with_raw_response.create(
-                model=self.model, messages=messages, extra_body=self.options
-            ).http_response
-        except openai.APIStatusError as error:
-            return error.response
-        except openai.APITimeoutError:
-            seconds = self._client.timeout
+            return self._client.post("chat/completions", json=body)
+        except httpx2.ReadTimeout:
+            seconds = self._client.timeout.read
             raise ServerError(f"No reply came within {seconds} s. Raise solver.chat.timeout") from None
-        except openai.APIConnectionError as error:
+        except httpx2.RequestError as error:
             host = self._client.base_url.netloc.decode()
-            raise ServerError(f"The connection to {host} failed: {error.__cause__ or error}") from None
+            raise ServerError(f"The connection to {host} failed: {error}") from None
 
     def _pause_or_give_up(self, error: ServerError, wait: float | None, failures: int, attempts: int) -> None:
         message = str(error)
@@ -119,7 +119,7 @@ class Server:
         self._given_up.set()
 
 
-def _read(response: Any, asked_model: str) -> Reply:
+def _read(response: httpx2.Response, asked_model: str) -> Reply:
     try:
         body = response.json()
     except ValueError:

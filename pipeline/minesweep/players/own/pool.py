@@ -111,7 +111,7 @@ def _start(code: Code) -> Process:
         raise MinesweepError(
             f"{code.name} did not start on a worker: {cause}. Install what it needs on every node."
         ) from None
-    if stated._replace(opened=()) != code.launch.stated:
+    if not (code.launch.stated and stated.plays_as(code.launch.stated)):
         process.close()
         raise MinesweepError(
             f"a worker has {stated.name} {stated.version}, not {code.name} {code.version}. "

@@ -30,6 +30,9 @@ class Greeting(NamedTuple):
     opened: tuple[str, ...] = ()  # the files that Python code read as it started
     parameters: tuple[str, ...] = ()  # the names that a Python solver's constructor takes
 
+    def plays_as(self, other: "Greeting") -> bool:
+        return self._replace(opened=(), parameters=()) == other._replace(opened=(), parameters=())
+
 
 class Fault(NamedTuple):
     """An exception that the user's Python code raised, sent in place of its reply."""
