@@ -67,8 +67,8 @@ def _escape_letter(letter: str) -> str:
     """Escape one character. pdfLaTeX stops at one that it has no font for, so it gets the code point."""
     if letter in _SYMBOLS or letter.isascii():
         return _SYMBOLS.get(letter, letter)
-    base, *accents = unicodedata.normalize("NFD", letter)
-    is_accented_latin = letter < "\u0180" and base.isascii() and accents != [_OGONEK]
+    decomposed = unicodedata.normalize("NFD", letter)
+    is_accented_latin = letter < "\u0180" and decomposed[0].isascii() and _OGONEK not in decomposed
     if is_accented_latin or letter in "ßæÆœŒøØłŁ":
         return letter
     return rf"\ifdefined\Umathcode {letter}\else[U+{ord(letter):04X}]\fi{{}}"

@@ -156,7 +156,7 @@ class Games(Kind):
             }
         return self.from_rows(point, self.rows_of(start, games, own))
 
-    def rows_of(self, start: int, games: "engine.Games", own: Mapping[str, Any]) -> pa.Table:
+    def rows_of(self, start: int, games: "engine.GameResults", own: Mapping[str, Any]) -> pa.Table:
         """Build the rows of the trials from `start` on.
 
         `own` has the columns that only users' solvers fill.

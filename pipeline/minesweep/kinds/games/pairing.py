@@ -1,11 +1,12 @@
 """Which pairs of the solvers that played the same boards are compared."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from minesweep.kinds.games.adjusted import adjusted_rate
 from minesweep.kinds.games.entries import Entrant, entrants
+from minesweep.kinds.games.kind import Games
 from minesweep.model.contest import MOST_CONTESTANTS
 from minesweep.model.point import Point
 from minesweep.model.sample import Sample
@@ -18,8 +19,15 @@ MOST_FOR_ALL_PAIRS = MOST_CONTESTANTS  # past this, each is compared with the le
 _FEWEST_VALUES = 3  # of a parameter that count as a sweep; two are one pair anyway
 
 
-def pairs_to_compare(stored: Stored) -> list[Pair]:
-    return [pair for group in entrants(stored) for pair in _pairs(group, stored)]
+def pairs_to_compare(stored: Stored, earlier: Iterable[Sequence[str]] = ()) -> list[Pair]:
+    """List the pairs of each set of boards. `earlier` has the point ids of pairs to keep, and these lead."""
+    games = {point.id: point for point, _ in stored.results(Games.name)}
+    kept = ((games[a], games[b]) for a, b in earlier if a in games and b in games)
+    pairs = {frozenset((a.id, b.id)): (a, b) for a, b in kept if a.deal == b.deal}
+    for group in entrants(stored):
+        for a, b in _pairs(group, stored):
+            pairs.setdefault(frozenset((a.id, b.id)), (a, b))
+    return list(pairs.values())
 
 
 def _pairs(group: Sequence[Entrant], stored: Stored) -> Iterator[Pair]:
@@ -31,7 +39,7 @@ def _pairs(group: Sequence[Entrant], stored: Stored) -> Iterator[Pair]:
         leader = max(group, key=lambda at: at.totals.tally["wins"] / at.totals.trials)
         yield from ((leader.point, other.point) for other in group if other is not leader)
         return
-    best_of = {}
+    best_of: dict[str, Point] = {}
     for sweep in _sweeps(group):
         best_of |= dict.fromkeys((at.point.id for at in sweep), max(sweep, key=_rate).point)
     for (a, _), (b, _) in combinations(group, 2):

@@ -24,11 +24,9 @@ import pyarrow.compute as pc
 from minesweep.base.errors import DamageError
 from minesweep.base.files import checksum
 from minesweep.kinds import KINDS
-from minesweep.kinds.games.comparisons import COMPARISONS, comparison_rows
-from minesweep.kinds.games.pairing import pairs_to_compare
 from minesweep.kinds.review.tables import COSTLIEST, REGRET
 from minesweep.model.request import Request
-from minesweep.model.table import Row, Table, named_points
+from minesweep.model.table import Row, Table
 from minesweep.model.tally import Shard, Tally, Totals, subtract_tallies
 from minesweep.runs.store.card_text import card_of
 from minesweep.runs.store.index import CARD
@@ -66,25 +64,12 @@ def has_first_odds(shard: Shard) -> bool:
 
 
 def recomputed(store: Store, stored_names: Container[str]) -> Iterator[tuple[Table, Iterable[pa.Table]]]:
-    """Compute the summary tables again, each in pieces, to be set beside the stored ones.
-
-    Earlier releases compared more pairs of solvers than today's, so the pairs that they stored are included.
-    """
-    has_more_pairs = store.migrated and COMPARISONS.name in stored_names
-    for table, pieces in summaries(store):
+    """Compute the summary tables again, each in pieces, to be set beside the stored ones."""
+    for table, pieces in summaries(store, store.earlier_pairs):
         if table in (REGRET, COSTLIEST) and table.name in stored_names:
             yield _as_review_was_stored(table, pieces, store.stored_summary(table.name))
-        elif not (has_more_pairs and table is COMPARISONS):
+        else:
             yield table, pieces
-    if not has_more_pairs:
-        return
-    games = {point.id: point for point, _ in store.results("games")}
-    pairs = {frozenset((a.id, b.id)): (a, b) for a, b in pairs_to_compare(store)}
-    for a, b in named_points(store.stored_summary(COMPARISONS.name)):
-        if a in games and b in games and games[a].deal == games[b].deal:
-            pairs[frozenset((a, b))] = games[a], games[b]
-    rows = list(comparison_rows(store, list(pairs.values())))
-    yield COMPARISONS, [pa.Table.from_pylist(rows, COMPARISONS.schema)]
 
 
 def _as_review_was_stored(

@@ -9,6 +9,7 @@ file count as not stored. A dataset cannot, so reading a damaged file raises.
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,12 +21,13 @@ from minesweep.base.errors import DamageError, unknown
 from minesweep.base.files import checksum
 from minesweep.base.wording import plural
 from minesweep.kinds import KIND_OF, KINDS, SUMMARIES, kind_named
+from minesweep.kinds.games.comparisons import COMPARISONS
 from minesweep.kinds.review.kind import Review, linked
 from minesweep.kinds.review.tables import GUESS_COSTS, MISTAKES, REGRET
 from minesweep.model.contest import Contest
 from minesweep.model.point import Point
 from minesweep.model.request import Request
-from minesweep.model.table import conform
+from minesweep.model.table import conform, named_points
 from minesweep.model.tally import Shard, Totals
 from minesweep.runs.store.card_text import card_fits, card_of
 from minesweep.runs.store.code_labels import code_of
@@ -306,7 +308,15 @@ class Store:
             return stored
         current = {name: file for name, file in stored.items() if name not in self.outdated}
         self._scratch = TemporaryDirectory(prefix="minesweep-")
-        return write_tables(summaries(self), Path(self._scratch.name)) | current
+        return write_tables(summaries(self, self.earlier_pairs), Path(self._scratch.name)) | current
+
+    @property
+    def earlier_pairs(self) -> list[list[str]]:
+        """The pairs of point ids in an older format's `comparisons`, which held more pairs than today's."""
+        if self.migrated:
+            with suppress(KeyError, OSError, pa.ArrowException):  # it has no such table, or a damaged one
+                return list(named_points(self.stored_summary(COMPARISONS.name)))
+        return []
 
     @property
     def summary_names(self) -> list[str]:

@@ -1,6 +1,6 @@
 """From stored shards to the summary tables, a few points at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -10,6 +10,8 @@ import pyarrow.parquet as pq
 from minesweep.base.csv_text import write_csv
 from minesweep.base.files import write_atomically
 from minesweep.kinds import SUMMARIES, TOPICS
+from minesweep.kinds.games.comparisons import COMPARISONS, comparison_rows
+from minesweep.kinds.games.pairing import pairs_to_compare
 from minesweep.model.table import Row, Table
 from minesweep.model.topic import Stored
 from minesweep.runs.store.manifest import SUMMARY
@@ -17,11 +19,20 @@ from minesweep.runs.store.manifest import SUMMARY
 _PIECE_ROWS = 16_384
 
 
-def summaries(stored: Stored) -> Iterator[tuple[Table, Iterator[pa.Table]]]:
-    """Compute every summary table that has rows, and yield each as a stream of pieces."""
+def summaries(
+    stored: Stored, earlier_pairs: Sequence[Sequence[str]] = ()
+) -> Iterator[tuple[Table, Iterator[pa.Table]]]:
+    """Compute every summary table that has rows, and yield each as a stream of pieces.
+
+    `comparisons` also gets a row for each of `earlier_pairs`, which are pairs of point ids.
+    """
     for topic in TOPICS:
         for table in topic.summaries:
-            pieces = _pieces(table, iter(topic.summary_rows(table, stored)))
+            if table is COMPARISONS and earlier_pairs:
+                rows: Iterable[Row] = comparison_rows(stored, pairs_to_compare(stored, earlier_pairs))
+            else:
+                rows = topic.summary_rows(table, stored)
+            pieces = _pieces(table, iter(rows))
             if first := next(pieces, None):
                 yield table, chain([first], pieces)
 
