@@ -114,11 +114,10 @@ def test_rows_are_the_same_at_any_batch_size(desk, guesses_only):
 
 @pytest.mark.parametrize("fault", ["(0, 0)", "None", "1 / 0", "os._exit(3)"])
 def test_a_fault_in_a_batch_costs_only_its_game(fault):
-    games = 3 if "exit" in fault else 6  # each crash costs the start of a process
-    singly = rows("solvers:One", 1, games, fault=fault)
-    assert 0 < len(singly[1]) < games
+    singly = rows("solvers:One", 1, 6, fault=fault)
+    assert 0 < len(singly[1]) < 6
     assert singly[0]["won"].any()
-    np.testing.assert_equal(rows("solvers:Many", 3, games, fault=fault), singly)
+    np.testing.assert_equal(rows("solvers:Many", 3, 6, fault=fault), singly)
 
 
 @pytest.mark.parametrize("odd_answer", ["(0, 0)", "(-1, 0)", "1 / 0", "np.argwhere(position.view < 0)[:2]"])
