@@ -83,6 +83,8 @@ def test_every_column_of_a_users_game_is_checked(cli, succeeds, column, new):
 
 def test_the_leaderboard_ranks_shows_ties_and_leads_the_card(succeeds):
     succeeds(*SWEEP, "solver=safest,entries:Lowest", "solver.entries:Lowest.noise=0,9", "out=run")
+    again = succeeds(*SWEEP, "solver=entries:Lowest", "solver.entries:Lowest.noise=9", "out=run")
+    assert "of 3:  3. entries:Lowest noise=9\n" in again  # though its namesake is not among the rows shown
     succeeds(
         *SWEEP, "solver=entries:Lowest", "solver.entries:Lowest.noise=1e-9", "keep_rows=false", "out=run"
     )

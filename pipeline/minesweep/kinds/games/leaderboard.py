@@ -68,11 +68,16 @@ def _entry_names(rows: Sequence[fields.Row]) -> list[str]:
     return names
 
 
+def _shown_names(rows: Sequence[fields.Row]) -> list[str]:
+    """Take the stored names, which allow for the rows that are not shown. Earlier releases stored none."""
+    return [row["entry"] for row in rows] if all(row.get("entry") for row in rows) else solver_names(rows)
+
+
 def _digest(rows: Sequence[fields.Row]) -> Iterator[str]:
     """Yield a line of standings for each set of boards on which solvers met."""
     contested = [row for row in rows if row["rank"] and row["ranked"] > 1]
     deals = zip(*(field.cells(contested) for field in fields.DEAL), strict=True)
-    entries = zip(deals, contested, _entry_names(contested), strict=True)
+    entries = zip(deals, contested, _shown_names(contested), strict=True)
     for deal, group in groupby(entries, key=lambda entry: entry[0]):
         places = [(row["ranked"], f"{_rank_text(row)}. {name}") for _, row, name in group]
         shown = "  ".join(place for _, place in places[:_MOST_IN_A_LINE])
@@ -84,6 +89,7 @@ LEADERBOARD = Table(
     "The solvers that played the same boards, best first. Short or uncheckable entries come last, unranked.",
     (
         *PLAYED,
+        Column("entry", TEXT, "The solver's name, with the parameters that tell it from the others here."),
         Column("authors", TEXT, "Who entered it in a pull request, if they gave their names."),
         Column("rank", INT, "From 1, shared by a tie. Null if `checked` is `no`, or if it lacks trials."),
         Column("tied", BOOL, "Whether the rank is shared: no entry of a tie was shown to beat another."),
@@ -107,7 +113,7 @@ LEADERBOARD = Table(
         (
             *fields.DEAL,
             fields.custom("rank", _rank_text),
-            fields.SOLVER._replace(cells=_entry_names),
+            fields.SOLVER._replace(cells=_shown_names),
             fields.words("by", "authors"),
             fields.custom("games", _games_text),
             fields.rate("won, luck-adjusted, %", "adjusted_win_rate"),
@@ -186,10 +192,10 @@ def _standings(group: Sequence[Entrant], outcomes: Outcomes) -> Iterator[Row]:
     }
     common = common_trials(list(lengths.values()))
     ranked, unranked = list[_Entry](), list[_Entry]()
-    for point, totals in group:
+    for (point, totals), name in zip(group, _entry_names([at.point.columns for at in group]), strict=True):
         has_rank = point.id in lengths and lengths[point.id] >= common
         rates = _rates(point, totals, common if has_rank else totals.trials, outcomes)
-        row = point.row | rates | {"trials": totals.trials, "checked": checked[point.id]}
+        row = point.row | rates | {"entry": name, "trials": totals.trials, "checked": checked[point.id]}
         (ranked if has_rank else unranked).append(_Entry(point, row))
     for entries in (ranked, unranked):
         entries.sort(key=lambda entry: -entry.rate)
