@@ -51,7 +51,7 @@ def execute(args: argparse.Namespace) -> int:
         print(f"... and {findings.unlisted:,} more.")
     if findings.unfinished:
         print(printable(findings.unfinished))
-    print("Never checked: processor times, token counts, the kinds of errors, and the figures.")
+    print("Never checked: processor times, token counts, the kinds of errors, figures, conf/ and lm_eval/.")
     print("Verification failed." if findings.problems else "Verified.")
     return 1 if findings.problems else 0
 

@@ -91,6 +91,8 @@ def _figures_of_last_report(root: Path) -> set[Path]:
 def _heading(folder: Store, root: Path) -> page.Heading:
     facts = {"Points": f"{len(folder.points):,}", "Commands": "\n".join(folder.commands)}
     facts["Versions"] = ", ".join(versions(folder))
+    if any("<withheld" in point.params for point in folder.points.values()):
+        facts["Withheld"] = "Some parameters. To show one: minesweep report RUN --share NAME"
     facts["Processor time"] = f"{sum(totals.cpu_seconds for totals in folder.totals.values()):,.1f} s"
     warnings = [f"{fault}; its trials are left out." for fault in folder.damage]
     if folder.unfinished:

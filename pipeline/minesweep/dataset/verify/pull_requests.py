@@ -72,7 +72,12 @@ def _changes_to_the_cover(main: Store, proposed: Store) -> Iterator[str]:
         yield "the title or the authors"
     if (licence_in(old), owners_text(old, True)) != (licence_in(new), owners_text(new, True)):
         yield "the licence, or the owner's text in the card"
-    ours = {INDEX, *main.seal.checksums, *proposed.seal.checksums}
+    ours = {
+        INDEX,
+        ".gitattributes",
+        *main.seal.checksums,
+        *proposed.seal.checksums,
+    }  # the hub edits the second
     snapshots = (at.files for at in (main, proposed) if isinstance(at.files, Snapshot))
     blobs = [{(path, file.blob_id) for path, file in at.files.items()} for at in snapshots]
     yield from sorted(
