@@ -1,10 +1,10 @@
 """The smallest gain that `verify` catches in an entry that peeks at the mines.
 
-    python benchmarks/peeking.py [--games 50000] [--seeds 3] [--board expert]
+    python benchmarks/peeking.py [--games 50000] [--seeds 0 1] [--board expert]
 
 An honest solver guesses a cell of the lowest risk. Each cheat plays like it, but peeks in a random share of
 the games. That share is raised until the test of `verify` fails the entry, and the gain in win rate at that
-share is printed. The default takes about five minutes.
+share is printed. A seed takes about three minutes.
 """
 
 import argparse
@@ -119,11 +119,11 @@ def smallest_gains(deal, games):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--games", type=int, default=50_000)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1])
     parser.add_argument("--board", default="expert")
     args = parser.parse_args()
     layout = minesweep.deal(args.board).layout
-    for seed in range(args.seeds):
+    for seed in args.seeds:
         deal = Deal(Board(*layout.shape, int(layout.sum())), Convention.SAFE, (0, 0), seed)
         for line in smallest_gains(deal, args.games):
             print(f"seed {seed}, {line}", flush=True)
