@@ -103,6 +103,7 @@ def _answering_model(settings: dict[str, Any]) -> str:
             return asked
     if model != asked:
         print(
-            printable(f"chat: {model} answers for {asked}, so the games are stored as its."), file=sys.stderr
+            printable(f"chat: {model} answers for {asked}, and the games are stored under that name."),
+            file=sys.stderr,
         )
     return model

@@ -68,6 +68,7 @@ class Server:
         words = (word for value in (key, *extra_headers.values()) for word in value.split())
         self._secrets = [word for word in words if len(word) >= _SHORTEST_SECRET]
         self._replies = 0
+        self._announced_until = 0.0  # so that requests which wait together say so once
         self._given_up, self._last_words = threading.Event(), ""
 
     def close(self) -> None:
@@ -111,7 +112,8 @@ class Server:
             message += f" It asks for a wait of {wait / 3600:.1f} hours."
         elif error.may_pass and failures < attempts:
             wait = _FIRST_PAUSE * 2 ** (failures - 1) if wait is None else wait
-            if wait > _QUIET_WAIT:
+            if wait > _QUIET_WAIT and time.monotonic() > self._announced_until:
+                self._announced_until = time.monotonic() + wait
                 print(f"chat: waiting for {wait:.0f} s. {message}", file=sys.stderr)
             self._given_up.wait(wait)
             return
