@@ -34,7 +34,7 @@ def test_its_commands_rebuild_a_solver_from_a_file_that_has_since_changed(succee
         Path("mine/solver/nth.yaml").write_text(yaml.safe_dump(keys))
         succeeds("run", "--config-dir", "mine", "solver=nth", *sweep)
     succeeds("run", *sweep)
-    succeeds("publish", "run", "--to", "dataset", "--share", "label")
+    succeeds("publish", "run", "--to", "dataset", "--share", "label", "--share", "places")
     shutil.rmtree("mine")
 
     monkeypatch.chdir("dataset")

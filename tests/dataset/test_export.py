@@ -63,7 +63,7 @@ def test_load_gives_the_stored_rows(benchmark):
     )
     loaded = minesweep.load(benchmark, "game_results")
     assert_frame_equal(as_text(loaded), stored)
-    assert loaded["solver"].cat.categories.tolist() == ["best", "fast", "safest"]
+    assert loaded["solver"].cat.categories.tolist() == sorted(set(stored["solver"]))
     assert len(loaded.select_dtypes("category").columns) == 10
     loaded.loc[0, ["trial", "rows", "luck"]] = 7  # which fails on memory that Arrow has only lent
     assert_frame_equal(

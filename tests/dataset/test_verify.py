@@ -4,6 +4,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import minesweep
 from minesweep.base.files import checksum
 from minesweep.runs.store.index import INDEX
 
@@ -35,7 +36,7 @@ def test_sound_data_passes_with_every_row_replayed(cli, benchmark, exported):
     for source in (benchmark, exported):
         status, out, _ = cli("verify", source, "--sample", "all")
         assert status == 0
-        assert " 240  rows of games replayed" in out
+        assert f" {len(minesweep.load(source, 'game_results'))}  rows of games replayed" in out
 
 
 @pytest.mark.parametrize("forged", [False, True])
@@ -120,6 +121,6 @@ def test_changed_scores_and_verdicts_are_found(cli, succeeds, tmp_path, keep_row
     succeeds("run", *games, f"keep_rows={keep_rows}", f"out={run}")
     succeeds("publish", run, "--to", dataset)
     change(dataset / "data/comparisons/train.parquet", "verdict", lambda _: "a", dataset / INDEX)
-    assert "verdict is 'a', but recomputing gives 'level'" in failures(cli, dataset, 0)
+    assert "verdict is 'a', but recomputing gives 'b'" in failures(cli, dataset, 0)
     change(next((run / "shards/games").iterdir()), "scores", lambda sums: sums[::-1], run / "manifest.json")
     assert "scores is" in failures(cli, run, "all")

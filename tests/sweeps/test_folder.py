@@ -291,7 +291,7 @@ def test_a_second_run_on_a_folder_is_refused(cli, run):
         ("out", "a file", "is a file"),
         ("out/thesis.tex", "mine", "not a run folder"),
         ("out/manifest.json", '{"name": "an app"}', "not ours"),
-        ("out/manifest.json", '{"format": "minesweep-run", "format_version": 3}', "Upgrade"),
+        ("out/manifest.json", '{"format": "minesweep-run", "format_version": 99}', "Upgrade"),
         ("out/manifest.json", '{"format": "minesweep-run", "format_version": 1}', "damaged"),
     ],
 )

@@ -86,4 +86,7 @@ def test_what_the_first_release_stored_verifies(cli, kept):
 
 def test_the_first_releases_dataset_loads_as_its_run_does():
     for table in (DATA / "dataset_1" / "data").iterdir():
-        assert_frame_equal(*(minesweep.load(DATA / kept, table.name) for kept in ("dataset_1", "format_1")))
+        published, computed = (minesweep.load(DATA / kept, table.name) for kept in ("dataset_1", "format_1"))
+        if table.name == "comparisons":  # that release also compared safest with itself under another logic
+            published = published.merge(computed[["point_a", "point_b"]])
+        assert_frame_equal(published, computed)

@@ -9,6 +9,7 @@ from math import ceil
 from random import Random
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from minesweep.kinds import KINDS
 from minesweep.kinds.games.kind import Games
@@ -21,6 +22,7 @@ SEARCH_SECONDS = 30  # of processor time, to find the trial behind a total that 
 _STEP = 200  # rows replayed at once
 _SAMPLES_FOR_RIVALS = 10  # shared among the points that have a rival on the leaderboard
 _FEWEST_FOR_A_RIVAL = 20
+_TIMED_GAMES, _WIDEST_GAP = 32, 200
 
 
 class Replayer:
@@ -34,7 +36,7 @@ class Replayer:
     ) -> None:
         self._findings, self.sample, self.random, self._new = findings, sample, random, new
         self._store, self._ready = store, dict[str, Point | None]()
-        self._search_left = float(SEARCH_SECONDS)
+        self._search_left, self._gaps = float(SEARCH_SECONDS), dict[str, int]()
 
     @cached_property
     def _points_of_kind(self) -> Counter[str]:
@@ -121,14 +123,28 @@ class Replayer:
                 return True
         return False
 
+    def _cheap_gap(self, point: Point) -> int:
+        """Time how many games cost as much as one more call of the engine, which must set up its solver."""
+        if point.kind == Games.name and point.id not in self._gaps:
+            seconds = []
+            for games in (1, 1, _TIMED_GAMES):  # the first call may compile
+                began = time.process_time()
+                Games().compute(point, 0, games)
+                seconds.append(time.process_time() - began)
+            each = max((seconds[2] - seconds[1]) / (_TIMED_GAMES - 1), seconds[1] / _WIDEST_GAP, 1e-9)
+            self._gaps[point.id] = int(seconds[1] / each)
+        return self._gaps.get(point.id, 0)
+
     def _replay(self, place: str, point: Point, rows: pa.Table) -> bool:
         kind = KINDS[point.kind]
         assert kind.trial_table
         keys = kind.trial_table.keys[1:]
         later = {column.name for column in kind.trial_table.columns if column.added_later}
         again: dict[str, Row] = {}
-        for start, stop in _runs(rows["trial"].to_pylist()):
+        trials = rows["trial"].to_pylist()
+        for start, stop in _runs(trials, self._cheap_gap(point) if len(_runs(trials)) > _TIMED_GAMES else 0):
             computed = kind.compute(point, start, stop).rows
+            computed = computed and computed.filter(pc.field("trial").isin(trials))
             again |= {_name(row, keys): row for row in (computed.to_pylist() if computed else ())}
         self._findings.checked[f"rows of {point.kind} replayed"] += len(rows)
         agrees = True
@@ -149,12 +165,12 @@ def _name(row: Row, keys: Sequence[str]) -> str:
     return ", ".join(f"{key} {row[key]}" for key in keys)
 
 
-def _runs(trials: Iterable[int]) -> list[list[int]]:
-    """Group trial numbers into [start, stop] ranges of consecutive ones."""
+def _runs(trials: Iterable[int], gap: int = 0) -> list[list[int]]:
+    """Cover trial numbers with [start, stop] ranges, bridging up to `gap` trials between two of them."""
     runs: list[list[int]] = []
     for trial in sorted(set(trials)):
-        if runs and runs[-1][1] == trial:
-            runs[-1][1] += 1
+        if runs and trial - runs[-1][1] <= gap:
+            runs[-1][1] = trial + 1
         else:
             runs.append([trial, trial + 1])
     return runs

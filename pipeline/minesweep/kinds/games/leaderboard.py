@@ -111,7 +111,7 @@ LEADERBOARD = Table(
     Display(
         "Leaderboard",
         (
-            *fields.DEAL,
+            *fields.DEAL_WITH_DENSITY,
             fields.custom("rank", _rank_text),
             fields.SOLVER._replace(cells=_shown_names),
             fields.words("by", "authors"),
