@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-from pandas.io.common import get_handle  # type: ignore[attr-defined]
+from pandas.io.common import get_handle  # type: ignore[import-not-found]
 
 from minesweep.base.decoding import decode
 from minesweep.base.errors import InputError
