@@ -21,8 +21,8 @@ def post(server):
         yield lambda route, body=None, **options: client.post(route, json=body, **options)
 
 
-def first_click(board, *cell):
-    return {"deal": {"board": board, "click": cell}, "rows": ["HHH"] * 3, "cells": [cell]}
+def first_click(mines, *cell):
+    return {"deal": {"mines": mines, "click": cell}, "rows": ["HHH"] * 3, "cells": [cell]}
 
 
 def test_it_answers_as_the_command_does(post, succeeds, tmp_path):
@@ -46,10 +46,9 @@ def test_a_contradiction_names_its_cells(post):
         ("analyze", {"board": "H1", "solver": "exec:touch ran"}, "solver"),
         ("explain", {"rows": ["H1", "H"], "mines": 1}, "differ in length"),
         ("explain", {"rows": ["H" * 256], "mines": 1}, "255"),
-        ("game/open", first_click("3x3/9", 0, 0), "mines"),
-        ("game/open", first_click("3x3/8", 1, 1), "room for at most 0 mines"),
-        ("game/open", first_click("3x3/1", 5, 0), "board"),
-        ("game/open", first_click("4x4/1", 0, 0), "another board"),
+        ("game/open", first_click(100, 0, 0), "room for at most 5 mines"),
+        ("game/open", first_click(8, 1, 1), "room for at most 0 mines"),
+        ("game/open", first_click(1, 5, 0), "board"),
         ("review/moves", {"layout": [".*."], "actions": [{"cells": [[0, 0]]}] * 2}, "open already"),
         ("review/moves", {"layout": [".*."], "actions": [{"cells": [[0, 0]]}], "against": "a:B"}, "one of"),
         ("source/game", {"point": "../run"}, "no games of that point"),
@@ -72,7 +71,7 @@ def test_other_hosts_origins_and_bodies_are_refused(post, server):
 
 
 def test_a_game_that_needs_no_guess_is_won_by_logic_and_hides_its_mines_until_then(post):
-    deal, state = {"board": "9x9/18", "click": [4, 4], "no_guess": True}, {"view": ["H" * 9] * 9}
+    deal, state = {"mines": 18, "click": [4, 4], "no_guess": True}, {"view": ["H" * 9] * 9}
     actions = [{"cells": [[4, 4]]}]
     while True:
         state = post("game/open", {"deal": deal, "rows": state["view"], **actions[-1]}).json()

@@ -10,14 +10,14 @@ from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, NonNegativeInt
 
 from minesweep.base.errors import InputError
-from minesweep.boards.names import click_cell, parse_board
+from minesweep.boards.names import click_cell
 from minesweep.boards.text import layout_rows, view_rows
 from minesweep.play.game import Game, dealt_game
 from minesweep.web.bodies import Body, ViewRows, view_of
-from minesweep_engine.game.rules import HIDDEN, Cell, Convention, Deal, Logic, most_mines
+from minesweep_engine.game.rules import HIDDEN, Board, Cell, Convention, Deal, Logic, most_mines
 
 # In the engine's steps: a fraction of a second for a uniform board, and then some seconds for a repaired one.
 _UNIFORM_STEPS, _REPAIR_STEPS = 10**8, 3 * 10**9
@@ -25,7 +25,7 @@ _SEED_DIGITS = 15  # hexadecimal, as text, because JavaScript would round so lar
 
 
 class DealBody(Body):
-    board: str
+    mines: NonNegativeInt
     click: Cell
     convention: Convention = Convention.OPENING
     no_guess: bool = False
@@ -41,9 +41,8 @@ class Clicks(Body):
 def open_cells(clicks: Clicks) -> dict[str, Any]:
     """Open cells of a game, and return its seed, its new view and, if that ended it, how it ended."""
     seed = clicks.deal.seed or secrets.token_hex(_SEED_DIGITS)[:_SEED_DIGITS]
-    layout, view = _layout(_deal(clicks.deal, int(seed, 16)), clicks.deal.no_guess), view_of(clicks.rows)
-    if view.shape != layout.shape:
-        raise InputError("this view is of another board. Start a new game.")
+    view = view_of(clicks.rows)
+    layout = _layout(_deal(clicks.deal, view.shape, int(seed, 16)), clicks.deal.no_guess)
     cells = [click_cell(cell, *layout.shape) for cell in clicks.cells]
     for cell in cells:  # what a click uncovers does not depend on the clicks before it
         view = np.maximum(view, Game(layout, cell).view)
@@ -55,16 +54,15 @@ def open_cells(clicks: Clicks) -> dict[str, Any]:
     return {"seed": seed, "view": view_rows(view), "ending": ending}
 
 
-def _deal(asked: DealBody, seed: int) -> Deal:
-    board = parse_board(asked.board)
-    click = click_cell(asked.click, board.rows, board.cols)
-    convention = asked.convention
+def _deal(asked: DealBody, shape: tuple[int, ...], seed: int) -> Deal:
+    rows, cols = shape
+    click, convention = click_cell(asked.click, rows, cols), asked.convention
     if asked.no_guess and convention != Convention.OPENING:
         convention = Convention.SAFE  # a board that can be cleared has no mine under the first click
-    most = min(most_mines(board, convention, click), board.cells - 1)
-    if board.mines > most:
+    most = min(most_mines(Board(rows, cols, 0), convention, click), rows * cols - 1)
+    if asked.mines > most:
         raise InputError(f"after that first click, the board has room for at most {most} mines. Use fewer.")
-    return Deal(board, convention, click, seed)
+    return Deal(Board(rows, cols, asked.mines), convention, click, seed)
 
 
 @lru_cache(maxsize=16)

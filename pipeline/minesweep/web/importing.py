@@ -24,6 +24,7 @@ _AS_FIELDS = {
     r"--no-labels": "no under “Labels”",
     r"--labels": "yes under “Labels”",
     r"--mines": "the field “Mine total”",
+    r"pass it to `minesweep review`": "drop it on the Review page",
 }
 
 

@@ -12,7 +12,7 @@ def _warm_up() -> None:
 
     compile_engine(["advice", "batch", "chances", "rollouts", "no_guess"])
     for no_guess in (True, False):
-        deal = games.DealBody(board="9x9/1", click=(0, 0), no_guess=no_guess, seed="0" * 15)
+        deal = games.DealBody(mines=1, click=(0, 0), no_guess=no_guess, seed="0" * 15)
         games.open_cells(games.Clicks(deal=deal, rows=["H" * 9] * 9, cells=[(0, 0)]))
     actions = [reviews.ActionBody(cells=cells) for cells in ([(0, 0)], [(0, 1), (1, 0)])]  # ends in a chord
     reviews.start_chance(reviews.PlayedBody(layout=[".*.", "..."], actions=actions))

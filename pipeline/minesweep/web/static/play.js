@@ -102,9 +102,9 @@ export function playScreen(_, leaving) {
     if (action.flag) {
       game.rows = filled(game.rows, cells, symbolAt(cells[0]) === "F" ? "H" : "F");
     } else {
-      const { rows, width, height, mines, convention, deal } = game;
+      const { rows, mines, convention, deal } = game;
       const click = deal?.click ?? cells[0];
-      const dealt = { board: `${width}x${height}/${mines}`, click, convention, no_guess: game.noGuess };
+      const dealt = { mines, click, convention, no_guess: game.noGuess };
       const state = await call("game/open", { deal: { ...dealt, seed: deal?.seed }, rows, cells }, signal);
       // An opening sweeps flags away here, but stops at them in a review. So record that they came off.
       for (const cell of flagsUncovered(game.rows, state.view)) {
