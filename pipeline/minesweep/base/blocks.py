@@ -1,4 +1,4 @@
-"""Scores summed over blocks of trials: all that a paired interval needs, at a cost that hardly grows.
+"""Per-trial scores, summed over blocks of consecutive trials so that two solvers compare in little memory.
 
 The first 10,000 trials are a block each. Up to 100,000 a block has 10 trials, up to a million it has 100,
 and so on: each tenfold adds 9,000 blocks. Trials are independent, so blocks are too, and their scatter
@@ -29,7 +29,10 @@ def _span(start: int, stop: int) -> slice:
 
 
 def encode_blocks(start: int, steps: Floats) -> bytes:
-    """Sum by block the scores of the trials from `start` on. The first and last block may be partial."""
+    """Sum by block the scores `steps` of the trials from `start` on, and encode the sums as bytes.
+
+    The first and last block may be partial.
+    """
     starts = block_starts()[_span(start, start + len(steps))]
     return _encode(np.add.reduceat(steps, np.maximum(starts - start, 0)))
 
@@ -41,7 +44,10 @@ def _encode(sums: Floats) -> bytes:
 
 
 class BlockSums:
-    """One point's blocks. Scores are whole steps, so pieces add up the same in any order, however cut."""
+    """The score sums of one solver on one board setting, with an entry for each block of trials.
+
+    Scores are integers (a win is `LUCK_STEPS`), so ranges of trials add up the same in any order.
+    """
 
     def __init__(self) -> None:
         self.trials = Ranges()
@@ -60,7 +66,10 @@ class BlockSums:
 
 
 def paired_blocks(a: BlockSums, b: BlockSums) -> tuple[Floats, Floats]:
-    """Give a's lead over b in wins, and the number of trials, for each block where both have the same."""
+    """Return two arrays by block: a's lead over b in wins, and the number of trials.
+
+    Keep only the blocks in which both solvers have played exactly the same trials.
+    """
     blocks = min(len(a.sums), len(b.sums))
     edges = block_starts()[: blocks + 1]
     of_a, of_b, shared = (

@@ -1,4 +1,4 @@
-"""The errors that users are meant to see. Each carries one message: the cause, then the mend."""
+"""The errors that users are meant to see. Each message gives the cause, and then how to fix it."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches

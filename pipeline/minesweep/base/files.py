@@ -16,7 +16,7 @@ def checksum(path: Path) -> str:
 
 @contextmanager
 def write_atomically(path: Path) -> Iterator[BinaryIO]:
-    """Open a draft that replaces `path` once it is whole.
+    """Open a temporary draft file, which replaces `path` when the `with` block ends without an error.
 
     The caller must hold the folder's lock: the draft's name is fixed, so that kills leave no pile of drafts.
     """

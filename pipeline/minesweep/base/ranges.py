@@ -41,7 +41,7 @@ class Ranges:
 
     @property
     def stop(self) -> int:
-        """Give the number after the highest trial."""
+        """Return the highest trial number plus one, or 0 if the set is empty."""
         return self._edges[-1] if self._edges else 0
 
     @property

@@ -25,7 +25,8 @@ from minesweep.base.blocks import BlockSums, block_starts, paired_blocks
 
 ERROR_RATE = 0.05
 PRIOR = 50.0  # the boundary is then 3.0 to 3.6 standard errors from V = 60 to V = 50,000
-# A contest is judged at 100 trials and then about an eighth apart, always at the end of a block.
+# The checkpoints ("looks") at which two solvers are compared: 100 trials, and then about an eighth more each
+# time. Each is the end of a block of `base.blocks`.
 _LOOK_DIGITS = (10, 11, 12, 13, 15, 17, 20, 22, 25, 27, 30, 35, 40, 45, 50, 55, 60, 70, 80, 90)
 _LOOKS = np.array([digits * 10**power for power in range(1, 17) for digits in _LOOK_DIGITS])
 
@@ -38,8 +39,8 @@ class Verdict(StrEnum):
 
 class Decision(NamedTuple):
     verdict: Verdict | None
-    trials: int  # the look that gave the verdict; without one, the next look
-    forecast: int  # of the look that will give it
+    trials: int  # the checkpoint that gave the verdict, or the next checkpoint if there is none
+    forecast: int  # the estimated number of trials at which there will be a verdict
 
 
 def decide(a: BlockSums, b: BlockSums, margin: float, contestants: int = 2) -> Decision:
@@ -65,7 +66,8 @@ def decide(a: BlockSums, b: BlockSums, margin: float, contestants: int = 2) -> D
             return Decision(Verdict.A if mean > 0 else Verdict.B, look, look)
         if abs(mean) + reach < margin:
             return Decision(Verdict.LEVEL, look, look)
-        # An interval narrows as the root of the trials. Early ones are mostly `PRIOR`, and narrow faster.
+        # An interval narrows with the square root of the trials. Early ones are mostly `PRIOR`, and narrow
+        # faster.
         forecast = int(look * min(reach / max(abs(mean), margin - abs(mean)), 10) ** 2)
     look = int(_LOOKS[len(passed)])
     return Decision(None, look, max(look, forecast))

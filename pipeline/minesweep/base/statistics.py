@@ -27,9 +27,10 @@ def mean_se(total: int, squares: int, trials: int) -> float | None:
 
 
 def mean_half_width(error: float, spread: float, trials: int) -> float:
-    """Estimate the half-width of a mean's interval, to decide whether a run may stop.
+    """Estimate the half-width of a mean's 95% interval, to decide whether a run may stop.
 
-    A rare value that has not come up yet makes `error` too small, so this allows for 3.84 more of them.
+    The standard error `error` is too small while a rare value has not come up yet. So the result is at least
+    the shift in the mean that 3.84 more values at a distance of `spread` would cause.
     """
     return Z95 * max(error, Z95 * spread / trials)
 

@@ -6,7 +6,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Spell out the characters in a user's text that a terminal would act on."""
+    """Replace unprintable characters by their escape sequences, so that a terminal cannot act on them."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 

@@ -1,4 +1,4 @@
-"""A refusal that can point at the board."""
+"""An input error that names the cells at fault."""
 
 from collections.abc import Iterable
 

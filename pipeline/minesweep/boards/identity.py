@@ -1,4 +1,4 @@
-"""A layout's identity, and the split that follows from it.
+"""A layout's id, and the dataset split (train, validation or test) that follows from the id.
 
 The split depends on the mines alone. So one board cannot reach two splits, whichever points, seeds
 or runs happen to deal it.

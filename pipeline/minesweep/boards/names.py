@@ -1,4 +1,4 @@
-"""Boards, clicks and cells by name: how users write them, and how we do."""
+"""Parse and format the names of boards, first clicks and cells."""
 
 import re
 from typing import NamedTuple
@@ -90,5 +90,8 @@ def board_label(board: Board) -> str:
 
 
 def click_label(board: Board, click: Cell) -> str:
-    """Name a first click. Where a tiny board gives one cell two names, the earlier name wins."""
+    """Return a first click's name, such as `corner` or `r3c3`.
+
+    If a tiny board gives a cell two names, prefer `corner`, then `edge`.
+    """
     return next((name for name, cell in named_clicks(board).items() if cell == click), cell_name(click))

@@ -28,7 +28,7 @@ _MOST_CELLS = 2**28
 
 
 class SingleEnv(gymnasium.Env[Any, Any]):
-    """One game."""
+    """A Gymnasium environment that plays one game at a time."""
 
     metadata = _METADATA
 
@@ -91,7 +91,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, NDArray[Any]]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def reset(self, *, seed: Any = None, options: Info | None = None) -> tuple[Any, Info]:
-        """Start every game. They share the trials of one seed, or with a list each has its own."""
+        """Start a new episode in every game.
+
+        With one `seed`, the games share that seed's sequence of trials. With a list, each has its own.
+        """
         if isinstance(options, Mapping) and "reset_mask" in options:
             raise InputError("reset_mask: each game resets by itself, on the step after its episode ends.")
         is_list = isinstance(seed, list | tuple | range) or np.ndim(seed) > 0

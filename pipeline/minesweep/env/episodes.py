@@ -62,14 +62,17 @@ class Episodes:
             table.keys = np.array([_dealer_key(replace(deal, seed=seed), split) for seed in seeds])
 
     def reset(self, trial: int | None) -> None:
-        """Deal every game a new trial: the next ones, or those from `trial` on, of which none is skipped."""
+        """Deal every game a new board: the next trials, or the trials from number `trial` on.
+
+        If `trial` is given, boards that the assistant wins by itself are not skipped.
+        """
         if trial is not None:
             self._seats.next_trials[:] = trial
         self._play(np.full(self.games, DEAL), may_skip=trial is None)
         self._steps[:] = self._idle_steps[:] = self._ended[:] = 0
 
     def step(self, actions: NDArray[Any], autoreset: bool) -> tuple[NDArray[np.float64], Flags, Flags]:
-        """Make each game's action. Return its reward, and whether its episode is terminated or truncated."""
+        """Apply one action to each game. Return the arrays of rewards, terminations and truncations."""
         if not self.is_seeded:
             raise InputError("call reset() before step().")
         seats, before = self._seats, self._seats.opened.copy()
@@ -116,7 +119,7 @@ class Episodes:
         return self._tables[number].batch.views[game], int(self._mines[number])
 
     def shown_mines(self, game: int) -> Flags:
-        """Return a game's mines once its episode has ended, and none before."""
+        """Return a mask of a game's mines, which is all False until its episode has ended."""
         batch = self._tables[self._seats.table_numbers[game]].batch
         shown: Flags = batch.field.unpack(batch.layouts[game]) & self._ended[game]
         return shown
@@ -181,7 +184,10 @@ def action_masks(views: NDArray[np.int8]) -> Flags:
 
 
 def _dealer_key(deal: Deal, split: str) -> int:
-    """Derive the key that deals layouts: a sweep's own for `test`, and one that no sweep has for `train`."""
+    """Return the random key that layouts are dealt from.
+
+    The `test` split uses the same key as a sweep, and so the same boards. `train` uses one no sweep has.
+    """
     key = dealer_for(deal, 0, 0).key
     return key if split == "test" else _hash(f"train {key}")
 

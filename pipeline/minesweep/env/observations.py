@@ -26,7 +26,10 @@ class Views:
 
 
 class Planes:
-    """New memory would cost several times the step, so an array is used again once nothing refers to it."""
+    """One-hot observations, with a plane for each state of a cell.
+
+    Allocating an array costs several times a step, so one is reused once nothing refers to it.
+    """
 
     def __init__(self, episodes: Episodes) -> None:
         self.space: Space[Any] = Box(0, 1, (CHANNELS, *episodes.shape), np.float32)
@@ -44,14 +47,14 @@ class Planes:
 
 
 class ViewsInPlace(Views):
-    """For `copy=False`: the games' own array."""
+    """Observations for `copy=False`: a read-only view of the array that the games are played in."""
 
     def observe(self, views: NDArray[np.int8]) -> NDArray[np.int8]:
         return _read_only(views)
 
 
 class PlanesInPlace:
-    """For `copy=False`: one array, in which each step writes only the cells that have changed."""
+    """One-hot observations for `copy=False`: one array, in which a step rewrites only the changed cells."""
 
     def __init__(self, episodes: Episodes) -> None:
         self.space = Planes(episodes).space
@@ -67,7 +70,7 @@ class PlanesInPlace:
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
-    """Lend an array that the next step builds on, so that a write to it raises and spoils no game."""
+    """Return a read-only view of an array, so that the agent cannot corrupt what the next step uses."""
     lent = array.view()
     lent.flags.writeable = False
     return lent

@@ -1,4 +1,4 @@
-"""A view as text or as pixels, in the looks of `analyze`."""
+"""Render a game as text or as pixels, in the style of `minesweep analyze`."""
 
 from functools import cache
 
@@ -35,7 +35,7 @@ def _as_pixels(view: NDArray[np.int8], mines: NDArray[np.bool_]) -> NDArray[np.u
 
 @cache
 def _tiles() -> NDArray[np.uint8]:
-    """Draw the numbers, a mine and a hidden cell, which is last so that -1 picks it."""
+    """Draw a tile for each of the numbers 0 to 8, a mine, and a hidden cell (last, so that -1 indexes it)."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 

@@ -31,7 +31,7 @@ _DEFAULTS: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Settings:
-    deals: tuple[Deal, ...]  # the mixture; their seeds mean nothing
+    deals: tuple[Deal, ...]  # the boards that episodes are drawn from; their seeds are ignored
     split: str
     observation: str
     reward: str
@@ -41,7 +41,7 @@ class Settings:
 
     @property
     def shape(self) -> tuple[int, int]:
-        """The rows and columns that every board is padded to."""
+        """Return the numbers of rows and columns that every board is padded to."""
         return max(deal.board.rows for deal in self.deals), max(deal.board.cols for deal in self.deals)
 
 

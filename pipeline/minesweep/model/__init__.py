@@ -1,1 +1,1 @@
-"""The terms that kinds and runs share: points, axes, tables, tallies and requests."""
+"""The types that experiments and runs share: points, axes, tables, tallies and requests."""

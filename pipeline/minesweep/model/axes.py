@@ -102,7 +102,7 @@ DEAL_AXES = {
     "exhaustive_limit": Axis(whole(0), "2e9"),
 }
 
-# The planner folds these, and any `solver.NAME.PARAM`, into one `Player` under `solver`.
+# The planner combines these keys, and any `solver.NAME.PARAM`, into one `Player` under the key `solver`.
 SOLVER_AXES = {
     "solver": Axis(lambda key, text: text, "safest"),
     "logic": Axis(choice({str(each): each for each in Logic}), "exact"),
@@ -110,7 +110,7 @@ SOLVER_AXES = {
     "batch": Axis(whole(1, 65_536), str(BATCH)),
 }
 
-MEASURE_AXIS = {"measure": Axis(lambda key, text: text)}  # which the planner makes a `Measure` of
+MEASURE_AXIS = {"measure": Axis(lambda key, text: text)}  # the planner turns the text into a `Measure`
 CODE_KEYS = ("solver", "measure")  # each may name a user's code, whose parameters are KEY.NAME.PARAM
 
 PRECISION_AXIS = {"precision": Axis(positive)}
@@ -119,7 +119,10 @@ KEEP_ROWS_AXIS = {"keep_rows": Axis(boolean, "true")}
 
 
 def deals(values: Mapping[str, Any]) -> Iterator[Deal]:
-    """Yield the deal of one combination of `DEAL_AXES`, or a deal for each cell under `click=all`."""
+    """Yield the `Deal` (board, first-click rule, click and seed) for one value of each of `DEAL_AXES`.
+
+    With `click=all`, yield one for each cell. Raise `InputError` if the mines do not fit.
+    """
     board, convention = _board(values), values["convention"]
     seed = None if values["trials"] == ALL else values["seed"]
     for click in _clicks(board, values["click"]):

@@ -11,11 +11,11 @@ class Crossing(NamedTuple):
     rate: str  # `win_rate`, `no_guess_rate`, or a name that a measure returns
     level: float
     precision: float  # the half-width wanted, in density
-    cap: int  # on the trials of each point
+    cap: int  # the most trials to play at each density
 
 
 def joined(*groups: Iterable[Crossing]) -> tuple[Crossing, ...]:
-    """Unite the searches that several requests for one point belong to."""
+    """Merge several collections of crossing searches into one sorted tuple without duplicates."""
     return tuple(sorted({crossing for group in groups for crossing in group}))
 
 

@@ -1,4 +1,4 @@
-"""What verifying found, and the comparison that names the place of a difference."""
+"""The results of `minesweep verify`, and comparisons that report where stored and recomputed rows differ."""
 
 import math
 from collections import Counter
@@ -76,7 +76,10 @@ class Findings:
 
 
 def _keyed(rows: Iterable[dict[str, Any]], keys: Sequence[str]) -> Iterator[tuple[object, dict[str, Any]]]:
-    """Pair each row with its key. Repeats are numbered, as two seeds can reproduce one claim twice."""
+    """Pair each row with its values in the columns `keys`, and a number that tells repeats apart.
+
+    A key can repeat, as when two seeds reproduce the same published claim.
+    """
     seen: Counter[object] = Counter()
     for row in rows:
         key = tuple(row[name] for name in keys)

@@ -1,4 +1,7 @@
-"""A kind of experiment: its axes, how to compute a shard of a point, and how to summarize the point."""
+"""The base class of the kinds of experiment: what each can vary, compute and summarize.
+
+A point is one combination of a sweep's settings. A shard is a range of consecutive trials of a point.
+"""
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
@@ -19,7 +22,8 @@ from minesweep.present.fields import DEAL, Field
 
 class Computed(NamedTuple):
     tally: Tally
-    rows: pa.Table | None = None  # of `Kind.trial_schema`, in trial order; any number for a trial
+    # with the columns of `Kind.trial_schema`, in trial order; a trial may have any number of rows
+    rows: pa.Table | None = None
     won: bytes | None = None
     first_error: TrialError | None = None
     scores: bytes | None = None
@@ -33,13 +37,17 @@ class Kind(Topic):
     point_fields: tuple[Field, ...] = DEAL  # how a table names a point
     trial_table: Table | None = None  # the per-trial rows, if the kind keeps any
     derived_columns: tuple[str, ...] = ()  # of `trial_table`; `derive` fills them in for old rows
-    replays_per_row: float = 1  # of `verify`'s sample; less where a row is slow to compute
-    has_long_trials: bool = False  # one may take minutes, so a run starts all its workers at once
-    gives_up: bool = False  # on a user's solver whose first trials all end in errors
-    keeps_its_solver: bool = False  # when a `solver` is set for all parts, and another kind takes it
+    replays_per_row: float = 1  # scales the sample that `verify` recomputes; less where rows are slow
+    has_long_trials: bool = False  # a trial may take minutes, so a run starts all its workers at once
+    gives_up: bool = False  # whether to stop a user's solver whose first trials all end in errors
+    # whether to ignore a `solver` that is set for the whole config, if another kind takes it
+    keeps_its_solver: bool = False
 
     def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:
-        """Yield the points of one combination of the axes, each with its trials, or raise `InputError`."""
+        """Yield the points for one value of each axis, each with its number of trials.
+
+        Raise `InputError` if the values do not go together.
+        """
         for deal in deals(values):
             yield Point.dealt(self.name, deal, values.get("solver")), trials_of(deal, values)
 
@@ -48,7 +56,7 @@ class Kind(Topic):
         """Name the parts of the engine that a node must compile and check before it computes the point."""
 
     def runnable(self, point: Point, stored: Stored) -> Point | None:
-        """Make a stored point ready to compute. Return None if its solver or measure is not at hand."""
+        """Return a stored point with its solver loaded, or None if its solver or measure is not available."""
         return point.runnable()
 
     def for_trials(self, point: Point, start: int, stop: int, run: Path) -> Point:
@@ -75,7 +83,10 @@ class Kind(Topic):
         return self.unit
 
     def is_cut_short(self, point: Point, totals: Totals) -> bool:
-        """Tell whether an exhaustive count is unfinished. Its layouts come in order, and are no sample."""
+        """Tell whether a point with `trials=all` has only some of its trials.
+
+        Layouts are enumerated in order, so the finished ones are not a random sample.
+        """
         return point.is_dealt and point.exhaustive and 0 < totals.trials < point.deal.layouts
 
     def tally_rows(self, point: Point, rows: pa.Table) -> Tally:
@@ -87,11 +98,14 @@ class Kind(Topic):
         return Computed(self.tally_rows(point, rows), rows)
 
     def half_width(self, point: Point, totals: Totals) -> float:
-        """Measure the 95% half-width that `precision` limits. A kind with that axis must implement this."""
+        """Return the half-width of the point's 95% interval, to compare with the `precision` setting.
+
+        A kind that accepts `precision` must implement this.
+        """
         raise TypeError(f"{self.name} has no precision")
 
     def excess(self, totals: Totals) -> str | None:
-        """Say why the point must stop, if its results so far have passed a limit."""
+        """Return the reason to stop the point if its results have passed a limit, and otherwise None."""
         return None
 
     def has_played(self, totals: Totals) -> bool:
@@ -123,12 +137,12 @@ class Kind(Topic):
             yield from (own | row for row in rows)
 
     def contradictions(self, point: Point, totals: Totals) -> Iterator[str]:
-        """Describe, for `verify`, each way in which the totals differ from what another method gives."""
+        """Yield a message for each way in which the totals disagree with an independent method."""
         return iter(())
 
     @cached_property
     def trial_schema(self) -> pa.Schema:
-        """The columns of `trial_table` that are not the point's."""
+        """Return the schema of `trial_table` without the columns that identify the point."""
         columns = self.trial_table.columns if self.trial_table else ()
         return pa.schema([(c.name, c.type) for c in columns if c not in self.point_columns])
 

@@ -16,27 +16,32 @@ from minesweep_engine.solvers.registry import BUILT_IN
 
 GAMES_ID = "games_id"  # a column of a review: the id of the point whose games it reviews
 
-_DERIVED = ("board", "density", "click", GAMES_ID)  # follow from other columns, so stay out of the identity
+# These follow from other columns, so they are left out of a point's id.
+_DERIVED = ("board", "density", "click", GAMES_ID)
 _NAMING = ("board", "convention", "click", "solver", "measure", "against")
 _UNSAID = ("sampling", *_DERIVED)
 
 
 @dataclass(frozen=True)
 class Point:
-    """A kind, with the `columns` that name the point in every table. Their values are plain JSON."""
+    """A kind of experiment and its settings, as the `columns` that identify the point in every table.
+
+    The columns' values are plain JSON.
+    """
 
     kind: str
     columns: Mapping[str, Any]
     player: Player | None = field(default=None, compare=False)  # travels to workers; is never stored
     stored_id: str | None = (
-        None  # given where the id does not follow from the columns, which withhold a value
+        None  # set when a column hides a secret, so that the id cannot be computed from the columns
     )
     measure: Code | None = field(default=None, compare=False)  # travels as `player` does
-    # Where `${oc.env:...}` went into a planned point, its columns hold stand-ins. These two are never stored.
+    # If a parameter came from `${oc.env:...}`, the columns hold a placeholder for it. The next two fields
+    # hold the real values, and are never stored.
     true_params: str | None = field(default=None, compare=False, repr=False)
     secrets: Mapping[str, str] = field(
         default_factory=dict, compare=False, repr=False
-    )  # with their stand-ins
+    )  # maps each secret to its placeholder
 
     @classmethod
     def dealt(cls, kind: str, deal: Deal, player: Player | None = None, **further: Any) -> Self:
@@ -67,7 +72,10 @@ class Point:
 
     @property
     def row(self) -> dict[str, Any]:
-        """The point's columns in a table. A review goes by its games' id there, so that the tables join."""
+        """Return the point's id and columns, as they appear in a table.
+
+        For a review, `point_id` is the id of the reviewed games, so that the two tables can be joined.
+        """
         if GAMES_ID in self.columns:
             return {"point_id": self.columns[GAMES_ID], "review_id": self.id, **self.columns}
         return {"point_id": self.id, **self.columns}
@@ -98,22 +106,22 @@ class Point:
 
     @property
     def has_own_code(self) -> bool:
-        """Whether computing the point runs a user's solver or measure."""
+        """Tell whether computing the point runs a user's solver or measure."""
         return self.has_own_solver or "measure" in self.columns
 
     @property
     def own_code(self) -> Code | None:
-        """The user's solver or measure. None for a point that has neither, or was read from storage."""
+        """Return the user's solver or measure, or None if the point has neither or was read from storage."""
         return self.player.solver if isinstance(self.player, Own) else self.measure
 
     @property
     def params(self) -> str:
-        """The parameters of the point's solver or measure, as JSON."""
+        """Return the parameters of the point's solver or measure, as JSON."""
         return str(self.columns.get("solver_params") or self.columns.get("measure_params", "{}"))
 
     @property
     def order(self) -> tuple[Any, ...]:
-        """A key that sorts points as a reader expects, whatever order they were asked for or computed in."""
+        """Return a sort key that orders points by kind, board, first click, seed, and solver or measure."""
         at = self.columns
         if not self.is_dealt:
             return (self.kind, *at.values())
@@ -127,7 +135,7 @@ class Point:
         return self.kind, deal, solver, naturally(self.params), self.id
 
     def runnable(self) -> "Point | None":
-        """Make this point ready to compute. Return None if its solver or measure is not at hand."""
+        """Return this point with its solver loaded, or None if its solver or measure is not available."""
         if "measure" in self.columns:
             return self if self.measure else None
         if self.player or "solver" not in self.columns:

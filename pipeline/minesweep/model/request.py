@@ -1,4 +1,4 @@
-"""What was asked of a point, and how many trials that comes to.
+"""How many trials to compute for a point (one combination of a sweep's settings).
 
 A point that may stop early is judged only at fixed trial counts, its *looks*, and only once every
 trial before the look is stored. Nothing past a look is computed until it has been judged. So the count
@@ -22,17 +22,20 @@ _FIRST_LOOK = 100
 class Request:
     kind: Kind
     point: Point
-    trials: int  # with `precision` or a contest, the cap
+    trials: int  # an upper limit, if `precision` or `contest` is set
     precision: float | None = None
     keep_rows: bool = True
-    floor: int = 0  # trials that it gets in any case, because an earlier request had them
-    run: int = 0  # the manifest's record of the run that asked
+    floor: int = 0  # the fewest trials to compute, because an earlier request had that many
+    run: int = 0  # which of the runs in the manifest made this request
     contest: Contest | None = None  # shared with its rivals' requests
-    density: float | None = None  # as it was asked for. The point has that of its whole mines
+    density: float | None = None  # as the user gave it, before rounding to whole mines
     crossings: tuple[Crossing, ...] = ()  # the searches that chose the point
 
     def goal(self, totals: Totals) -> int:
-        """Decide how many trials the point should have now. It is done when storing them changes nothing."""
+        """Return how many trials the point should have, given its results so far.
+
+        The goal may rise once those trials are stored. The point is done when it no longer does.
+        """
         if self.has_given_up(totals):
             return totals.trials
         goal = self._goal(totals)
@@ -66,7 +69,10 @@ class Request:
         return self.precision is not None and self.kind.half_width(self.point, totals) < self.precision
 
     def has_given_up(self, totals: Totals) -> bool:
-        """Tell whether a user's solver has played its first games without showing that it can move."""
+        """Tell whether to stop a user's solver because its first games ended in errors.
+
+        Stop if all of them did, or if at least half did and the solver has not shown that it can move.
+        """
         enough = totals.stored.stop == totals.trials >= min(GIVE_UP_AFTER, max(self.trials, self.floor))
         if not (self.kind.gives_up and totals.errors and enough):
             return False
@@ -75,7 +81,10 @@ class Request:
         )
 
     def expected(self, totals: Totals) -> int:
-        """Forecast the final count of trials, for showing progress. An interval narrows as their root."""
+        """Estimate the point's final number of trials, for showing progress.
+
+        With `precision`, assume that the interval narrows with the square root of the trials.
+        """
         cap = max(self.trials, self.floor)
         if self.contest:
             return max(self.goal(totals), min(cap, self.contest.forecast(self.point.id)))

@@ -1,4 +1,7 @@
-"""What each worker of a user's solver or measure asks of its node. It is no part of a point."""
+"""The GPUs, CPUs and memory that each worker of a user's solver or measure needs.
+
+They do not enter a point's id.
+"""
 
 import re
 from collections.abc import Mapping
@@ -44,7 +47,7 @@ class Resources:
 
     @property
     def settings(self) -> dict[str, float | str]:
-        """Write the keys that differ from their defaults, as `of` reads them."""
+        """Return the config keys and values that differ from the defaults, in the form that `of` reads."""
         values = self.gpus, self.cpus * (self.cpus > 1), self.memory and _size(self.memory)
         return {key: value for key, value in zip(RESOURCE_KEYS, values, strict=True) if value}
 

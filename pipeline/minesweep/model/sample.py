@@ -22,7 +22,10 @@ def fraction_columns(*names: str) -> list[Column]:
 
 
 class Sample(NamedTuple):
-    """A point's trials. Errors are estimated for a random sample, 0 for a whole count, and else null."""
+    """A number of trials, from which rates and means are computed with their standard errors.
+
+    An error is estimated for random trials, 0 if every layout was counted, and null for a partial count.
+    """
 
     trials: int
     random: bool

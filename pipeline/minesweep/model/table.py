@@ -36,14 +36,17 @@ class Table:
 
 
 def conform(rows: pa.Table, schema: pa.Schema) -> pa.Table:
-    """Give stored rows exactly the schema's columns. A column that the rows lack is null."""
+    """Select the schema's columns from `rows`, in its order, and fill any missing column with nulls."""
     held = rows.column_names
     columns = [rows[at.name] if at.name in held else pa.nulls(len(rows), at.type) for at in schema]
     return pa.table(columns, schema=schema)
 
 
 def id_column(names: Container[str]) -> str:
-    """Choose the column that has `Point.id`. In a review's tables, `point_id` is the id of the games."""
+    """Return the name of the column, among `names`, that holds `Point.id`.
+
+    A review's tables use `review_id`, because their `point_id` identifies the reviewed games.
+    """
     return "review_id" if "review_id" in names else "point_id"
 
 
@@ -54,7 +57,7 @@ def named_points(rows: pa.Table) -> Iterator[list[str]]:
 
 
 def fraction_text(value: Fraction | None) -> str | None:
-    """Spell an exact value as `n/d`, even a whole number."""
+    """Format a fraction as `n/d`, even if it is a whole number. Return None for None."""
     return None if value is None else f"{value.numerator}/{value.denominator}"
 
 

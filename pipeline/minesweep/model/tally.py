@@ -19,10 +19,10 @@ Tally = dict[str, Any]
 
 
 def add_tallies(one: Tally, other: Tally) -> Tally:
-    """Add two tallies. A count that either one lacks is unknown in the sum.
+    """Add two tallies, entry by entry. An entry that either one lacks is None (unknown) in the sum.
 
-    A sum over some trials must not pass for that of all. So a kind reads a count that it did not keep from
-    the start with `get`, and makes null of None.
+    This keeps a sum over some trials from passing for the sum over all. Code that reads an entry which older
+    releases did not store must therefore allow for None.
     """
     if not one:
         return other
@@ -82,18 +82,21 @@ class Shard:
     rows: int | None = None  # how many per-trial rows it has under trials/; None if they were not kept
     won: bytes | None = None  # a bit per game, lowest first, so that pairing needs no rows
     first_error: TrialError | None = None
-    scores: bytes | None = None  # `won - luck` summed by block, for the same purpose: see `base.blocks`
+    scores: bytes | None = None  # `won - luck` summed by block of trials, also for pairing: see `base.blocks`
 
     @property
     def wins(self) -> NDArray[np.uint8]:
-        """The bits of `won`, unpacked to an entry for each game. Empty if they were not stored."""
+        """Unpack `won` into a 0 or 1 for each game. Return an empty array if `won` was not stored."""
         return np.unpackbits(np.frombuffer(self.won or b"", np.uint8), bitorder="little")[
             : self.stop - self.start
         ]
 
     @property
     def known(self) -> int:
-        """How many counts the shard holds. A later release stores more of the same trials."""
+        """Count the tally entries, `won` and `scores` that are not None.
+
+        A later release may store more of them for the same trials.
+        """
         return sum(value is not None for value in (*self.tally.values(), self.won, self.scores))
 
 

@@ -35,11 +35,11 @@ class Stored(Protocol):
 
     @property
     def credits(self) -> Mapping[str, list[str]]:
-        """The names of those who entered a point in a pull request, by point id."""
+        """Map point ids to the names of the people who submitted the point in a pull request."""
 
     @property
     def requests(self) -> Mapping[str, Asked]:
-        """What was last asked of each point, by its id."""
+        """Map each point's id to the latest request for that point."""
 
     def results(self, kind: str) -> Iterator[tuple[Point, Totals]]:
         """Yield the kind's points that have stored trials, in the order of the summary tables."""
@@ -57,13 +57,13 @@ class Stored(Protocol):
 
 
 class CardText(NamedTuple):
-    holds: str = ""  # ends "This dataset holds ..."
+    holds: str = ""  # completes the sentence "This dataset holds ..."
     limits: tuple[str, ...] = ()  # Markdown
     credits: tuple[str, ...] = ()  # Markdown: each work whose figures the data quotes
 
 
 class Topic(ABC):
-    summaries: tuple[Table, ...]  # a run that has none of the first one's rows lacks the topic
+    summaries: tuple[Table, ...]  # the topic is left out of a run if the first table has no rows
 
     @abstractmethod
     def summary_rows(self, table: Table, stored: Stored) -> Iterable[Row]: ...
@@ -73,5 +73,5 @@ class Topic(ABC):
         return ()
 
     def card_text(self, results: Results, rows: Mapping[str, int]) -> CardText:
-        """Write the topic's share of a dataset's card. `rows` has the number of rows in each table."""
+        """Return the topic's text for the dataset card (README). `rows` maps each table to its row count."""
         return CardText()

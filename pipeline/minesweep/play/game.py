@@ -1,4 +1,7 @@
-"""`Game` and `deal`. A measure makes one game for every trial, so the usual paths cost microseconds."""
+"""`Game`, one game to play from Python, and `deal`, which makes the game of a sweep's trial.
+
+A user's measure gets a new `Game` for every trial, so the common paths are kept fast.
+"""
 
 import os
 from collections.abc import Callable
@@ -62,7 +65,7 @@ class Game:
 
     @property
     def layout(self) -> NDArray[np.bool_]:
-        """True at each mine. Read-only."""
+        """Return a read-only array that is True at each mine."""
         if self._layout is None:
             self._layout = _workspace(self._state.board).layout(self._state)
             self._layout.flags.writeable = False
@@ -70,7 +73,10 @@ class Game:
 
     @property
     def view(self) -> NDArray[np.int8]:
-        """What the player sees: -1 hidden, 0 to 8 open. Read-only, and later clicks leave it as it is."""
+        """Return what the player sees: -1 for a hidden cell, and 0 to 8 for an open one.
+
+        The array is read-only, and later clicks do not change it.
+        """
         board = self._state.board
         return np.ndarray((board.rows, board.cols), np.int8, self._state.view)
 
@@ -88,11 +94,11 @@ class Game:
 
     @property
     def three_bv(self) -> int:
-        """The fewest clicks that clear the layout."""
+        """Return the layout's 3BV: the fewest clicks that clear it."""
         return _workspace(self._state.board).three_bv(self._state)
 
     def probabilities(self) -> NDArray[np.float64]:
-        """Give each cell's chance of a mine, from the view and the mine count alone. It is NaN where open."""
+        """Return each cell's chance of a mine, given only the view and the mine count. Open cells are NaN."""
         from minesweep_engine.inference.assessment import assess
 
         return assess(self.view, self.mines).probability
@@ -236,7 +242,7 @@ def _is_whole(value: object) -> bool:
 
 @lru_cache(maxsize=8)
 def _proven_moves(rows: int, cols: int) -> NDArray[np.object_]:
-    """Make each cell's `Move` for when it is proven safe. A look-up is far quicker than a new tuple."""
+    """Build a table of the `Move` that clicks each cell as proven safe, to save making one per click."""
     moves = (Move((row, col), False, 0.0) for row in range(rows) for col in range(cols))
     return np.fromiter(moves, object, rows * cols)
 
@@ -247,7 +253,10 @@ def _workspace(board: Board) -> "Workspace":
 
 @cache
 def _workspaces() -> "Callable[[Board], Workspace]":
-    """Import the engine late: Numba is slow to import, and bad input is refused without it."""
+    """Import the engine, and return its function that gives a board's `Workspace`.
+
+    The import is late because Numba is slow to load, and is not needed to refuse bad input.
+    """
     from minesweep_engine.play import stepping
 
     return stepping.workspace

@@ -1,4 +1,7 @@
-"""A user's function of a game, as a worker sees it. `measuring` runs it, in a process of its own."""
+"""A measure is a user's function that takes a `Game` and returns named numbers.
+
+This module is the worker's side. The module `measuring` runs the function in a separate process.
+"""
 
 import json
 import pickle
@@ -23,7 +26,7 @@ _ASKING_A_SOLVER = {"play", "analyze"}
 
 @dataclass(frozen=True)
 class Measure(Code):
-    solvers: tuple[str, ...]  # the labels of the built-in ones, if its code may call them
+    solvers: tuple[str, ...]  # the labels of the built-in solvers, if the measure's code may call them
 
     @property
     def columns(self) -> Mapping[str, str]:
@@ -50,7 +53,10 @@ class Measure(Code):
 
 
 def find_measure(target: object, params: Mapping[str, Any], name: str | None, run: str) -> Measure:
-    """Find the measure that `module:function` or a function means. `run` is any text unique to this run."""
+    """Load a measure, given as `module:function` or as a function, check it, and compute its version.
+
+    `run` is any text unique to this run.
+    """
     code, words = find_code("measure", "minesweep.play.measuring", target, params, name)
     code = code.try_out("measure", code.name, "Mend the function or its parameters.")
     # What `game.play("best")` does changes when a release adds a version of `best`.

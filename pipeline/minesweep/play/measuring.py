@@ -1,7 +1,7 @@
-"""The process that runs a user's measure.
+"""The process that runs a user's measure: a function that takes a `Game` and returns named numbers.
 
-Apart from the worker, its modules can have any name, a set's order is the same on every machine, and a
-crash takes nothing else down.
+It is separate from the worker so that the user's modules can have any name, sets iterate in the same order on
+every machine, and a crash takes nothing else down.
 """
 
 import inspect
@@ -26,7 +26,7 @@ _NUMBERS = frozenset({bool, int, float, np.bool_, np.int64, np.float64})  # the 
 
 
 class Values(NamedTuple):
-    """An entry for each trial and name, in the order of the trials."""
+    """The numbers that a measure returned, as parallel arrays with an entry for each trial and name."""
 
     names: list[str]
     trial: "array[int]"
@@ -87,7 +87,7 @@ def _number(name: str, value: Any) -> float:
     if type(value) in _NUMBERS or isinstance(_item(value), Real | Decimal):
         number = float(value)
         if isfinite(number):
-            return number + 0.0  # which makes 0.0 of -0.0, so that the least of them is one value
+            return number + 0.0  # turns -0.0 into 0.0, so that a minimum does not depend on the order
     raise _BadResultError(
         f"{name!r:.60} is {value!r:.60}. Give a finite number or a boolean, or leave the name out."
     )

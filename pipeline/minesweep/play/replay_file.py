@@ -33,7 +33,7 @@ class RecordedGame(NamedTuple):
 
     @property
     def facts(self) -> dict[str, Any]:
-        """The board's size, and the figures that players know a game by."""
+        """Return the board's size and mines, and the game's 3BV, time, 3BV per second and outcome."""
         layout, seconds = self.record.layout, self.record.actions[-1].seconds
         return {
             "rows": layout.shape[0],
@@ -88,7 +88,10 @@ def _parsed(suffix: str, data: bytes) -> dict[str, Any]:
 
 
 def _played_through(game: dict[str, Any]) -> RecordedGame:
-    """Make the file's actions by our own rules, which must end in the view that its own rules end in."""
+    """Replay a parsed file's clicks in our engine, and return the game.
+
+    Raise `InputError` if the game is unfinished, or if it opens other cells than ms_toollib says it does.
+    """
     from minesweep_engine.play.walk import Walk, walk
 
     start = next((seconds for _, flag, seconds in game["actions"] if not flag), None)

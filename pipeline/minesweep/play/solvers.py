@@ -1,4 +1,4 @@
-"""The solver that the arguments of `Game.play` mean. Each is kept ready, as a loop will name it again."""
+"""Turn the arguments of `Game.play` into a solver. Solvers are cached, since loops ask for them again."""
 
 import json
 from collections.abc import Mapping
@@ -49,7 +49,8 @@ def _own(target: object, params: Mapping[str, Any]) -> OwnSolver:
             "Import its class, and pass that to play."
         )
     code = locate(target, params)
-    program = [(word, stamp(Path(word))) for word in code.launch.command]  # a rebuilt one starts afresh
+    # part of the cache key, so that a rebuilt program is started afresh
+    program = [(word, stamp(Path(word))) for word in code.launch.command]
     key = code.name, code.version, json.dumps(code.params), code.launch.directory, *program
     if key not in _tried or not all(file.is_intact for file in _tried[key].launch.fixed):
         if len(_tried) == _MOST_KEPT:

@@ -1,4 +1,4 @@
-"""Short names for points, made of only what tells them apart."""
+"""Short labels for points (rows of a summary table), made only of the settings in which they differ."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ def frame_of(table: pa.Table) -> pd.DataFrame:
 
 
 def describe(points: pd.DataFrame) -> pd.DataFrame:
-    """Add the columns of words that figures and tables group points by. Their names start with `_`."""
+    """Return a copy of `points` with the label columns that figures group by. Their names start with `_`."""
     points = points.copy()
     points["_size"] = points["cols"].astype(str) + "×" + points["rows"].astype(str)
     points["_cells"] = points["rows"].astype(int) * points["cols"].astype(int)
@@ -48,7 +48,7 @@ def varying(points: pd.DataFrame, columns: Sequence[str]) -> list[str]:
 
 
 def common(points: pd.DataFrame, columns: Sequence[str]) -> str:
-    """Spell the values of those `columns` in which all the points agree."""
+    """Join with commas the values of the `columns` that are the same in every row of `points`."""
     differ = varying(points, columns)
     shared = [column for column in columns if column in points and column not in differ]
     return ", ".join(str(points[column].iloc[0]) for column in shared)
@@ -60,7 +60,10 @@ def names(points: pd.DataFrame, columns: Sequence[str]) -> "pd.Series[str]":
 
 
 def _swept_parameters(points: pd.DataFrame) -> pd.DataFrame:
-    """Make a column for each parameter that one solver takes several numbers for. Other solvers get null."""
+    """Return a column for each numeric parameter that varies within one solver's rows.
+
+    The column is null in the rows of other solvers.
+    """
     values: defaultdict[str, dict[object, object]] = defaultdict(dict)
     for name, group in points.groupby("solver"):
         swept = swept_parameters(str(name), list(group["solver_version"]), list(group["solver_params"]))

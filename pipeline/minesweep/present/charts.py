@@ -1,4 +1,4 @@
-"""Choose the figures of a quantity that suit what was swept."""
+"""Choose how to plot a quantity, from the settings that vary among its rows."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from minesweep.present.results import Plot
 
 
 def plots_of(quantity: Quantity, table: pd.DataFrame) -> Iterator[Plot]:
-    """Draw maps and curves where the points form them, and dots for the points that are in neither."""
+    """Yield first-click heat maps and curves where the rows allow, and a dot plot of the other rows."""
     rest = points = quantity.attach(table)
     on_maps = click_maps.mapped(points)
     if len(on_maps):
@@ -22,5 +22,5 @@ def plots_of(quantity: Quantity, table: pd.DataFrame) -> Iterator[Plot]:
         rest = rest.drop(sweep.points.index, errors="ignore")
         if not sweep.column.startswith(captions.PARAMETER):
             rivals = rivals.drop(sweep.points.index, errors="ignore")
-    if len(rest):  # beside it, the solvers that are on a parameter's curve too
+    if len(rest):  # the dot plot also shows, for comparison, the solvers on a parameter's curve
         yield dots.plot(rivals, quantity)

@@ -1,4 +1,4 @@
-"""A quantity over the cell of the first click, drawn on the board."""
+"""Heat maps of a quantity, such as the win rate, by the cell of the first click."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from minesweep.present import captions, style
 from minesweep.present.quantity import Quantity
 from minesweep.present.results import Plot
 
-FEWEST_CLICKS = 9  # unless they are the whole board
+FEWEST_CLICKS = 9  # for a map, unless fewer clicks cover the whole board
 MOST_MAPS = 6
 MOST_NUMBERED_SIDE = 10
 

@@ -22,8 +22,8 @@ class CurveSet:
     stem: str
     column: str
     name: str
-    panels: list[str]  # columns that tell its curves apart: first by panel,
-    series: list[str]  # then by line
+    panels: list[str]  # the columns whose values choose a curve's panel
+    series: list[str]  # the columns whose values choose its line within the panel
     points: pd.DataFrame
 
 
@@ -46,7 +46,8 @@ def sweeps(points: pd.DataFrame) -> Iterator[CurveSet]:
     densities = points.reindex(columns=["asked_density", "density"]).astype(float).to_numpy()
     named = [f"about {dealt:.0%}" if isnan(asked) else f"{100 * asked:g}%" for asked, dealt in densities]
     similar = points.assign(_density=[f"{name} mines" for name in named])
-    if "_crossings" in points:  # a search's points only happen to have like densities
+    # leave out the densities that a crossing search chose: they match only by chance
+    if "_crossings" in points:
         similar = similar[~points["_crossings"].map(bool) | points["asked_density"].notna()]
     yield from along("size", "_cells", "Cells on the board", ["_density"], similar)
     for column in captions.parameters(points):
@@ -97,7 +98,10 @@ def plot(sweep: CurveSet, quantity: Quantity) -> Plot:
 
 
 def _arrange(sweep: CurveSet) -> tuple[list[str], list[str]]:
-    """Move columns from the legend to the panels until the lines can be told apart."""
+    """Return the columns that split the curves into panels, and those that split a panel into lines.
+
+    Columns move from lines to panels until there are few enough lines to tell apart.
+    """
     by_panel, by_line = list(sweep.panels), captions.varying(sweep.points, sweep.series)
     while len(by_line) > 1 and sweep.points.groupby(by_line).ngroups > style.MOST_SERIES:
         by_panel.append(by_line.pop(0))

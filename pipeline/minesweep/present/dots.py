@@ -19,7 +19,7 @@ ROW_HEIGHT = 0.2  # inches
 
 
 def plot(points: pd.DataFrame, quantity: Quantity) -> Plot:
-    # Colour goes to the rules: rows then name the solver, or for first clicks the click.
+    # Colours show the first-click rule, and rows the solver. Without solvers, rows show the first click.
     rules = ["convention", "click"] if "_player" in points else ["convention"]
     by_line = captions.varying(points, rules)
     if by_line and points.groupby(by_line).ngroups > 4:
@@ -42,7 +42,10 @@ def plot(points: pd.DataFrame, quantity: Quantity) -> Plot:
 
 
 def draw(dots: pd.DataFrame, axis_name: str) -> tuple[Figure, list[Axes], int]:
-    """Draw the columns `_row`, `_line`, `_value`, `_low` and `_high`, and count the dots that fitted."""
+    """Draw a dot plot from the columns `_row`, `_line`, `_value`, `_low` and `_high`, a panel per board.
+
+    Return the figure, its panels, and the number of dots that fitted.
+    """
     boards = dots["board"].unique()
     dots = dots[dots["board"].isin(boards[style.spread(len(boards), MOST_BOARDS)])]
     of_solvers = "_player" in dots or "point_a" in dots

@@ -17,7 +17,7 @@ class Field(NamedTuple):
     heading: str
     cells: Callable[[Sequence[Row]], list[str]]
     is_number: bool = True
-    folds: bool = False  # where all rows agree, it is said once, above the table
+    folds: bool = False  # if all rows have the same value, state it once in a note and drop the column
     note: Callable[[Sequence[Row]], str] = lambda rows: ""  # what a reader of these cells must be told
 
 
@@ -38,7 +38,7 @@ def count_if_any(heading: str, column: str) -> Field:
 
 
 def rate(heading: str, column: str, form: str = ".2f") -> Field:
-    """Show a rate in percent, with its interval, or with its fraction if it is exact."""
+    """Make a field that shows a rate in percent, with its interval, or with its fraction if it is exact."""
 
     def text(row: Row) -> str:
         if row[column] is None:
@@ -68,7 +68,7 @@ def layouts_dealt(seed: int | None) -> str:
 
 
 def _densities(rows: Sequence[Row]) -> list[str]:
-    """Show the density only if it was swept, so that boards of one size differ in their mines."""
+    """Format each row's density as a percentage, or leave all blank if no size has two mine counts."""
     boards = {(row["rows"], row["cols"], row["mines"]) for row in rows}
     is_swept = len({board[:2] for board in boards}) < len(boards)
     return [f"{100 * row['density']:.1f}" if is_swept else "" for row in rows]

@@ -10,7 +10,7 @@ _MARKUP = re.compile(r"[\\`*<>|&$~!@]|\[(?![+-]?\d)|\](?=[(\[])|(?<![^\W_])_|_(?
 
 
 def escape(text: str) -> str:
-    """Write text as Markdown that shows it unchanged, on one line, also in a table."""
+    """Escape text so that Markdown shows it literally, on one line, even inside a table."""
     text = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
     return _MARKUP.sub(lambda mark: f"&#{ord(mark[0])};", text)
 

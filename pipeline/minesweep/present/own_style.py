@@ -10,7 +10,7 @@ from minesweep.present import tex
 
 
 def hand_over(figure: Figure) -> Figure:
-    """Give a figure the user's size, and keep their typesetter from reading its words as markup."""
+    """Resize a figure to the user's `figure.figsize`, and escape its text for LaTeX or mathtext if in use."""
     figure.set_size_inches(*rcParams["figure.figsize"])
     for text in set(figure.findobj(Text)):
         text.set_text(_literal(text.get_text()))

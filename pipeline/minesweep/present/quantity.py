@@ -11,7 +11,7 @@ from minesweep.base.statistics import Z95
 class Quantity:
     table: str
     column: str
-    stem: str  # of its figures' files
+    stem: str  # the start of its figures' file names
     name: str
     interval: str | None  # None if values are exact
     is_rate: bool
@@ -19,7 +19,7 @@ class Quantity:
     preferred: str | None = None  # a better estimate of the same rate, shown in the rows that have it
 
     def explain(self, marks: str, than: str) -> str:
-        """Write the sentence of a caption that says what the bars or bands are."""
+        """Return a caption's sentence that says which intervals the `marks` (bars or bands) show."""
         return f"{marks} are {self.interval}, and may be {than}." if self.interval else "Values are exact."
 
     def attach(self, points: pd.DataFrame) -> pd.DataFrame:
@@ -41,7 +41,8 @@ class Quantity:
             low, high = stored.iloc[:, 0].fillna(value - margin), stored.iloc[:, 1].fillna(value + margin)
             low = low.clip(lower=None if self.signed else 0)
         low, high = low.astype(float).fillna(value), high.astype(float).fillna(value)
-        if "_crossings" in points:  # keep those of this quantity, which for a measure is the row's name
+        # mark only the crossings of this quantity; a measure's quantity is in the column `name`
+        if "_crossings" in points:
             names = points.get("name", [self.column] * len(points))
             rows = zip(points["_crossings"], names, strict=True)
             points = points.assign(

@@ -1,4 +1,7 @@
-"""What figures are drawn from, and what they are. Planning imports this, so slow libraries load late."""
+"""`Results`, the tables that figures are drawn from, and `Plot`, a finished figure.
+
+Planning a run imports this module, so pandas and Matplotlib are imported only when needed.
+"""
 
 import io
 from collections import defaultdict
@@ -27,7 +30,8 @@ class Results:
         from minesweep.present.captions import frame_of
 
         frame = frame_of(self.read(name))
-        if "crossings" in self and "point_id" in frame:  # so that a curve can mark those that rest on it
+        # attach each crossing to the points it was estimated from, so that curves can mark it
+        if "crossings" in self and "point_id" in frame:
             found = defaultdict(list)
             for row in self.read("crossings").to_pylist():
                 for point_id in row["point_ids"].split():

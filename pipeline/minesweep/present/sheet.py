@@ -14,10 +14,12 @@ class Display:
     title: str
     fields: Sequence[Field]
     note: str = ""
-    headline: bool = False  # whether a dataset's card shows it
+    headline: bool = False  # whether the dataset card (README) shows the table
     stands_out: Callable[[Row], bool] = lambda row: False
-    findings: Callable[[Sequence[Row]], Sequence[str]] | None = None  # what all its rows come to
-    digest: Callable[[Sequence[Row]], Iterable[str]] | None = None  # stands for its rows in a terminal
+    # makes sentences that sum up all the rows
+    findings: Callable[[Sequence[Row]], Sequence[str]] | None = None
+    # makes lines to print in a terminal in place of the rows
+    digest: Callable[[Sequence[Row]], Iterable[str]] | None = None
 
 
 class Sheet:

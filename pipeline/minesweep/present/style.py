@@ -69,7 +69,7 @@ _SETTINGS = {
 
 
 class Look(NamedTuple):
-    """A series differs from the others by shape as well as colour, so it also reads in grey."""
+    """The colour, marker and dashes of one series. All three vary, so that a figure also reads in grey."""
 
     color: str
     marker: str
@@ -86,13 +86,16 @@ def house_style() -> Iterator[None]:
 
 class _Figure(Figure):
     def _repr_png_(self) -> bytes:
-        """Show in a notebook, which otherwise draws figures only once pyplot has been used."""
+        """Return the figure as PNG, so that a notebook shows it even if pyplot was never used."""
         self.savefig(buffer := io.BytesIO(), format="png")
         return buffer.getvalue()
 
 
 def letters_across(in_house_style: int) -> int:
-    """Scale a length of text to the figure width and font size that are in force, which may be a user's."""
+    """Convert a number of letters that fits in our default style to the number that fits now.
+
+    The current figure width and font size may be the user's.
+    """
     return max(
         1, round(in_house_style * rcParams["figure.figsize"][0] / WIDTH * _FONT_SIZE / rcParams["font.size"])
     )
@@ -152,7 +155,7 @@ def title_panel(axes: Axes, text: str) -> None:
 
 
 def shorten(text: str, most: int) -> str:
-    """Cut text to one printable line of `most` letters. The middle goes, as names differ at their ends."""
+    """Shorten text to one printable line of at most `most` letters, by cutting out the middle."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 

@@ -32,7 +32,7 @@ _OGONEK = "\N{COMBINING OGONEK}"  # the one common accent that LaTeX's default f
 
 
 def escape(text: str) -> str:
-    """Write text as LaTeX that shows it unchanged, on one line."""
+    """Escape text so that LaTeX shows it literally, on one line."""
     escaped = "".join(map(_escape_letter, unicodedata.normalize("NFC", printable(text))))
     return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # or two would join into a dash or a quotation mark
 
@@ -64,7 +64,7 @@ def draw(sheet: Sheet) -> str:
 
 
 def _escape_letter(letter: str) -> str:
-    """Escape one character. pdfLaTeX stops at one that it has no font for, so it gets the code point."""
+    """Escape one character. If pdfLaTeX has no font for it, make pdfLaTeX print its code point."""
     if letter in _SYMBOLS or letter.isascii():
         return _SYMBOLS.get(letter, letter)
     decomposed = unicodedata.normalize("NFD", letter)

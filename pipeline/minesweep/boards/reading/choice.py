@@ -1,4 +1,7 @@
-"""Which reading of a grid's symbols is meant: the one that fits, or a refusal that says how to settle it."""
+"""Choose among the readings of a grid: the different ways to give each of its symbols a meaning.
+
+If several readings fit and disagree, the error says which option settles the matter.
+"""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -13,7 +16,7 @@ from minesweep.boards.reading.meanings import UNCOUNTED_SPACES, Meaning, Reading
 from minesweep.boards.reading.symbols import BLANK
 from minesweep_engine.game.rules import HIDDEN, ContradictionError
 
-_MOST_TOTALS = 200  # tried for an unknown count; a reading that needs more is taken to fit
+_MOST_TOTALS = 200  # mine counts to try when the count is unknown; a reading that needs more is taken to fit
 
 
 class Candidate(NamedTuple):
@@ -23,9 +26,10 @@ class Candidate(NamedTuple):
 
 
 def choose(candidates: list[Candidate], told: bool) -> Candidate:
-    """Choose the candidate that fits. If none does, take the nearest, so that analysis can name its fault.
+    """Return the candidate whose reading fits the rules, or raise `InputError` if that is ambiguous.
 
-    `told` says that the user named the hidden symbol.
+    If none fits, take the one with the fewest faults: raise if its symbols make no sense, and otherwise
+    return it, so that analysis can name the contradiction. `told` says that the user named the hidden symbol.
     """
     _check_walls([each.reading for each in candidates])
     fitting = [each for each in candidates if not _misfit(each)] or candidates * told
@@ -57,7 +61,7 @@ def _check_walls(readings: list[Reading]) -> None:
 
 
 def _misfit(candidate: Candidate) -> str | None:
-    """Explain why the symbols cannot mean what the reading says, or give None if they can."""
+    """Return the reason why the symbols cannot mean what the candidate's reading says, or None."""
     reading, grid = candidate.reading, candidate.reading.grid
     has_second_zero = reading.meanings.get(BLANK) == Meaning.ZERO and "0" in grid.symbols
     blanks_must_hide = BLANK in grid.symbols and Meaning.HIDDEN not in reading.meanings.values()
@@ -65,7 +69,8 @@ def _misfit(candidate: Candidate) -> str | None:
         return UNCOUNTED_SPACES
     if has_second_zero:
         return f"{grid.locate(grid.where({BLANK}))} has no value. Write 0 to 8 there, or H for a hidden cell."
-    # A hand-made puzzle may leave a zero's neighbours hidden. Believe that of a dot beside an H.
+    # A hand-made puzzle may leave a zero's neighbours hidden. Allow that where dots are the zeros and another
+    # symbol, such as H, plainly means hidden.
     dots_are_settled = reading.hidden is None and "." in grid.symbols and BLANK not in grid.symbols
     if reading.unopened_zeros.any() and not dots_are_settled:
         cells, fault = reading.unopened_zeros, "be a zero with a hidden neighbour"

@@ -1,4 +1,4 @@
-"""From a file to its bytes and its text, within the limits on their size."""
+"""Read a board's file as bytes and decode it to text, within the size limits."""
 
 import re
 from pathlib import Path

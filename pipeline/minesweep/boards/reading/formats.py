@@ -1,4 +1,4 @@
-"""The table of formats, and the way from any source to its grid."""
+"""The table of board formats, and `read_grid`, which detects a source's format and reads it."""
 
 import os
 import re
@@ -26,7 +26,10 @@ class Format(NamedTuple):
 
 
 def _link(pattern: re.Pattern[str], read: Callable[[str], Grid]) -> Format:
-    """Make a format that comes in a link, perhaps percent-encoded. A grid beside the link wins."""
+    """Make the `Format` of a board that is encoded in a link, which may be percent-encoded.
+
+    It does not match a text that also holds a grid, so that the grid is read instead.
+    """
 
     def recognise(text: str) -> object:
         lines = filter(str.strip, (plain := unquote(text)).split("\n"))
@@ -54,7 +57,7 @@ FORMATS = {
 
 
 def read_grid(source: object, format: str | None, labels: bool | None, wants_layout: bool) -> Grid:
-    """Cut `source` into a rectangle of cells, or refuse it."""
+    """Read text, bytes, a file, an array or a record as a rectangle of symbols, or raise `InputError`."""
     if format not in (None, "grid", *FORMATS):
         raise unknown("format", format, [*FORMATS, "grid"])
     try:

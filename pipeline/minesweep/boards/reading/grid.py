@@ -1,4 +1,7 @@
-"""What every reader produces: rows of symbols that have no meaning yet, and what the source says of them."""
+"""`Grid`, which every format's reader returns: rows of symbols that have not been given a meaning yet.
+
+Its `Header` holds what the source says of the board's size, mines and first click.
+"""
 
 from collections import Counter
 from collections.abc import Container, Sequence
@@ -44,11 +47,11 @@ class Grid:
     rows: Sequence[Row]
     header: Header
     notes: tuple[str, ...] = ()
-    blanks_can_hide: bool = True  # not if the text leaves open how many there are
+    blanks_can_hide: bool = True  # whether blanks may be hidden cells: False if their number is unclear
     by_alignment: bool = False  # its blanks are spaces, cut into cells by their columns
 
     def checked(self) -> Self:
-        """Raise the grid's fault, if it has one."""
+        """Return this grid, or raise `InputError` if it has a `fault`."""
         if self.fault:
             raise InputError(self.fault)
         return self
@@ -96,7 +99,7 @@ class Grid:
 
     @cached_property
     def codes(self) -> NDArray[np.intp]:
-        """Give each cell its index in `symbols`."""
+        """Return an array that holds, for each cell, the index of its symbol in `symbols`."""
         index = {symbol: code for code, symbol in enumerate(self.symbols)}
         return np.array([[index[self.spellings[cell]] for cell in row.cells] for row in self.rows])
 

@@ -31,7 +31,7 @@ _LONGEST_SENTENCE = 2000
 
 
 def is_size_line(line: str) -> bool:
-    """Recognise `30x16x99`, `30x16/99` or `30x16`, alone on its line."""
+    """Tell whether a line holds only a board size, such as `30x16x99`, `30x16/99` or `30x16`."""
     return _SIZE.fullmatch(line.strip(_PADDING)) is not None
 
 
@@ -50,7 +50,7 @@ def read_header(lines: Iterable[tuple[str, str]]) -> Header:
                 counts.append(MineCount(int(match[3]), place))
         elif match := _SIDE.fullmatch(line):
             sides[match[1].lower() in ("rows", "height")] = int(match[2])
-        elif not header.dialect:  # a .mine's footer is free text, and its header has said all
+        elif not header.dialect:  # a .mine file's header has given the count, so ignore its free-text footer
             counts += _counts_in(line, place)
     size = header.size or ((sides[True], sides[False]) if len(sides) == 2 else None)
     return header._replace(size=size, counts=tuple(counts))

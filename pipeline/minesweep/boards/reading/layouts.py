@@ -16,7 +16,7 @@ def layout_grid(layout: Mask, header: Header, *notes: str) -> Grid:
 
 
 def layout_of(grid: Grid) -> Mask:
-    """Find the mines of `grid`. Any numbers in it must agree with them."""
+    """Return the mask of the mines in `grid`. Raise `InputError` if a symbol or a clue does not fit it."""
     used = grid.symbols.keys()
     if used <= {"0", "1"}:
         return grid.where({"1"})
@@ -42,7 +42,10 @@ def layout_of(grid: Grid) -> Mask:
 
 
 def mine_symbol(grid: Grid, mines: int | None = None) -> str | None:
-    """Find the symbol for a mine, if `grid` could be a whole layout with that many of them."""
+    """Return the symbol that marks mines if `grid` could be a whole layout, and otherwise None.
+
+    If `mines` is given, the layout must have that many.
+    """
     symbols = _USUAL_MINES if grid.symbols.keys() & CLUES else (*_USUAL_MINES, "#")
     mine = next((symbol for symbol in symbols if symbol in grid.symbols), None)
     if mine is None or grid.header.dialect:

@@ -70,7 +70,9 @@ class Reading:
 
     @property
     def displaces(self) -> bool:
-        """Tell whether a symbol that is usually hidden gives way to one such as `.`, usually a zero."""
+        """Tell whether this reading takes a symbol such as `.` for hidden, though a likelier one is
+        present.
+        """
         return self.hidden in HIDDEN_OR_ZERO and any(symbol in self.meanings for symbol in USUALLY_HIDDEN)
 
     @property
@@ -86,7 +88,10 @@ class Reading:
         return self.cells(Meaning.ZERO) & (around(self.cells(Meaning.HIDDEN)) > 0)
 
     def surplus_mines(self, mines: int | None) -> int:
-        """Count the known mines that the clues or the total cannot hold. With nothing hidden, flags too."""
+        """Count the clues that touch too many known mines, plus the known mines beyond the total `mines`.
+
+        If no symbol means hidden, flags count as known mines too.
+        """
         known = self.cells(Meaning.MINE) if Meaning.HIDDEN in self.meanings.values() else self.flags
         overfull = (self.view != HIDDEN) & (around(known) > self.view)
         return int(overfull.sum()) + (0 if mines is None else max(int(known.sum()) - mines, 0))

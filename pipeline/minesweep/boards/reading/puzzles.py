@@ -1,4 +1,4 @@
-"""From anything that holds a board to one puzzle or layout."""
+"""Read any source of a board as a `Puzzle` (a position to analyse) or as a `Layout` (all the mines)."""
 
 from dataclasses import dataclass
 from numbers import Real
@@ -30,7 +30,7 @@ class Layout(NamedTuple):
 
 @dataclass(frozen=True)
 class Puzzle:
-    """A view, and all else that its source says."""
+    """A position as the player sees it, with its mine count, its flags and notes on how it was read."""
 
     view: NDArray[np.int8]
     mines: int | None  # None if unknown

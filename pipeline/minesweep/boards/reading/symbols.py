@@ -13,11 +13,11 @@ ALWAYS_HIDDEN = frozenset({"h", "u", "10", "hidden", UNSEEN_MINE})
 MARKS = frozenset({"12", "18"})  # hidden, with no opinion on a mine
 FLAGS = frozenset({"f", "m", "!", "11", "14", "15", "16", "flag", *"🚩⚑⛳💣💥❌"})
 
-# Symbols that collide, each group in the order in which they are likely to mean hidden.
+# Ambiguous symbols. Each tuple starts with the one that is likeliest to mean hidden.
 USUALLY_HIDDEN = ("#", "?", "x", "-1", "-2")  # else a mine, as 9 and * usually are
 HIDDEN_OR_ZERO = (*"■█▓▒🟦🟩🟫⬜⬛◻◼□▢░_-.·", BLANK)
 
-ZEROS = frozenset({"0", *HIDDEN_OR_ZERO} - {BLANK})  # the symbols that can be one
+ZEROS = frozenset({"0", *HIDDEN_OR_ZERO} - {BLANK})  # the visible symbols that can mean zero
 NEVER_ZERO = ALWAYS_HIDDEN | {*USUALLY_HIDDEN}
 KNOWN = CLUES | NEVER_ZERO | MARKS | FLAGS | {*HIDDEN_OR_ZERO, "9", "*", "true", "false"}
 
@@ -30,7 +30,7 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def tidy(text: str) -> str:
-    """Undo what editors, terminals and chat programs do to plain characters."""
+    """Normalize Unicode and line ends, and remove colour codes and invisible characters."""
     text = unicodedata.normalize("NFKC", _COLOUR_CODE.sub("", text)).translate(_TIDY)
     return re.sub(r"\r\r?\n|\r", "\n", text)
 

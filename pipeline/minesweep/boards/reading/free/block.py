@@ -22,7 +22,10 @@ _SHORTEST_ROW_IN_PROSE = 4  # fewer symbols than this at the end of a sentence a
 
 
 def split_page(text: str) -> tuple[list[Line], list[Line]]:
-    """Split a text into the board's lines, with the empty ones among and around them, and all the others."""
+    """Return the lines of a text that hold the board, and all the other lines.
+
+    Empty lines within and around the board count as the board's.
+    """
     lines = _without_markdown_rule(split_lines(text))
     runs = groupby(lines, lambda line: None if _is_prose(line) else line.part)
     block = _only_block([list(run) for part, run in runs if part is not None])
@@ -41,7 +44,10 @@ def _is_prose(line: Line) -> bool:
 
 
 def _only_block(blocks: list[list[Line]]) -> list[Line]:
-    """Find the one block that holds a board. An underline, a size or a sample answer is no second board."""
+    """Return the block of lines that holds the board, or raise `InputError` if several do.
+
+    A block that is only an underline, a size or a sample answer does not count.
+    """
     blocks = [block for block in blocks if any(line.is_filled for line in block)]
     drawn = [block for block in blocks if not all(line.is_drawn for line in block if line.is_filled)]
     boards = [block for block in drawn if not all(map(_is_aside, block))]
@@ -71,7 +77,7 @@ def _is_header(line: Line, below: list[Line]) -> bool:
 
 
 def _shape(rows: list[Line]) -> tuple[bool, int]:
-    """Find whether the cells of `rows` touch each other, and how many symbols most rows have."""
+    """Return whether the cells of `rows` are written without separators, and the commonest row width."""
     compact = is_compact([line.row for line in rows])
     return compact, usual_width([Row("", line.spread(compact)) for line in rows])
 

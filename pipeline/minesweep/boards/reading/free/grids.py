@@ -20,7 +20,10 @@ _SELDOM_BESIDE_HIDDEN_BLANKS = NEVER_ZERO | {"9", "*"}
 
 
 def text_grid(text: str, labels: bool | None, wants_layout: bool) -> Grid:
-    """Find the board in a text, cut it into cells, and note its size if blanks could change that."""
+    """Find the board in a text, and cut it into cells.
+
+    If the size depends on how blanks were read, add a note that states the size.
+    """
     lines, prose = split_page(text)
     header = read_header((line.place, line.text) for line in prose)
     grid = _under_numbers(lines, header, labels, wants_layout) or line_grid(
@@ -35,7 +38,10 @@ def text_grid(text: str, labels: bool | None, wants_layout: bool) -> Grid:
 
 
 def _under_numbers(lines: list[Line], header: Header, labels: bool | None, wants_layout: bool) -> Grid | None:
-    """Read the grid under a first line of `ROWS COLS MINES` or `ROWS COLS`, if there is one of that size."""
+    """Read a grid whose first line is `ROWS COLS MINES` or `ROWS COLS`.
+
+    Return None if the first line is not such a header.
+    """
     filled = [line for line in lines if line.is_filled]
     numbers = filled[0].spread(compact=False) if len(filled) > 1 and not header.size else []
     if len(numbers) not in (2, 3) or not all(number.isdecimal() and len(number) < 10 for number in numbers):
@@ -62,7 +68,7 @@ def _under_numbers(lines: list[Line], header: Header, labels: bool | None, wants
 
 
 def line_grid(lines: list[Line], header: Header, labels: bool | None, wants_layout: bool) -> Grid:
-    """Cut lines that are all rows, labels or empty into a grid."""
+    """Cut lines into a grid. Each line must be a row of cells, a row of labels, or empty."""
     rows, has_row_labels = _fields(lines, header)
     grid = Grid([], header)
 
@@ -94,7 +100,10 @@ def line_grid(lines: list[Line], header: Header, labels: bool | None, wants_layo
 
 
 def _fields(lines: list[Line], header: Header) -> tuple[list[Row], bool | None]:
-    """Cut lines at separators, or else into characters. Also tell if rows have labels (None if unclear)."""
+    """Cut lines into cells at separators, or else into single characters.
+
+    Return the rows, and whether they start with row labels (None if that is unclear).
+    """
     rows = [line.row if line.text.strip(" ") else Row(line.place, []) for line in lines]
     fields = [[cell for cell in row.cells if cell] for row in rows]
     filled = [row for row in fields if row]
@@ -115,7 +124,10 @@ def _symbols(rows: list[Row]) -> set[str]:
 
 
 def _starts_blank(rows: list[Row]) -> bool:
-    """Tell whether the first column is empty. To take zeros there for a margin would rename every cell."""
+    """Tell whether the first column is empty.
+
+    Such a column may hold zeros, and dropping it as a margin would shift every cell's coordinates.
+    """
     return not any(row.cells[0] for row in rows if row.cells)
 
 
@@ -148,7 +160,7 @@ def _without_gaps(rows: list[Row]) -> tuple[list[Row], tuple[str, ...]]:
 
 
 def _with_blanks(rows: list[Row], grid: Grid, has_edges: bool) -> tuple[list[Row], tuple[str, ...]]:
-    """Keep the blanks of a board that may use them as cells.
+    """Return the rows of a board whose blanks may be cells, and notes on any lines that were skipped.
 
     Blanks around the board are cells too, unless nothing shows that the board uses any: then they are a
     margin. `has_edges` says that a frame or separators mark where the board ends.

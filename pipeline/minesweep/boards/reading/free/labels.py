@@ -23,7 +23,7 @@ class _Cut(NamedTuple):
 def take_labels(
     rows: list[Row], size: tuple[int, int] | None, told: bool | None, has_row_labels: bool | None
 ) -> tuple[list[Row], tuple[str, ...]]:
-    """Take the labels off a grid's top and left edges, and give a note that says so.
+    """Return the rows without the labels on their top and left edges, and notes for the user.
 
     `told` is the user's --labels or --no-labels. Without it, the stated `size` decides, or else the labels
     must be too long or too odd to be clues. `has_row_labels` is None unless the cut into cells has shown it.
@@ -43,7 +43,7 @@ def _sides(rows: list[Row]) -> list[int]:
 
 
 def _cuts(rows: list[Row], may_have_row_labels: bool) -> Iterator[_Cut]:
-    """Yield what is left under each edge that counts up: both edges, then the top, then the left."""
+    """Yield each way to strip edges that count up like labels: both edges, then the top, then the left."""
     if len(rows) < 2:
         return
     top, body = [cell for cell in rows[0].cells if cell], rows[1:]

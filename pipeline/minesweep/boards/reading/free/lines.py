@@ -1,4 +1,4 @@
-"""From a text to its lines, and the fields on each."""
+"""Split a text into lines, and each line into fields."""
 
 import re
 from dataclasses import dataclass
@@ -100,7 +100,7 @@ def is_compact(rows: list[Row]) -> bool:
 
 
 def _within_bounds(lines: list[Line]) -> list[Line]:
-    """Refuse at once what is far too much for one board, before each line is examined."""
+    """Drop the empty lines far from the board. Raise `InputError` if the text is too large for one board."""
     limit = f"too much for a board within the limit of {MAX_SIDE}x{MAX_SIDE}. Give one board."
     filled = [index for index, line in enumerate(lines) if line.text.strip(" \t,;")] or [0]
     if filled[-1] - filled[0] > _MOST_LINES:

@@ -19,7 +19,7 @@ class Aligned(NamedTuple):
 
 
 def cut_by_column(lines: list[Line], size: tuple[int, int] | None) -> Aligned | None:
-    """Cut lines into cells of one character at even steps. Give None if their symbols do not line up so."""
+    """Cut lines into one-character cells at evenly spaced columns, or return None if they do not line up."""
     drawn = [line for line in lines if line.text.strip()]
     walled = {line: line.text.split("|")[1] for line in drawn if line.text.count("|") == 2}
     is_framed = bool(walled) and all(line in walled or counts_up(line.cells) for line in drawn)

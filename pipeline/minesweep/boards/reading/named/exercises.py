@@ -20,7 +20,10 @@ HYPERSKILL = re.compile(
 
 
 def is_exercism(text: str) -> bool:
-    """Recognise rows of spaces and `*`. Beside numbers, a space that touches a mine is a separator."""
+    """Tell whether the text is an Exercism layout: rows of spaces and `*`, perhaps with clues.
+
+    If there are clues, a space beside a mine cannot be a cell, so such a text does not match.
+    """
     grid = exercism_grid(text)
     used = set(grid.spellings)
     if not {" ", "*"} <= {cell or " " for cell in used} or not _EXERCISM_ROW.fullmatch("".join(used)):
@@ -40,7 +43,7 @@ def exercism_grid(text: str) -> Grid:
 
 
 def is_contest(text: str) -> bool:
-    """Recognise a contest's input by its closing `0 0`. Without that, one field is a plain grid."""
+    """Tell whether the text is a UVa 10189 input: `ROWS COLS`, the rows, and a closing `0 0`."""
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     is_closed = len(lines) > 2 and lines[-1].split() == ["0", "0"] and _CONTEST_SIZE.fullmatch(lines[0])
     return bool(is_closed and _CONTEST_ROW.fullmatch(lines[1]))

@@ -15,7 +15,10 @@ _ENTRY = re.compile(r"[(\[r] ?(\d{1,9}) ?[,c] ?(\d{1,9}) ?[)\]]? ?(?:[:=]|->) *[
 
 
 def is_mine_file(text: str) -> bool:
-    """Recognise a .mine file. It needs an H, or `1x1x1` could be a row that has x for hidden."""
+    """Tell whether the text is a .mine file.
+
+    Require an H among the cells: without one, a header such as `1x1x1` could be a row with x for hidden.
+    """
     return bool((match := _MINE_FILE.fullmatch(text)) and "h" in match[2].lower())
 
 
@@ -50,7 +53,7 @@ def board_grid(text: str, wants_layout: bool) -> Grid:
 
 
 def lists_coordinates(text: str) -> bool:
-    """Tell whether the text opens with `(1,1): ?`, or has more such entries than a sample answer."""
+    """Tell whether the text lists cells as `(1,1): ?`: it starts with such an entry, or has over five."""
     return bool(_ENTRY.match(text.lstrip())) or sum(len(value) < 3 for *_, value in _ENTRY.findall(text)) > 5
 
 

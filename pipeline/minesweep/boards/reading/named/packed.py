@@ -25,7 +25,10 @@ _RUN_DIGITS = [(symbol, value) for symbol, base in _RUN_BASES.items() for value 
 
 
 def mbf_fault(data: bytes) -> str | None:
-    """Explain why `data` is no `.mbf`, or give None. Text never is one: its pairs of bytes repeat."""
+    """Return the reason why `data` is not a valid `.mbf` file, or None if it is valid.
+
+    Each pair of bytes places a mine, so ordinary text of the right length fails by placing one twice.
+    """
     if len(data) < 4 or not (data[0] and data[1]):
         return "it does not start with a width, a height and a mine count"
     mines = int.from_bytes(data[2:4], "big")
@@ -55,7 +58,10 @@ def hex_bytes(text: str) -> bytes:
 
 
 def is_hex_mbf(text: str) -> bool:
-    """Recognise an `.mbf` in hex. Without spaces between its bytes, it could also be rows of digits."""
+    """Tell whether the text is an `.mbf` file written in hexadecimal.
+
+    Without spaces between the bytes it could be rows of cells, so it must then be a valid `.mbf`.
+    """
     data = hex_bytes(text)
     is_spaced = re.match(r"\s*(?:0x)?\w\w[ ,]+(?:0x)?\w\w[ ,]+(?:0x)?0", text)
     return bool(data and (is_spaced or (not mbf_fault(data) and set(text) - set("01 \n"))))

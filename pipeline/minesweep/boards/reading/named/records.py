@@ -41,7 +41,10 @@ _TRUTH = {"0": False, "1": True, "false": False, "true": True}
 
 
 def is_json(text: str) -> bool:
-    """Recognise a record, even a broken one, or a list of rows. Other brackets may be a free-form grid's."""
+    """Tell whether the text is a JSON object, even a malformed one, or a JSON list of rows or records.
+
+    Other text in brackets is left to the free-form reader.
+    """
     try:
         value = json.loads(text) if text.lstrip().startswith(("[", "{")) else None
     except ValueError:
@@ -58,7 +61,7 @@ def json_grid(text: str, wants_layout: bool) -> Grid:
 
 
 def table_separator(text: str) -> str | None:
-    """Find the separator, if the text is a row of `boards` or `positions` as CSV with column names."""
+    """Return the CSV separator if the first line has the column names of a table of boards, or else None."""
     for separator in ",;\t":
         columns = {name.strip(' "') for name in text.lstrip().partition("\n")[0].lower().split(separator)}
         if columns & {"view", "layout"} and columns & {"mines", "click_row"}:
@@ -123,7 +126,7 @@ def _masked(grid: Grid, fields: dict[str, list[Any]]) -> Grid:
     layout = layout_of(grid) if is_layout or mine_symbol(grid) or grid.symbols.keys() <= {"0", "1"} else None
     if key is None or (_plain(key) == "mask" and not (layout is not None and layout.any())):
         unread = [key for key in fields if _is_mask(fields[key], grid.shape) and not _named([key], _FLAGGED)]
-        # One that only tells the clues from the rest adds nothing.
+        # Ignore a mask that only marks which cells are clues, since it adds nothing.
         unread = [
             key for key in unread if len(set((_mask(fields, key, grid.shape) ^ grid.where(CLUES)).flat)) > 1
         ]
