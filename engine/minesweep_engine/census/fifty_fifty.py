@@ -18,7 +18,11 @@ class FiftyFiftyOdds(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """Placements visited, those that fit the clues, and among these the ones with a mine on a given cell."""
+    """Counts of mine placements: those visited, and those that fit the clues.
+
+    `middle`, `end` and `rest` count the fitting ones with a mine on the middle cell, on one end cell, and on
+    one cell outside the row.
+    """
 
     visited: int
     consistent: int
@@ -44,7 +48,7 @@ def placements(unknown: int, mines: int) -> int:
 
 
 def count_placements(unknown: int, mines: int, start: int, stop: int) -> Tally:
-    """Visit the placements of ranks `start` up to `stop`. The tallies of adjoining ranges add."""
+    """Test the mine placements numbered `start` up to `stop` against the clues, and tally them."""
     from minesweep_engine.census.placements import count_fitting  # planning needs no Numba
 
     _check(unknown, mines)

@@ -1,4 +1,4 @@
-"""A true exhaustive count under some clues: every placement of the mines is formed and tested.
+"""Count the placements of mines that fit some clues, by forming and testing every one.
 
 A placement is a *head* and a *tail*, its last few mines. All tails are listed once, in order, so those
 that can follow a head are the end of that list: a long loop, which the compiler vectorizes. What mines add
@@ -45,9 +45,10 @@ class _Placements(Struct):
 def count_fitting(
     clues: Sequence[Clue], watched: int, cells: int, mines: int, start: int, stop: int
 ) -> tuple[int, list[int]]:
-    """Count the placements of ranks `start` up to `stop` that fit, in all and by watched cell mined.
+    """Test the placements numbered `start` up to `stop` against the clues.
 
-    The watched cells are the first ones, and must include all that are under a clue.
+    Return how many fit, and for each watched cell how many of those put a mine on it. The watched cells are
+    the first `watched`, and must include every cell that a clue covers.
     """
     check_range(start, stop, comb(cells, mines))
     if start == stop or not mines:
@@ -92,7 +93,7 @@ def _pack(clues: tuple[Clue, ...], watched: int, cells: int, size: int) -> tuple
 
 @inline
 def _owed(count: _Placements, word: int) -> int:
-    """Find what a tail must add to one word of the clues, given the current head."""
+    """Return the mines that the clues packed in `word` still need from a tail, given the current head."""
     owed = count.shown[word]
     for mine in range(min(count.head_size, count.watched)):
         owed -= count.adds[min(count.head[mine], count.watched) * count.words + word]

@@ -13,7 +13,10 @@ def mirror_images(board: Board, cell: Cell) -> list[Cell]:
 
 
 def first_mirror(deal: Deal) -> Deal:
-    """Move a deal's click to the first of its mirror images. `relocate` has no symmetry, so it stays."""
+    """Return the deal with its click moved to the mirror image that comes first in reading order.
+
+    Return a `relocate` deal unchanged, since that rule is not symmetric.
+    """
     if deal.convention == Convention.RELOCATE:
         return deal
     return replace(deal, click=min(mirror_images(deal.board, deal.click)))

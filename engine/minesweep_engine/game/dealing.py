@@ -1,4 +1,4 @@
-"""The layout of any trial."""
+"""Deal the mine layout of any trial, as a boolean array."""
 
 import hashlib
 from collections.abc import Iterator

@@ -21,8 +21,8 @@ class Minefield(Struct):
     last: int
     inside: Int64s
     mines: Int64s
-    near_mine: Int64s  # in or straight above or below a mine
-    zeros: Int64s  # those that no flood has reached
+    near_mine: Int64s  # the mines, and the cells directly above and below them
+    zeros: Int64s  # the cells that would show 0 and that no flood has reached
     opened: Int64s
     stack: Int64s  # pairs: a word, and the zeros in it that the flood has touched
 

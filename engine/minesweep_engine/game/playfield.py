@@ -31,7 +31,7 @@ class Playfield:
 
     @property
     def three_bv(self) -> int:
-        field = Minefield(*self._mines.shape)  # counting opens every cell, so not our own
+        field = Minefield(*self._mines.shape)  # counting 3BV opens every cell, so use a separate minefield
         field.mines = self._field.mines
         return three_bv(field)
 

@@ -6,15 +6,15 @@ from fractions import Fraction
 from math import comb, perm
 
 MAX_SIDE = 255
-NODE_BUDGET = 100_000  # sweep states in one count, unless a solver sets another limit
-LUCK_STEPS = 64  # a sampled game's luck is in whole steps of a win, so it adds exactly and takes a byte
+NODE_BUDGET = 100_000  # the default limit on the states that one exact layout count may visit
+LUCK_STEPS = 64  # a sampled game's luck is a multiple of 1/64 of a win, so it adds exactly and fits a byte
 HIDDEN = -1  # in a view; a revealed cell holds its number, 0 to 8
 
 Cell = tuple[int, int]  # (row, col), from 0
 
 
 class Convention(StrEnum):
-    """What the first click is promised."""
+    """The rule that protects the first click from mines."""
 
     SAFE = "safe"  # the clicked cell holds no mine
     OPENING = "opening"  # nor do its neighbours
@@ -80,7 +80,7 @@ def most_mines(board: Board, convention: Convention, click: Cell) -> int:
 
 @dataclass(frozen=True)
 class Deal:
-    """All that decides the layout of each trial.
+    """The settings that decide the mine layout of each trial: board, first-click rule, click and seed.
 
     With a seed, trials are independent uniform draws. With `seed=None`, trial `i` is the deal of
     rank `i`, and the trials below `layouts` are every deal once.
@@ -107,18 +107,18 @@ class Deal:
 
     @property
     def layouts(self) -> int:
-        """How many equally likely deals there are."""
+        """Count the equally likely ways to deal the mines."""
         return comb(self.board.cells - len(self.protected), self.board.mines)
 
     @property
     def p_mine(self) -> Fraction:
-        """The exact chance that the first click loses."""
+        """Return the exact chance that the first click hits a mine."""
         exposed = self.convention == Convention.UNPROTECTED
         return Fraction(self.board.mines if exposed else 0, self.board.cells)
 
     @property
     def p_zero(self) -> Fraction:
-        """The exact chance that the first click shows a zero."""
+        """Return the exact chance that the first click shows a zero."""
         cells, mines = self.board.cells, self.board.mines
         around = self.board.neighbours(self.click)
         if self.convention == Convention.OPENING:
@@ -144,5 +144,5 @@ def check_range(start: int, stop: int, total: int = 2**63 - 1) -> None:
 
 
 def _chance(cells: int, mines: int, empty: int, mined: int = 0) -> Fraction:
-    """Compute the chance that a uniform deal leaves `empty` given cells clear, with mines on `mined` more."""
+    """Return the chance that, in a uniform deal, `empty` given cells are clear and `mined` others mined."""
     return Fraction(perm(cells - mines, empty) * perm(mines, mined), perm(cells, empty + mined))

@@ -1,4 +1,4 @@
-"""What can be known about one position."""
+"""Mine probabilities, proofs and layout counts for one position, called from Python."""
 
 import threading
 from typing import NamedTuple
@@ -55,7 +55,10 @@ def count_layouts(view: View, mines: int, node_budget: int = NODE_BUDGET) -> int
 
 
 def survey_of(view: View, mines: int, logic: Logic, node_budget: int) -> Survey:
-    """Deduce and count a view. The result is overwritten when this thread surveys another view."""
+    """Run deduction and the layout count on a view, and return the workspace that holds the results.
+
+    This thread's next call overwrites them. Raise `ContradictionError` if no layout fits.
+    """
     key = (*view.shape, node_budget)
     if getattr(_last_used, "key", None) != key:  # making the workspace costs far more than using it
         rows, cols = view.shape

@@ -1,4 +1,8 @@
-"""Exact mine probabilities for a whole position.
+"""Exact mine probabilities for a whole position, found by counting its layouts.
+
+The *frontier* is the unknown cells that touch a clue, and the *interior* is the other unknown cells. A
+*component* is a set of frontier cells that clues link together. It is *loose* if its number of mines can
+vary. To *sweep* a component is to count its layouts: see `sweep`, which also explains nodes.
 
 Components are independent but for the total number of mines. Each is swept alone into a count per number
 of mines. These are multiplied as polynomials, and a total that leaves m mines for the n interior cells
@@ -71,7 +75,7 @@ def layouts(count: Count) -> wide.Wide:
 
 @inline
 def risk_at(count: Count, cell: int) -> float:
-    """Look up the chance of a mine in an unknown cell, in a finished count."""
+    """Return an unknown cell's chance of a mine. Call `finish_count` first."""
     on_frontier = clues_around(count.position.words[cell]) != 0
     return float(count.sweep.risk[count.frontier.group_of[cell]]) if on_frontier else count.interior_risk
 
@@ -126,7 +130,7 @@ def _sweep_component(count: Count, clue: int) -> None:
 
 @inline
 def include(count: Count, clue: int) -> None:
-    """Sweep a clue's component, unless it is in the count already."""
+    """Count the layouts of the component that a clue belongs to, unless that has been done already."""
     is_new = count.frontier.visit_of[clue] < count.first_visit
     if is_new & (unknown_around(count.position.words[clue]) != 0):
         _sweep_component(count, clue)
@@ -141,9 +145,10 @@ def include_all(count: Count) -> None:
 
 @kernel
 def raise_clue(count: Count, clue: int) -> bool:
-    """Redo an exact count's sweep with a clue's number raised by one. Return False if over the budget.
+    """Sweep the components again with one clue's number raised by 1. Return False if over the budget.
 
-    The groups and their order stay as they are, and so do the components before the clue's.
+    The previous count must be exact. Its groups of cells and their order are reused, and so are the results
+    for the components before the clue's.
     """
     frontier, sweep, position = count.frontier, count.sweep, count.position
     opener, around = frontier.groups, unknown_around(position.words[clue])
@@ -208,7 +213,10 @@ def _multiply(count: Count) -> tuple[int, wide.Wide]:
 
 @kernel
 def _weigh_interior(count: Count, most_mines: int) -> wide.Wide:
-    """Start `after` with the ways to fill the interior, set its risk, and return the total weight."""
+    """Store in `after` the ways to fill the interior, for each number of mines on the frontier.
+
+    Also set `interior_risk`. Return the total weight of all those numbers.
+    """
     start, stop = count.first_term[count.components], count.first_term[count.components + 1]
     cells, factorials = count.interior_cells, count.factorials
     total = wide.ZERO
@@ -233,7 +241,10 @@ def _weigh_interior(count: Count, most_mines: int) -> wide.Wide:
 
 @kernel
 def _weigh_loose(count: Count, component: int, total: wide.Wide) -> None:
-    """Carry `after` back over one component, and weigh its end nodes by all the other components."""
+    """Compute the mine probabilities in one loose component.
+
+    Weigh each of its end nodes by the layouts of the rest of the board, and extend `after` to include it.
+    """
     sweep, after = count.sweep, count.after
     start, stop = count.first_term[component], count.first_term[component + 1]
     for term in range(start, stop):
@@ -261,7 +272,10 @@ def _skip_loose(count: Count) -> None:
 
 @kernel
 def finish_count(count: Count) -> bool:
-    """Find all risks, once every component is included, and return whether any layout fits."""
+    """Compute every cell's chance of a mine, and return whether any layout fits.
+
+    Every component must have been included first.
+    """
     fewest, fixed = _multiply(count)
     if fewest < 0:
         _skip_loose(count)

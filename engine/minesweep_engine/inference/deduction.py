@@ -34,7 +34,10 @@ def _settle_certain_groups(count: Count, first: int, last: int) -> None:
 
 @kernel
 def _apply_changed_components(count: Count) -> bool:
-    """Count only the components that have changed, each alone. Most steps on a large board end here."""
+    """Settle the cells that each changed component proves by itself, ignoring the total of mines.
+
+    Return whether any cell was settled. Most steps on a large board need no more than this.
+    """
     position = count.position
     begin_count(count)
     for place in range(position.counted, position.stuck_count):
@@ -63,7 +66,10 @@ def apply_mine_count(count: Count) -> bool:
 
 @kernel
 def deduce(count: Count, level: Level) -> bool:
-    """Try to prove more cells safe, and return whether any was. If none was, `count` holds the risks."""
+    """Try to prove more cells safe with the logic `level`, and return whether any was proved.
+
+    If none was, and the position is not contradicted, `count` holds each cell's chance of a mine.
+    """
     position = count.position
     safe_count = position.safe_count
     while True:

@@ -1,4 +1,4 @@
-"""Layouts drawn uniformly from all that fit a position, by walking its exact count backwards.
+"""Draw layouts uniformly from all that fit a position, by walking its exact layout count backwards.
 
 First the number of mines on the frontier is drawn, then each component's share of them, then each group's,
 each in proportion to the layouts that it leaves. The interior takes the rest.
@@ -38,7 +38,10 @@ def uniform(drawing: Drawing) -> float:
 
 @inline
 def _displaces(drawing: Drawing, weight: wide.Wide, total: wide.Wide) -> bool:
-    """Draw whether an option replaces the choice so far. `total` weighs this option and all earlier ones."""
+    """Decide at random whether an option replaces the one chosen so far, as in reservoir sampling.
+
+    `total` is the sum of this option's `weight` and the weights of all earlier ones.
+    """
     return weight[0] > 0 and uniform(drawing) < wide.to_float(wide.over(weight, total), 0.0)
 
 

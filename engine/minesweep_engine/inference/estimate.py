@@ -1,4 +1,4 @@
-"""Estimated risks, for what is too wide to count: loopy belief propagation.
+"""Estimate mine probabilities by loopy belief propagation, where an exact count would cost too much.
 
 Each clue tells each of its cells how the odds of a mine there must change, given the beliefs about its
 other cells. A prior shared by all cells is steered so that the expected mines match the mines left. The
@@ -73,7 +73,10 @@ def _propagate(beliefs: Beliefs, position: Position) -> None:
 
 @kernel
 def estimate_skipped(beliefs: Beliefs, count: Count) -> None:
-    """Replace the risks of the interior and of the components that an inexact count skipped."""
+    """Estimate the mine probabilities that an inexact layout count could not give, and store them in it.
+
+    These are for the components that were over its budget, and for the cells that touch no clue.
+    """
     position = count.position
     if count.interior_risk == 0 or count.interior_risk == 1:
         return

@@ -1,4 +1,5 @@
-"""The frontier, cut into components and groups, and put in the order of the sweep.
+"""The frontier (unknown cells that touch a clue), cut into components and groups and ordered for
+`sweep`.
 
 A *group* is the unknown cells that touch exactly the same clues: only how many mines it holds matters.
 A *component* is the groups that clues join together. A clue is *open* from its first group to its last,
@@ -60,13 +61,16 @@ class Frontier(Struct):
 
 @inline
 def slots_in_use(room: int) -> int:
-    """Select the guard bit of each slot that is not 0."""
+    """Return a mask with the top bit of each four-bit slot of `room` that is not 0."""
     return (room | (room & ~GUARDS) + GUARDS - (GUARDS >> 3)) & GUARDS
 
 
 @inline
 def _find_members(frontier: Frontier, position: Position, cell: int, shared: int) -> int:
-    """Find the cells in a cell's group: those of `shared`, which touch all its clues, that touch no other."""
+    """Return the window of the cells that touch exactly the same clues as `cell`.
+
+    `shared` holds the cells that touch all of its clues, so keep those that touch no further clue.
+    """
     clue_count, members = popcount(clues_around(position.words[cell])), 0
     while shared:
         other = window_cell(position, cell, 2, shared)
@@ -78,7 +82,10 @@ def _find_members(frontier: Frontier, position: Position, cell: int, shared: int
 
 @inline
 def _add_group(frontier: Frontier, position: Position, cell: int, room: int) -> int:
-    """Add the group that starts at a cell, and return the open clues' room, or -1 if the slots ran out."""
+    """Add the group that starts at `cell`, and return the updated `room`, or -1 if the slots ran out.
+
+    `room` holds, in each open clue's slot, the number of its cells that are in no group yet.
+    """
     clues, free = clues_around(position.words[cell]), (GUARDS ^ slots_in_use(room)) >> 3
     shared, newly_owed, per_mine = -1, 0, 0
     while clues:
@@ -117,7 +124,7 @@ def _precedence(position: Position, clue: int, order: GroupOrder) -> int:
 
 @inline
 def _next_clue(frontier: Frontier, position: Position, order: GroupOrder) -> int:
-    """Drop the open clues that are done, and pick the next among the others, or 0 if there are none."""
+    """Drop the open clues whose cells are all in groups. Return the next clue in `order`, or 0 if none."""
     kept, lowest = 0, UNSWEEPABLE
     for place in range(frontier.open_count):
         clue = frontier.open_clues[place]
@@ -162,7 +169,10 @@ def _first_clue(frontier: Frontier, position: Position, first_group: int, order:
 
 @kernel
 def add_component(frontier: Frontier, position: Position, clue: int) -> bool:
-    """Add the groups of a clue's component in the best order found. Return whether a state can hold it."""
+    """Add the groups of a clue's component, in the cheapest order found.
+
+    Return False if the component has too many cells or open clues to fit in a sweep's state.
+    """
     first_group = frontier.groups
     lowest = _add_in_order(frontier, position, clue, GroupOrder.NEAREST_DONE)
     if lowest < _WIDE:

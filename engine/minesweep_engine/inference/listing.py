@@ -1,4 +1,4 @@
-"""Every layout of a small position, or of one sealed component, as a word with a bit per unknown cell.
+"""List every layout of a small position, or of one isolated component, as a word with a bit per cell.
 
 The sweep's edges are followed forward, and only where a layout lies ahead, so the cost is about the
 length of the list.
@@ -43,7 +43,7 @@ def _next_subset(subset: int) -> int:
 
 @kernel
 def _extend(listing: Listing, count: Count, group: int, partials: int) -> int:
-    """Give a group's cells their bits, extend the partial layouts over its edges, and return their number."""
+    """Extend each partial layout with every way to mine one more group of cells. Return their new number."""
     sweep, members = count.sweep, count.frontier.members[group]
     base, size, grown = listing.cell_count, popcount(members), 0
     while members:
@@ -95,7 +95,10 @@ def list_component(listing: Listing, count: Count, component: int) -> None:
 
 @kernel
 def list_position(listing: Listing, count: Count) -> bool:
-    """List the layouts of an exact count that has few enough. Return False if there are too many cells."""
+    """List all the layouts of an exactly counted position. Return False if it has too many cells.
+
+    The caller must check that the layouts fit in the listing.
+    """
     position = count.position
     listing.cell_count, listing.size, listing.layouts[0] = 0, 1, 0
     for cell in range(position.size):  # safe cells that are not open yet may still have something to show

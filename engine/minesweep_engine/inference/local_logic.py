@@ -17,7 +17,7 @@ from minesweep_engine.runtime.jit import inline, kernel
 
 @kernel
 def apply_single_clues(position: Position) -> None:
-    """Settle the neighbours of every clue that is owed no mine, or as many as it has unknown neighbours."""
+    """Settle the neighbours of each changed clue whose unknown neighbours must be all safe or all mines."""
     while position.examined < position.awake_count:
         clue = position.awake[position.examined]
         position.examined += 1

@@ -49,7 +49,7 @@ class Position(Struct):
     awake: Int32s  # clues to examine, from `examined` on
     awake_count: int
     examined: int
-    stuck: Int32s  # clues that said nothing alone; pairs and counts each keep their place in it
+    stuck: Int32s  # clues that proved nothing alone; `paired` and `counted` say how far each rule has read
     stuck_count: int
     paired: int
     counted: int
@@ -89,7 +89,7 @@ def cell_at(position: Position, row: int, col: int) -> int:
 
 @inline
 def window_cell(position: Position, centre: int, radius: int, window: int) -> int:
-    """Find the first cell of a window that reaches `radius` cells from its centre."""
+    """Return the board cell of the lowest set bit in a window of the given `radius` around `centre`."""
     return int(centre - radius * (position.stride + 1) + position.offset[lowest_bit(window)])
 
 
@@ -112,9 +112,9 @@ def clues_around(word: int) -> int:
 
 @inline
 def owed(word: int) -> int:
-    """Read the number of mines among a clue's unknown neighbours.
+    """Return the number of mines among a clue's unknown neighbours, from the clue's word.
 
-    Other cells give minus their known mines.
+    For a cell that is no clue, the result is minus the number of known mines around it.
     """
     return (word >> _OWED_AT & 31) - _OWED_BIAS
 
@@ -226,7 +226,10 @@ def drop_finished_clues(position: Position) -> None:
 
 @kernel
 def sort_clues(position: Position) -> None:
-    """List the unfinished clues in reading order. A count then depends on the view, not on its history."""
+    """Rebuild the list of clues that still touch unknown cells, in reading order.
+
+    A layout count then depends only on the view, and not on the order in which cells were opened.
+    """
     listed = 0
     for cell in range(cell_at(position, 0, 0), cell_at(position, position.rows, 0)):
         word, position.clues[listed] = position.words[cell], cell

@@ -1,4 +1,4 @@
-"""One position, given as a view: all that a logic proves in it, and every cell's risk."""
+"""Analyse one view: find the cells that a level of logic proves, and every cell's chance of a mine."""
 
 import numpy as np
 
@@ -58,7 +58,10 @@ def _bucket(risk: float) -> int:
 
 @kernel
 def _shared(survey: Survey, risk: float) -> float:
-    """Replace a risk by the first one met that differs only by rounding, so that ties compare equal."""
+    """Return an earlier risk that differs from `risk` only by rounding, or else record and return `risk`.
+
+    This makes equal risks compare equal.
+    """
     for bucket in range(_bucket(risk) - 1, _bucket(risk) + 2):
         slot = _slot(survey, bucket)
         if survey.distinct[slot] > 0:
@@ -98,7 +101,10 @@ def survey_view(survey: Survey, mines: int, depth: int) -> bool:
 
 @entry
 def count_unopened(survey: Survey) -> bool:
-    """Count again with the safe cells left unknown, which is how the look-ahead sees what they may show."""
+    """Count the layouts again, leaving the proven safe cells unknown. Return whether the count is exact.
+
+    The look-ahead needs them unknown in order to try the numbers that they may show.
+    """
     count, position = survey.count, survey.count.position
     load_view(position, survey.shown)
     for row in range(position.rows):

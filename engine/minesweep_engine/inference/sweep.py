@@ -1,4 +1,7 @@
-"""Counting a component's layouts without listing them.
+"""Count the layouts of one frontier component by dynamic programming, without listing them.
+
+A *group* is the unknown cells that touch the same clues, and a *component* is the groups that clues link
+together. A clue is *open* while only some of its groups are decided. See `frontier`.
 
 Groups are decided one at a time. A *node* is all that the rest of the sweep needs to know: the mines
 that each open clue is still owed, and the mines used. Partial layouts that agree on it merge, and the
@@ -75,11 +78,12 @@ def risk_of(mined: float, clear: float) -> float:
 def _try_edge(
     sweep: FrontierSweep, edge: int, node: int, mines: int, state: int, ways: float, limits: int
 ) -> bool:
-    """Write an edge and a new node for it, and return whether the node is possible, and so is to be kept."""
+    """Write an edge and its target node. Return whether the node can satisfy the clues, and so is kept."""
     new = sweep.nodes + edge - sweep.edges
     sweep.source[edge], sweep.target[edge], sweep.mines[edge] = node, new, mines
     sweep.state[new], sweep.ways[new] = state, ways
-    # A slot keeps its guard bit through both only if its clue is owed from 0 to its room.
+    # A slot keeps its guard bit in both sums only if its clue needs from 0 mines to as many as it has cells
+    # left.
     return bool(((state + GUARDS) & (limits - state) & GUARDS == GUARDS) & (state <= limits))
 
 
@@ -99,7 +103,7 @@ def _branch(sweep: FrontierSweep, frontier: Frontier, group: int, layer: int, mi
             ways *= ways_to_choose(size, mines)
             edge += _try_edge(sweep, edge, node, mines, state - mines * per_mine, ways, limits)
         return edge
-    # One loop for both, since the processor often guesses the end of a short loop wrongly.
+    # One flat loop over nodes and mines, since the processor often mispredicts the end of a short loop.
     node, mines = layer, 0
     for _ in range((sweep.nodes - layer) * (size + 1)):
         state, ways = sweep.state[node] + newly_owed, sweep.ways[node] * ways_to_choose(size, mines)

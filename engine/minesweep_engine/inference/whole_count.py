@@ -1,4 +1,4 @@
-"""The number of layouts as a whole number of any size, from a finished count."""
+"""The exact number of layouts that fit a position, as a Python integer, from a finished `Count`."""
 
 from collections.abc import Iterator
 from math import comb, gcd
@@ -70,7 +70,7 @@ class Residues(Struct):
 
 @entry
 def _count_modulo(count: Count, component: int, exact: Residues) -> None:
-    """Count a swept component's ways again, in whole numbers."""
+    """Count the layouts that reach each node of a swept component, in integers modulo `exact.modulus`."""
     sweep = count.sweep
     for group in range(count.first_group[component], count.first_group[component + 1]):
         size = popcount(count.frontier.members[group])

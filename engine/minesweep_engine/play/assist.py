@@ -1,4 +1,4 @@
-"""Opens all that a logic proves in the games of a batch, so that their player meets only what is left."""
+"""Open every provably safe cell in a batch of games, so that the player faces only the guesses."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Logic on one or two clues, for the whole board at once. Only a referee can do it so: it takes the layout.
+"""Deduction from one or two clues, on the whole board at once. It reads the mines, so only a referee uses it.
 
 No number is ever counted. A clue has all its mines found just when no unknown mine touches it, and has only
 mines left just when no unknown safe cell does. Two clues settle the cells that only one of them
@@ -72,7 +72,7 @@ def make_known(bits: Bitboard, position: Position, cell: int) -> bool:
 
 @kernel
 def measure_start(bits: Bitboard) -> tuple[int, int]:
-    """Count the cells that the first click opens, and the layout's 3BV. Call this just after that click."""
+    """Return how many cells the first click opens, and the layout's 3BV. Call this just after that click."""
     inside, layout = load(bits.planes, _INSIDE), load(bits.planes, _MINES)
     zeros = inside & ~around(layout)
     opened = inside & flood(inside ^ load(bits.planes, _UNKNOWN), zeros)
@@ -93,7 +93,10 @@ def _by_neighbours(clues: Plane, one: Plane, other: Plane) -> Plane:
 
 @inline
 def _by_next_but_one(clues: Plane, one: Plane, other: Plane) -> Plane:
-    """Do as `_by_neighbours` for clues with a cell between them. Pairs further apart seldom spare a count."""
+    """Find the cells settled by pairs of clues with one cell between them, as `_by_neighbours` does.
+
+    Pairs further apart are not tried, since they seldom save a layout count.
+    """
     across = clues & clues >> 2 & ~(tall(one | one << 1) | tall(other | other >> 1) >> 2)
     downward = clues & up(up(clues)) & ~(wide(one | down(one)) | up(up(wide(other | up(other)))))
     second = down(down(downward))
@@ -189,9 +192,9 @@ def _show(bits: Bitboard, position: Position) -> None:
 
 @kernel
 def sticks(bits: Bitboard, count: Count, level: Level) -> bool:
-    """Open all that the logic proves, and return whether a safe cell is still hidden.
+    """Open every cell that the logic `level` proves safe, and return whether a safe cell is still hidden.
 
-    If one is, and the logic is exact, `count` has the risks, unless the position was `too_wide`.
+    If one is, and the logic is exact, `count` holds the mine probabilities, unless `bits.too_wide` is set.
     """
     position = count.position
     while _spread(bits, level == Level.EXACT):

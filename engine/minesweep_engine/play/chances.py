@@ -10,7 +10,8 @@ from minesweep_engine.game.rules import NODE_BUDGET, Cell, Logic
 from minesweep_engine.inference.assessment import View, survey_of
 from minesweep_engine.play.paired_games import PairedGames, take_position
 
-_MEASURING = 1  # the stream of layouts. `deep` chooses on another, as a winner's own rollouts flatter it
+# the random stream of layouts. `deep` chooses on another, since the rollouts that picked a move overrate it
+_MEASURING = 1
 _FIRST_ROUND, _LARGEST_ROUND = 4, 250  # layouts
 _WORK_PER_MOVE = 10**7  # about twice what 2,000 rollouts take at the start of an expert game
 
@@ -24,9 +25,10 @@ class Measured(NamedTuple):
 def measure_clicks(
     view: View, mines: int, estimates: Mapping[Cell, float], rollouts: int, limit_work: bool = False
 ) -> dict[Cell, Measured]:
-    """Play out the clicks that `estimates` has a rough chance for, in a position that can be counted exactly.
+    """Measure each click's chance of winning by playing it out on `rollouts` random layouts.
 
-    With `limit_work`, a large or tangled position gets fewer than `rollouts` layouts.
+    `estimates` maps the clicks to rough chances. The position must be small enough to count exactly. With
+    `limit_work`, a large or tangled position gets fewer layouts.
     """
     count = survey_of(view, mines, Logic.EXACT, NODE_BUDGET).count
     places = count.position.grid(np.arange(count.position.size))
@@ -45,7 +47,10 @@ def measure_clicks(
 
 
 def _mean_and_error(scores: list[float]) -> tuple[float, float]:
-    """Average the scores. The error allows for one layout that none of those drawn was like."""
+    """Return the mean of the scores and its standard error.
+
+    The error is at least 1 / len(scores), to allow for a rare outcome that was not drawn.
+    """
     size, mean = len(scores), fsum(scores) / len(scores)
     variance = fsum([(score - mean) * (score - mean) for score in scores]) / (size - 1)
     return mean, max(sqrt(variance / size), 1 / size)

@@ -19,7 +19,9 @@ from minesweep_engine.solvers.appraisal import EFFORT
 from minesweep_engine.solvers.planner import Planner, estimate_click, plan
 from minesweep_engine.solvers.registry import Solver
 
-_CHOOSING = 0  # the stream of layouts. Chances are measured on another, as a winner's own rollouts flatter it
+# the random stream of layouts. Chances are measured on another, since the rollouts that picked a move
+# overrate it
+_CHOOSING = 0
 _MOST_RIVALS = 4
 # The look-ahead's error in the gap between two moves, as rollouts of 450 expert positions showed it. It is
 # larger near the end of a game, when fewer than `_NEAR_THE_END` cells are unknown.
@@ -34,7 +36,7 @@ _PRICE = 3e-7
 
 
 def guesser_for(planner: Planner, solver: Solver) -> Callable[[], int]:
-    """Make the function that gives a solver's guess in whatever position its planner's count holds."""
+    """Make a function that returns the solver's guess for the planner's current position."""
     rollouts = solver.params.get("rollouts")
     return _Deep(planner, rollouts).next_guess if rollouts else partial(plan, planner)
 
@@ -46,7 +48,7 @@ class _Move(NamedTuple):
 
 
 class _Belief(NamedTuple):
-    """About the lead of one move over another, in chance of winning."""
+    """An estimate of how far one move leads another in chance of winning, with its variance."""
 
     lead: float
     variance: float
@@ -88,7 +90,7 @@ class _Deep:
         ]
 
     def _race(self, moves: list[_Move], error: float) -> int:
-        """Play the moves out until one is left. The leader is always first."""
+        """Play the moves out in rounds, dropping the leader's rivals, and return the winner's cell."""
         games, played = self._games, 0
         take_position(games, _CHOOSING)
         while len(moves) > 1:
@@ -120,12 +122,12 @@ def _belief(move: _Move, other: _Move, error: float) -> _Belief:
 
 
 def _is_worth_more(belief: _Belief, most: int, price: float) -> bool:
-    """Tell whether some number of further layouts, up to `most`, promises more than it costs."""
+    """Tell whether playing up to `most` more layouts is expected to gain more than `price` per layout."""
     layouts = most
     while layouts >= _FIRST_ROUND:
         shift = belief.variance / sqrt(
             belief.variance + belief.noise / layouts
-        )  # of the lead, by those layouts
+        )  # the standard deviation of the change that those layouts would make to the lead
         if shift * _expected_excess(abs(belief.lead) / shift) > price * layouts:
             return True
         layouts //= 2

@@ -1,7 +1,8 @@
 """The games of a training environment: each takes its own next trial, on a board drawn from a mixture.
 
-`Seats` has an entry for each game. Each board of the mixture has a `Table`, whose batch has room for every
-game, and plays those that are on its board now. Actions number the cells of the largest board.
+`Seats` has an entry for each game. Each board of the mixture has an `EpisodeBatch`, called its *table*, which
+has room for every game and plays those that are on its board now. Actions number the cells of the largest
+board.
 """
 
 import numpy as np

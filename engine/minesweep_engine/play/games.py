@@ -24,7 +24,7 @@ from minesweep_engine.solvers.registry import Solver
 
 
 class GameResults(NamedTuple):
-    """One entry per trial."""
+    """The outcomes of a range of games, as arrays with one entry per trial."""
 
     won: NDArray[np.bool_]
     guesses: NDArray[np.int32]

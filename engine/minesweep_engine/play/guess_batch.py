@@ -71,7 +71,9 @@ class GuessBatch:
         return odds
 
     def guess(self, games: NDArray[np.intp], cells: NDArray[np.intp]) -> None:
-        """Click a hidden cell in each game that was last counted, and open all that is then provable."""
+        """Click a hidden cell in each of the games last passed to `count`, and open all that is then
+        provable.
+        """
         moving, odds, exact, size = self._moving, self._odds, self._exact, len(games)
         moving.games = size
         for name in _STATE:

@@ -59,7 +59,10 @@ def _show(position: Position, cell: int, number: int) -> None:
 
 @kernel
 def _least_logic(history: History) -> int:
-    """Find the weakest logic that proves a hidden cell safe. `safe_count` includes the open cells."""
+    """Return the weakest `Level` that proves some hidden cell safe, or `NO_PROOF`.
+
+    A position's `safe_count` includes the open cells, so a proof shows as a count above theirs.
+    """
     opened, subset = history.batch.opened[0], history.subset
     apply_single_clues(history.single)
     if history.single.safe_count > opened:

@@ -50,7 +50,10 @@ def win_chance(risk: float, unknown_cells: int, mines_left: int) -> float:
 
 @entry
 def guess_luck(risk: float, hit: bool, unknown_cells: int, mines_left: int) -> float:
-    """Compute the luck of a guess whose risk is exact. The counts leave out cells proven before the guess."""
+    """Return the luck of a guess whose risk is exact.
+
+    `unknown_cells` and `mines_left` leave out the cells that were proven before the guess.
+    """
     return win_chance(risk, unknown_cells, mines_left) * (risk - hit) if 0 < risk < 1 else 0.0
 
 
@@ -113,7 +116,10 @@ def _at_both_ends(marked: np.typing.NDArray[np.bool_]) -> Int32s:
 
 
 def total_luck(deal: Deal, start: int, of_guesses: Floats, first_opened: Int32s, pairs: Int32s) -> Floats:
-    """Add up the luck of each game from trial `start` on, given its sum of `guess_luck` and its 50/50s."""
+    """Return the total luck of each game from trial `start` on.
+
+    `of_guesses` is each game's sum of `guess_luck`, and `pairs` is its number of 50/50s.
+    """
     if deal.convention == Convention.RELOCATE:
         return np.zeros_like(of_guesses)
     board = deal.board

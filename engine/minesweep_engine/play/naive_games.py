@@ -9,7 +9,7 @@ from minesweep_engine.solvers.naive import naive_cell
 
 
 def guess_seed(dealer: Dealer, trial: int) -> int:
-    """Make the seed of a trial's random guesses, whose random words are not those of any layout.
+    """Return the seed of a trial's random guesses, which is independent of the seeds of the layouts.
 
     A seed taken from the view would always answer a common view with the same cell, which is not what
     guessing at random wins on average.

@@ -28,7 +28,7 @@ _STEPS_PER_WORD, _STEPS_ON_BITS = 10, 1000  # for dealing a layout, and for play
 
 
 class NoGuessBoards(NamedTuple):
-    """One entry per trial."""
+    """The boards that were found, as arrays with one entry per trial."""
 
     layouts: NDArray[np.bool_]
     three_bv: NDArray[np.int32]

@@ -52,7 +52,7 @@ _COUNTS_PER_PLAN = 8
 
 
 class Rollout(Struct):
-    """One game, from a move to its end."""
+    """The state of one simulated game, from a candidate move to the end."""
 
     referee: Referee
     planner: Planner
@@ -109,9 +109,10 @@ class PairedGames(Struct):
         self.memory_chances = reserve(_MEMORY_SLOTS, float)
 
     def play(self, estimates: Mapping[int, float], layouts: int, to_the_end: bool) -> Floats:
-        """Play moves out on new layouts, and return `scores`. Each move comes with its entry of `estimates`.
+        """Play each move out on `layouts` new random layouts, and return a row of scores for each layout.
 
-        Unless `to_the_end` is set, only the differences are found, and the first column is 0.
+        `estimates` maps each move's cell to its rough chance of winning. A row holds the first move's score,
+        and then each other move's score less that one. Unless `to_the_end` is set, the first column is 0.
         """
         self.move_count, self.moves = len(estimates), np.array(list(estimates), np.int32)
         self.estimates, self.scores = np.array(list(estimates.values())), np.zeros((layouts, len(estimates)))
@@ -134,7 +135,10 @@ def _position_key(position: Position) -> int:
 
 @entry
 def take_position(games: PairedGames, stream: int) -> None:
-    """Start on the position that the count now holds. The position and `stream` alone decide the layouts."""
+    """Prepare to play out the position that the `Count` given to `games` now holds.
+
+    The position and `stream` alone decide which layouts are drawn.
+    """
     drawing, position = games.drawing, games.drawing.count.position
     begin_drawing(drawing)
     drawing.seed, drawing.draws = random_word(_position_key(position), stream), 0
@@ -220,7 +224,10 @@ def _make_move(games: PairedGames, game: Rollout, move: int) -> None:
 
 @kernel
 def _plan_guess(planner: Planner) -> tuple[int, float]:
-    """Choose a guess, and estimate the chance of winning. For a solved endgame, give 0 and the true one."""
+    """Return a cell to guess and the estimated chance of winning.
+
+    If the endgame can be solved, return cell 0 and the exact chance.
+    """
     count, lookahead = planner.count, planner.lookahead
     solve_endgame(planner)
     if planner.win_chance:
@@ -255,7 +262,7 @@ def _advance(games: PairedGames, game: Rollout) -> None:
 
 @kernel
 def _advance_first(games: PairedGames, unknown_cells: int) -> None:
-    """Play the first move's game until it has at most so many unknown cells, and leave a trail."""
+    """Play the first move's game until at most `unknown_cells` are unknown, recording each position met."""
     first, position = games.first, games.first.referee.count.position
     while first.goes_on:
         games.trail_keys[position.unknown_cells] = first.key ^ games.trail_salt

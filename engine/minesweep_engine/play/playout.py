@@ -29,7 +29,9 @@ class Playout(Struct):
 
 @entry
 def take_over(playout: Playout, batch: Batch, first_row: int, first_col: int) -> bool:
-    """Start the batch's game as a sweep does, open all that it has open, and return `needs_guess`."""
+    """Load the batch's game into the referee, open all that is provable, and return whether it needs a
+    guess.
+    """
     referee = playout.referee
     dealer, position = referee.dealer, referee.count.position
     for word in range(batch.words):

@@ -1,4 +1,7 @@
-"""The referee knows the mines: it deals, opens cells and keeps the score. Solvers get only its `count`."""
+"""The referee knows the mines: it deals, opens cells and keeps the score.
+
+Solvers see only its `count`, which holds the visible position and its mine probabilities.
+"""
 
 import numpy as np
 

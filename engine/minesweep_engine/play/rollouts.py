@@ -1,4 +1,5 @@
-"""What a move is worth beside a reference solver's, by paired rollouts.
+"""Measure how much chance of winning a move loses against a reference solver's move, by paired
+rollouts.
 
 Layouts that fit the view are drawn. On each, either move is made, and the reference plays on. Both moves meet
 the same layout and each game's luck is taken out, so most of the noise cancels and no bias comes in. Where
@@ -61,13 +62,14 @@ def compare_moves(
     seed: int,
     to_the_end: bool = False,
 ) -> Comparison:
-    """Measure what a move costs beside the reference's. `played` has several cells for a chord, and none
-    for giving up.
+    """Estimate the chance of winning that the move `played` loses against the reference's `preferred`.
 
-    Both estimates are unbiased, so either may stray past 0 or 1.
+    `played` has several cells for a chord, and none for giving up. The estimates are unbiased, so they may
+    stray below 0 or above 1.
     """
     view, mines, relocated_from = situation
-    chord_risk = joint_risk(view, mines, played) if played[1:] else None  # first: it changes the survey
+    # this overwrites the shared survey, so it must come first
+    chord_risk = joint_risk(view, mines, played) if played[1:] else None
     survey = survey_of(view, mines, Logic.EXACT, NODE_BUDGET)
     position, fitting = survey.count.position, whole_layouts(survey.count)
     drawing = Drawing(survey.count, seed)
@@ -134,7 +136,7 @@ class _Line:
 
     @property
     def score(self) -> float:
-        """1 for a game that is won and otherwise 0, less the game's luck so far."""
+        """Return 1 if the game is won and otherwise 0, less the game's luck so far."""
         if self._referee.unsound:
             _lines.cache_clear()
             raise UnsoundError("the reference made a false proof in a rollout")
@@ -169,7 +171,10 @@ def _uniform_layouts(drawing: Drawing) -> Iterator[Layout]:
 
 
 def _every_layout(drawing: Drawing, fitting: int) -> Iterator[Layout]:
-    """Draw until all have come up. That takes some `log(fitting)` draws for each, far less than a game."""
+    """Yield each of the `fitting` layouts once, by drawing at random until all have come up.
+
+    That takes about `log(fitting)` draws per layout, which costs far less than playing it.
+    """
     layouts, seen = _uniform_layouts(drawing), set[bytes]()
     while len(seen) < fitting:
         layout = next(layouts)
@@ -188,10 +193,10 @@ def _drawn_layouts(drawing: Drawing, situation: Situation, count: int) -> Iterat
 def _as_relocated(
     layouts: Iterator[Layout], situation: Situation, rng: np.random.Generator
 ) -> Iterator[Layout]:
-    """Keep each layout in proportion to the deals that give it.
+    """Filter uniform layouts so that each comes up as often as the `relocate` rule would deal it.
 
-    Those are itself, and one for each mine in the unbroken run that starts the board, the first click aside:
-    any of these mines may have been moved there from under the click.
+    A layout arises from one deal directly, and from one more for each mine in the unbroken run at the start
+    of the board (skipping the first click), since that mine may have been moved from under the click.
     """
     view, mines, click = situation
     hidden = view == HIDDEN
@@ -206,7 +211,7 @@ def _as_relocated(
 
 
 def _mean(values: list[float], exact: bool) -> Mean:
-    """Average the values in plain Python, whose sums come out the same on every processor."""
+    """Return the mean and its standard error, summed in plain Python so that every processor agrees."""
     mean = fsum(values) / len(values)
     if exact:
         return Mean(mean, 0.0)

@@ -1,4 +1,4 @@
-"""What each guess of a played game brought, beside what the same guess brings on other layouts.
+"""Compare the outcome of each guess in a played game with its outcomes on other layouts that fit.
 
 A game is followed with everything provable opened after each click, whether or not its player did that. At
 each guess that survived, further layouts are drawn uniformly from those that fit the view and leave the cell
@@ -29,7 +29,7 @@ from minesweep_engine.solvers.registry import Solver
 from minesweep_engine.solvers.terrain import Terrain, frame, survey_terrain
 from minesweep_engine.solvers.value import Network, fitted_layers, win_chance
 
-OUTCOMES = 4  # the true one, then three drawn: that keeps three quarters of what endless draws would tell
+OUTCOMES = 4  # the true one, then three drawn, which give three quarters of the benefit of unlimited draws
 _MOST_DRAWS = 1000  # for one guess. A cell that is almost surely a mine is then left without drawn outcomes
 
 

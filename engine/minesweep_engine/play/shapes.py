@@ -1,4 +1,4 @@
-"""Growing and shrinking the shapes on a plane of bits. Cells that touch by a corner are joined."""
+"""Operations on the shapes in a plane of bits. Cells that touch at a corner count as connected."""
 
 from minesweep_engine.runtime.jit import inline
 from minesweep_engine.runtime.plane import Plane, bit_count, down, filled_rows, up

@@ -1,4 +1,4 @@
-"""Going through a played game, and telling its guesses from its proven moves.
+"""Replay a game, and classify each action as a guess or a proven move.
 
 An action is a guess if it opens a cell that exact logic does not prove safe in the view before it. The first
 click is no guess. A flag proves nothing, but it does stop the flood around a zero. A proof holds for the rest
@@ -34,7 +34,7 @@ class Guess(NamedTuple):
 
     @property
     def needed(self) -> bool:
-        """Whether no cell was provably safe."""
+        """Tell whether the guess was forced, because no cell was provably safe."""
         return self.lowest_risk > 0
 
 
@@ -59,13 +59,18 @@ class Walk:
         return self.opened == self._safe_cells and not self.lost
 
     def assessment(self) -> Assessment:
-        """Count the current view, once."""
+        """Return the mine probabilities and proofs of the current view, which are cached until the next
+        move.
+        """
         if self._assessment is None:
             self._assessment = assess(self.view, self.board.mines)
         return self._assessment
 
     def as_guess(self, cells: Sequence[Cell]) -> Guess | None:
-        """Judge the next move before it is made. Return None if all its cells are proven safe."""
+        """Return a `Guess` that describes opening `cells` next, without opening them.
+
+        Return None for the first click, or if all the cells are proven safe.
+        """
         if cells and (not self.moves_made or self._are_proven(cells)):
             return None
         odds, safe, _, exact = self.assessment()
@@ -96,9 +101,10 @@ class Walk:
         self._assessment = None
 
     def close_behind(self, flags: NDArray[np.bool_], before: View, cells: Sequence[Cell]) -> None:
-        """Take back the part of the last move's flood that flags stop. `before` is the view before that move.
+        """Hide again the cells that the last move's flood would not have reached because of flags.
 
-        A flood runs from the clicked cells through the zeros that were hidden and not flagged.
+        `before` is the view before that move. A flood runs from the clicked `cells` through the zeros that
+        were hidden and not flagged.
         """
         from scipy.ndimage import binary_dilation, binary_propagation
 

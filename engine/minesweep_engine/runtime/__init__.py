@@ -1,1 +1,4 @@
-"""All that bends Numba or LLVM. In a kernel every integer is an int64, and nothing is allocated."""
+"""The code that extends Numba and LLVM to compile the engine's functions, which are called kernels.
+
+In a kernel every integer is an int64, and nothing is allocated.
+"""

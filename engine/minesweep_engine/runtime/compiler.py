@@ -41,7 +41,9 @@ _PASSES = (
 
 
 def _symbol(function: Function, role: str = "") -> str:
-    """Name a kernel, or its Python wrapper or environment, in the same way in every process."""
+    """Return the linker symbol of a kernel, or of its wrapper or environment. It is the same in any
+    process.
+    """
     name = itanium_mangler.mangle(f"{function.__module__}.{function.__qualname__}", ())
     return str(itanium_mangler.prepend_namespace(name, role) if role else name)
 

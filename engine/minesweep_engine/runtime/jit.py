@@ -1,4 +1,4 @@
-"""The decorators that make a kernel. It is compiled on first use, for the types that its annotations give.
+"""The decorators that make a function a kernel: machine code, compiled on first use for its annotated types.
 
 There is no `fastmath`, since results must repeat on every machine, and no threads, since Ray owns the cores.
 Arguments are passed by position.
@@ -57,7 +57,7 @@ class Kernel:
 
     @cached_property
     def callees(self) -> list["Kernel"]:
-        """The kernels that this kernel's code refers to, as `name` or as `module.name`."""
+        """List the kernels that this kernel's code refers to, as `name` or as `module.name`."""
         named = []
         for instruction, following in pairwise(dis.get_instructions(self.function)):
             if instruction.opname == "LOAD_GLOBAL":
@@ -90,7 +90,7 @@ class _Library:
 
     @cached_property
     def kernels(self) -> list[Kernel]:
-        """The entries, and all that they call, directly or not."""
+        """List the module's entries and every kernel that they call, directly or not."""
         found = list(self._entries)
         for caller in found:
             found += [callee for callee in caller.callees if callee not in found]

@@ -29,7 +29,7 @@ _PLANE = _PlaneType("plane")
 
 
 class Plane:
-    """For annotations: a plane exists only in kernels."""
+    """The type of a plane, for annotations only. Planes exist only inside compiled kernels."""
 
     _numba_type_ = _PLANE
 

@@ -10,7 +10,7 @@ _SECOND_MIX = signed(0x94D049BB133111EB)
 
 @inline
 def random_word(seed: int, index: int) -> int:
-    """Output number `index`, from 0, of the generator started at `seed`."""
+    """Return the random word at position `index`, from 0, of the generator started at `seed`."""
     word = wrapping_add(seed, wrapping_mul(wrapping_add(index, 1), GOLDEN))
     word = wrapping_mul(word ^ shift_down(word, 30), _FIRST_MIX)
     word = wrapping_mul(word ^ shift_down(word, 27), _SECOND_MIX)

@@ -95,7 +95,7 @@ class Struct:
         self._referents: dict[str, Any] = {}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Point a copy at its own buffers."""
+        """Restore a copied or unpickled struct, and point its fields at the copy's own buffers."""
         vars(self).update(state, _address=state["_slots"].ctypes.data)
         for name, referent in self._referents.items():
             setattr(self, name, referent)

@@ -30,7 +30,8 @@ class _Register(models.PrimitiveModel):  # type: ignore[misc]
 
 def vector_pointer(context: Any, builder: Any, signature: Any, args: Any, kind: Any) -> Any:
     buffer, (slot, at) = signature.args[0], args[:2]
-    item_pointer(context, builder, buffer, slot, builder.add(at, at.type(kind.lanes.count - 1)))  # its bounds
+    # only to check the bounds of the last lane
+    item_pointer(context, builder, buffer, slot, builder.add(at, at.type(kind.lanes.count - 1)))
     return builder.bitcast(item_pointer(context, builder, buffer, slot, at), kind.lanes.as_pointer())
 
 

@@ -1,4 +1,4 @@
-"""What given clicks are worth: the chance of winning the game after each.
+"""Compute the chance of winning the game after each of some given clicks.
 
 Where the endgame can be solved, a click's worth is exact: the position is solved again for each number that
 it could show. Elsewhere it is the look-ahead's estimate, searched equally deep for every click.
@@ -28,7 +28,10 @@ _UNKNOWN = Worth(None, False)
 
 
 def appraise(view: View, mines: int, cells: Sequence[Cell], deeply: bool = True) -> dict[Cell, Worth]:
-    """Value clicks on hidden cells. Unless `deeply` is set, estimates look only one click ahead."""
+    """Return the chance of winning after a click on each of the hidden `cells`.
+
+    Unless `deeply` is set, the estimates look only one click ahead.
+    """
     survey = survey_of(view, mines, Logic.EXACT, NODE_BUDGET)
     planner, risks = planner_for(survey.count, ADVISER), survey.risk_grid.copy()
     assert planner

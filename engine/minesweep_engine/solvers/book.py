@@ -1,4 +1,4 @@
-"""The guesses for the opening positions that come up in game after game, searched deeply once."""
+"""The opening book: guesses, found beforehand by deep search, for the commonest early positions."""
 
 import json
 from functools import cache

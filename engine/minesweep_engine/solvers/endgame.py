@@ -85,7 +85,10 @@ def _prepare(endgame: Endgame, position: Position) -> None:
 
 @inline
 def _inspect(endgame: Endgame, start: int, stop: int) -> tuple[int, int, int]:
-    """Find the live cells of a set of layouts, the cells that any of them mines, and the set's hash."""
+    """Return a set of layouts' live cells, the cells that hold a mine in any of them, and its hash.
+
+    A live cell is one that can show more than one number.
+    """
     records = endgame.records
     any_mine = key = 0
     set_1 = set_2 = set_4 = set_8 = 0
@@ -207,7 +210,7 @@ def _search(endgame: Endgame, start: int, stop: int, top: int, depth: int, to_be
 
 @kernel
 def solve(endgame: Endgame, position: Position, budget: int, breadth: int) -> tuple[int, int]:
-    """Find the best click and the number of listed layouts that it wins, which is 0 if the budget ran out."""
+    """Return the best cell to click, and how many of the listed layouts it wins (0 if the budget ran out)."""
     size = endgame.listing.size
     _prepare(endgame, position)
     endgame.work_left, endgame.breadth = budget, breadth

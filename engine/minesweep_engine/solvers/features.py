@@ -1,4 +1,4 @@
-"""The numbers by which version 1's network knows a position. Each is of order 1 on any board.
+"""The input features of version 1 of the value network. Each is of order 1 on any board.
 
 They come in four blocks: how much is left, the 50/50s that may be coming, the safe cells in hand, and
 the guesses on offer. Sizes are capped a little above expert's, so a larger board looks like its opening.
@@ -125,7 +125,11 @@ def _describe_safe_cells(out: Float32s, terrain: Terrain, count: Count) -> None:
 
 @kernel
 def _describe_guesses(out: Float32s, terrain: Terrain, count: Count, best_opening: int) -> None:
-    """Describe the best guesses, ranked by safety alone and with a little and a lot of weight on opening."""
+    """Write the features of the best guesses under three rankings.
+
+    `safest` ranks by safety alone. `prudent` adds a little weight on the chance of opening more cells, and
+    `bold` a lot.
+    """
     position = count.position
     safest = prudent = bold = (0, 0)
     opening = (best_opening >> CELL_BITS) / FIXED_POINT
@@ -180,7 +184,7 @@ def describe_sizes(out: Float32s, terrain: Terrain, count: Count) -> None:
 
 @kernel
 def describe(out: Float32s, terrain: Terrain, count: Count) -> None:
-    """Fill `out` from a count and its surveyed terrain."""
+    """Write all the features of a counted position into `out`. Call `survey_terrain` first."""
     describe_sizes(out, terrain, count)
     _describe_safe_cells(out, terrain, count)
     _describe_guesses(out, terrain, count, describe_grids(out, terrain))

@@ -58,9 +58,10 @@ class Lookahead(Struct):
 
 @kernel
 def count_supposed(lookahead: Lookahead, before: wide.Wide, raised: int) -> float:
-    """Count and survey the position with its supposed clues. Return its share of the `before` layouts.
+    """Count the layouts of the position with its hypothetical clues, and survey its terrain.
 
-    If the last count differs only in that one clue was 1 lower, `raised` is that clue. Otherwise it is 0.
+    Return that count as a share of `before`, or 0 if it is not exact. If the previous count differed only in
+    that one clue was 1 lower, pass that clue as `raised` to reuse the work. Otherwise pass 0.
     """
     supposed = lookahead.supposed
     reused = raised != 0 and supposed.exact and raise_clue(supposed, raised)

@@ -15,7 +15,10 @@ from minesweep_engine.runtime.stream import random_word
 
 @inline
 def _random_cell(position: Position, seed: int) -> int:
-    """Draw one of the unknown cells. Their number falls with every guess, so it picks a fresh random word."""
+    """Return a random unknown cell.
+
+    The number of unknown cells falls with every guess, so it serves as the index into the random stream.
+    """
     word = random_word(random_word(seed, 0), position.unknown_cells)
     to_skip, cell = shift_down(word, 32) * position.unknown_cells >> 32, -1
     while to_skip >= 0:
@@ -26,7 +29,7 @@ def _random_cell(position: Position, seed: int) -> int:
 
 @inline
 def _local_risk(position: Position, cell: int) -> float:
-    """Take the highest risk that any one clue gives a cell, or with no clue the density of mines left."""
+    """Return the highest risk that any one clue gives a cell. With no clue, use the density of mines left."""
     clues = clues_around(position.words[cell])
     risk = 0.0 if clues else position.mines_left / position.unknown_cells
     while clues:

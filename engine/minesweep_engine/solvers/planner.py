@@ -74,7 +74,8 @@ def planner_for(count: Count, solver: Solver) -> Planner | None:
 def _forget_history(planner: Planner) -> None:
     """Count again with the clues in reading order, so that ties fall as they would from the view alone."""
     sort_clues(planner.count.position)
-    if count_afresh(planner.lookahead.supposed):  # on trial, as another order might be over the budget
+    # try it in the spare `Count` first, since the new order might exceed the budget
+    if count_afresh(planner.lookahead.supposed):
         count_afresh(planner.count)
 
 

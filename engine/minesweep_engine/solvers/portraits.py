@@ -165,7 +165,10 @@ def portray_guess(portraits: Portraits, terrain: Terrain, count: Count, cell: in
 
 @kernel
 def portray(portraits: Portraits, overview: Float32s, terrain: Terrain, count: Count) -> None:
-    """Describe a count and its surveyed terrain: cell by cell, and as a whole."""
+    """Write a portrait of each undecided frontier cell, and the whole position's features into `overview`.
+
+    Call `survey_terrain` first.
+    """
     find_traits(portraits, terrain, count)
     portraits.size = 0
     for component in range(count.components):

@@ -38,7 +38,7 @@ class Tuning(NamedTuple):
 
 
 class Guessing(NamedTuple):
-    """What a solver needs in order to plan its guesses."""
+    """The network weights, opening book and search settings with which a solver plans its guesses."""
 
     weights: Path  # of its value network
     book: Path | None
@@ -149,7 +149,7 @@ class Solver:
 
     @property
     def label(self) -> str:
-        """The name and version, such as `best@1`, which also name the solver's part in `signature`."""
+        """Return the name and version, such as `best@1`. This also names the solver's part in `signature`."""
         return f"{self.name}@{self.version}"
 
 

@@ -1,4 +1,4 @@
-"""The few cells that are worth looking ahead from."""
+"""Shortlist the few cells that the look-ahead will search, ranked by a quick rating called promise."""
 
 import numpy as np
 
@@ -115,7 +115,10 @@ def push_by_network(lists: Shortlists, network: Network, terrain: Terrain, count
 
 @kernel
 def push_safe_cell(lists: Shortlists, terrain: Terrain, position: Position) -> int:
-    """List the safe cell that is likeliest to prove more. Return how many safe cells could tell anything."""
+    """Push the safe cell that is likeliest to prove others safe, if there is one.
+
+    Return the number of safe cells whose number could tell anything new.
+    """
     live, best = 0, 0.0
     for place in range(terrain.safe_size):
         opens = prospects(terrain, position, terrain.safe_cells[place])[0]

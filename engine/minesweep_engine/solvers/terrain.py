@@ -1,4 +1,5 @@
-"""A counted position as grids, from which to judge what a click there or later might bring.
+"""The terrain: per-cell estimates, such as the chance of a 50/50 or a zero, from a position's mine
+risks.
 
 Cells are taken as independent here. These are rough measures for the value function, never for proofs.
 """
@@ -56,7 +57,7 @@ class Terrain(Struct):
 
 @kernel
 def frame(terrain: Terrain, position: Position) -> None:
-    """Find the stretch of cells that matters, for this position and all that follow from it."""
+    """Set `first` and `last` to span the unknown cells. The span also serves for any later position."""
     first, last = cell_at(position, 0, 0), cell_at(position, position.rows, 0)
     while not position.words[first] & UNKNOWN:
         first += 1

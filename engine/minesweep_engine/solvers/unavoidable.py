@@ -38,7 +38,10 @@ def _link(chain: Chain, cell: int, colour: int) -> None:
 
 @kernel
 def _release_if_hidden(chain: Chain, position: Position) -> bool:
-    """Empty the chain. Return whether its two colours look alike to the mine count and to all other cells."""
+    """Empty the chain, and return whether its two colours are indistinguishable.
+
+    They are if both have as many cells, and every clue or unknown cell outside touches as many of each.
+    """
     hidden, balance = True, 0
     for place in range(chain.length):
         balance += chain.colour[chain.cells[place]]
@@ -87,10 +90,10 @@ def _holds_one_mine_at_most(position: Position, cell: int) -> bool:
 
 @kernel
 def find_fifty_fifty(chain: Chain, count: Count) -> tuple[int, int]:
-    """Find a cell that is either safe or in a 50/50 that nothing can resolve. Return 0 if there is none.
+    """Find a cell that is either safe or in a 50/50 that no clue can ever resolve.
 
-    The two sides of a pair show the same. Those of a longer chain do not, and then a cell of the other
-    side is returned too.
+    Return (cell, 0) for a pair, whose two sides are equally good. For a longer chain the sides differ, so
+    return a cell of each. Return (0, 0) if there is no such cell.
     """
     position, frontier = count.position, count.frontier
     found = (0, 0)

@@ -39,7 +39,10 @@ def _aligned(weights: Floats) -> Float32s:
 
 
 class Network(Struct):
-    """A layer is a row of weights per input, then its biases. All but the output are rectified."""
+    """The value network's weights and working buffers.
+
+    A layer is stored as a row of weights per input, then its biases. All but the output layer use ReLU.
+    """
 
     reads_portraits: bool
     portraits: Portraits
@@ -47,7 +50,7 @@ class Network(Struct):
     first_layer: Float32s
     second_layer: Float32s
     output_layer: Float32s
-    # The signals
+    # The activations
     cells: Float32s
     features: Float32s
     first: Float32s
@@ -64,7 +67,7 @@ class Network(Struct):
 
 @inline
 def _apply_in_order(layer: Float32s, inputs: Float32s, size: int, out: Float32s) -> None:
-    """Apply a layer, adding its inputs in order, as version 1 must in order to round as it always has."""
+    """Apply a layer, summing its inputs strictly in order, so that version 1's rounding never changes."""
     sums = vector.load(layer, WIDTH * size, WIDTH)
     for place in range(size):
         sums += vector.load(layer, WIDTH * place, WIDTH) * inputs[place]
@@ -73,7 +76,10 @@ def _apply_in_order(layer: Float32s, inputs: Float32s, size: int, out: Float32s)
 
 @inline
 def _apply(layer: Float32s, start: int, inputs: Float32s, at: int, size: int, out: Float32s, to: int) -> None:
-    """Apply the layer that begins at `start` to `size` inputs from `at`. Two sums are faster than one."""
+    """Apply the layer stored at `start` to `size` inputs from `at`, and write the result to `out` at `to`.
+
+    Even and odd inputs are summed separately, which is faster.
+    """
     even = vector.load(layer, start + WIDTH * size, WIDTH)
     odd = vector.load(layer, start + WIDTH * (size - 1), WIDTH) * (inputs[at + size - 1] if size % 2 else 0.0)
     for place in range(0, size - 1, 2):
@@ -117,7 +123,8 @@ def glance(network: Network, terrain: Terrain, count: Count, cell: int) -> float
     portray_guess(portraits, terrain, count, cell)
     _apply(network.cell_layers, start, portraits.rows, 0, PORTRAIT, network.cells, 0)
     balance = 0.0
-    for unit in range(WIDTH // 2):  # half of the units speak for it, and half against
+    # the first half of the units count for the guess, and the second half against
+    for unit in range(WIDTH // 2):
         balance += network.cells[unit] - network.cells[WIDTH // 2 + unit]
     return _exp(GLANCE_SCALE * balance)
 
@@ -142,4 +149,4 @@ def win_chance(network: Network, terrain: Terrain, count: Count) -> float:
     _pool_cells(network)
     _apply(network.first_layer, 0, network.features, 0, POOLED_FEATURES, network.first, 0)
     _apply(network.second_layer, 0, network.first, 0, WIDTH, network.second, 0)
-    return min(_exp(_output(network)), 1.0)  # a logarithm, so that separate dangers add
+    return min(_exp(_output(network)), 1.0)  # the output is a log-probability, so that separate dangers add

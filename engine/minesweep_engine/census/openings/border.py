@@ -55,9 +55,9 @@ def _pack(cursor: Cursor, cells: int, index: int) -> int:
 
 @inline
 def _joined(near: int, one: int, two: int, three: int) -> tuple[int, int, int]:
-    """Join the pieces that touch the current cell, now that it is a zero.
+    """Merge the pieces of the zero region that touch the current cell, which has just been labelled zero.
 
-    Return all three in falling order.
+    Return the mask of the merged piece, and then those of the untouched pieces (0 where there is none).
     """
     new = _HERE | (one if one & near else 0) | (two if two & near else 0) | (three if three & near else 0)
     one, two, three = one & ~new, two & ~new, three & ~new
@@ -67,7 +67,7 @@ def _joined(near: int, one: int, two: int, three: int) -> tuple[int, int, int]:
 
 @inline
 def follow(cursor: Cursor, state: int, label: int) -> tuple[int, int]:
-    """Label the current cell, and return the next state or `IMPOSSIBLE`, and how many cells open."""
+    """Give the current cell a label. Return the next state (or `IMPOSSIBLE`), and how many cells open."""
     zeros, first, second, third = _unpack(state, 0), _unpack(state, 1), _unpack(state, 2), _unpack(state, 3)
     one, two, three = first & zeros, second & zeros, third & zeros
     mines, shut, bare = first & ~zeros, second & ~zeros, third & ~zeros

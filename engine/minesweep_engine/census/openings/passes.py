@@ -1,4 +1,4 @@
-"""From the remainders that passes over the board leave, to the whole distribution. This needs no Numba.
+"""Recover the distribution of opening sizes from the results of several passes. This needs no Numba.
 
 Write the distribution as a polynomial in x, whose term x**n counts the layouts that open n cells. Pass
 number i gives it modulo x**TERMS - (i + 2): that is, TERMS polynomials in x**TERMS, each at one point.
@@ -24,7 +24,7 @@ def point_of(index: int) -> int:
 
 
 def remainder(counts: Sequence[int], index: int) -> list[int]:
-    """Compute what the pass numbered `index` gives for a known distribution."""
+    """Return the `TERMS` numbers that pass `index` would give if the distribution were `counts`."""
     point = point_of(index)
     return [
         sum(count * pow(point, power, PRIME) for power, count in enumerate(counts[term::TERMS])) % PRIME

@@ -17,13 +17,13 @@ from minesweep_engine.runtime.struct import Int8s, Int32s, Int64s, Struct
 
 
 class _Layer(Struct):
-    """The states between two cells."""
+    """The border states at one step of the pass, each with its layout counts."""
 
     size: int
     states: Int64s
-    fewest: Int32s  # mines that a state has counts for
+    fewest: Int32s  # per state: the range of mine numbers that it has counts for
     most: Int32s
-    origin: Int64s  # where its counts for no mines would be
+    origin: Int64s  # per state: the index in `counts` at which its counts for 0 mines would start
     counts: Int64s
 
     def __init__(self, room: int) -> None:
@@ -40,12 +40,12 @@ class _Layer(Struct):
 
 
 class _Links(Struct):
-    """How one layer leads to the next."""
+    """The transitions from the states of one layer to those of the next."""
 
-    fewest: int  # mines that can still come to the board's number
+    fewest: int  # the range of mines placed so far from which the board's total can still be reached
     most: int
     point: int
-    table: Int32s  # a hash table of one more than the new states' numbers
+    table: Int32s  # a hash table from a new state to its index plus 1; 0 is an empty slot
     table_bits: int
     targets: Int32s  # per old state and label
     opened: Int8s

@@ -34,7 +34,10 @@ class _Grouping(Struct):
 
 
 def group_lookalikes(layouts: Int64s, around: Int64s, click: int) -> Int32s:
-    """Give each layout a group number. `layouts` must be all that fit the first click, in rising order."""
+    """Return each layout's group number, where a group is layouts that all look alike.
+
+    `layouts` must be all the layouts that fit the first click, in rising order.
+    """
     grouping = _Grouping()
     grouping.board, grouping.around = int(np.bitwise_or.reduce(1 << np.arange(len(around)))), around
     moves = _moves(tuple(around), click, mines=int(np.bitwise_count(layouts.view(np.uint64)[0])))
@@ -47,7 +50,11 @@ def group_lookalikes(layouts: Int64s, around: Int64s, click: int) -> Int32s:
 
 @lru_cache(maxsize=1)
 def _moves(neighbours: tuple[int, ...], click: int, mines: int) -> Int64s:
-    """List the moves of one or two mines that need the fewest other mines to hide them."""
+    """List the ways to move one or two mines that can leave every number unchanged.
+
+    A move is hidden only if the cells whose numbers it would change hold mines, so keep the moves that need
+    the fewest. Return three rows: `needs_mined`, `needs_empty` and `toggles`.
+    """
     others = np.delete(np.arange(len(neighbours)), click)
     cell, around = 1 << others, np.array(neighbours, np.int64)[others]
     one, two = np.triu_indices(len(others), 1)
@@ -87,7 +94,10 @@ def _look_alike(grouping: _Grouping, one: int, other: int) -> bool:
 
 @inline
 def _admit(grouping: _Grouping, layout: int, group: int, size: int) -> bool:
-    """Add the layout to the group's `size` members, if it has no group and looks like them all."""
+    """Add a layout to a group of `size` members, if it has no group yet and looks like every member.
+
+    Return whether it was added.
+    """
     place, span = 0, grouping.layout_count
     while span > 1:
         half = span >> 1

@@ -1,8 +1,11 @@
-"""What the search has proved about positions that it has met, in any order of clicks and in any mirror.
+"""A transposition table: the bounds on wins that the search has proved for positions already met.
 
-A position's future depends only on its hidden cells, the mines left among them, and what each open cell
-says about them. Its key is a sum of random words for those, least over the board's symmetries. One such sum
-picks a bucket and another is stored in it, so the chance that a look-up meets a wrong entry is under 2**-58.
+A position is called a *part*, and is a list of *groups* of layouts that no click can tell apart (see
+`parts`). It is found again after any order of clicks, and in any mirror image.
+
+A position's future depends only on its hidden cells, the mines left among them, and what each open cell says
+about them. Its key is a sum of random words for those, least over the board's symmetries. One such sum picks
+a bucket and another is stored in it, so the chance that a look-up meets a wrong entry is under 2**-58.
 """
 
 import numpy as np
@@ -38,7 +41,10 @@ class Memory(Struct):
     mask: int
 
     def __init__(self, mirrors: Int64s, groups: int) -> None:
-        """Size the table for `groups` groups. `mirrors[m, cell]` is where symmetry m takes the cell."""
+        """Allocate a table sized for a search over `groups` groups of layouts.
+
+        `mirrors[m, cell]` is the cell to which symmetry m takes `cell`.
+        """
         super().__init__()
         cells = mirrors.shape[1]
         words = np.random.PCG64(0).random_raw(cells * _STATES * 2).view(np.int64).reshape(cells, _STATES, 2)
@@ -49,7 +55,7 @@ class Memory(Struct):
 
 @inline
 def name(memory: Memory, parts: Parts, part: int) -> None:
-    """Compute a part's key, and the bucket of the table in which it belongs."""
+    """Compute a part's hash key and its bucket in the table, and store both in the part's record."""
     hidden = parts.parts[part + ANY_MINED] & ~parts.parts[part + ALL_MINED]
     mines = parts.groups[parts.lists[parts.parts[part + START]] + HEAVIEST] & hidden
     known = parts.parts[part + ALL_MINED] if parts.click else 0  # they decide the weights under `relocate`
@@ -84,7 +90,10 @@ def recall(memory: Memory, parts: Parts, part: int) -> None:
 
 @inline
 def remember(memory: Memory, parts: Parts, part: int) -> None:
-    """Store the part's bound over its earlier one, or else over that of the bucket's smallest part."""
+    """Store a part's bound in its bucket.
+
+    Replace the part's own earlier entry if there is one, and otherwise the entry of the smallest part.
+    """
     chosen = slot = parts.parts[part + SLOT]
     for entry in range(slot, slot + _BUCKET, 2):
         if memory.entries[entry] == parts.parts[part + KEY]:

@@ -66,7 +66,11 @@ class Parts(Struct):
 
 @inline
 def worth(parts: Parts, group: int) -> int:
-    """Count the most deals that a group can win. Any of a layout's leading mines may be a relocated one."""
+    """Return the most deals that a strategy can win within one group of layouts.
+
+    This is 1, except under `relocate`. There, each mine in the unbroken run at the start of the board may
+    have been moved from under the first click, and so adds one deal that gives the same layout.
+    """
     if not parts.click:
         return 1
     layout = parts.groups[group + HEAVIEST]
@@ -125,7 +129,10 @@ def survivors(parts: Parts, part: int, cell: int, top: int) -> tuple[int, int, i
 
 @inline
 def _telling_cell(parts: Parts, part: int) -> int:
-    """Find a hidden safe cell that can show two different numbers, or -1. Cells passed over count as open."""
+    """Find a hidden safe cell whose number differs between the part's layouts, or return -1.
+
+    Mark every safe cell that is examined as opened.
+    """
     start, stop = parts.parts[part + START], parts.parts[part + STOP]
     hidden = parts.parts[part + ANY_MINED] & ~parts.parts[part + ALL_MINED]
     safe = parts.board & ~(parts.parts[part + ANY_MINED] | parts.parts[part + _OPENED])
@@ -144,7 +151,10 @@ def _telling_cell(parts: Parts, part: int) -> int:
 
 @inline
 def _split(parts: Parts, start: int, stop: int, cell: int, opened: int) -> int:
-    """Sort a list by the number that a safe cell shows, push a part for each, and return their worth."""
+    """Split a list of groups by the number that a safe cell shows, and return the list's total `worth`.
+
+    Push a part for each number that more than one group shows.
+    """
     size, around, numbers, total = stop - start, parts.around[cell], 0, 0
     for place in range(start, stop):
         group = parts.lists[place]
@@ -172,9 +182,9 @@ def _split(parts: Parts, start: int, stop: int, cell: int, opened: int) -> int:
 
 @kernel
 def open_up(parts: Parts, start: int, stop: int, cell: int, opened: int) -> int:
-    """Open a cell that is safe throughout a list, and then all that this proves safe.
+    """Open a cell that is safe in all the groups of a list, and then every cell that this proves safe.
 
-    Push the parts that need a guess, and return the worth of the whole list.
+    Push the resulting parts that need a guess, and return the total `worth` of the list.
     """
     part = parts.parts_top
     total = _split(parts, start, stop, cell, opened | (1 << cell))

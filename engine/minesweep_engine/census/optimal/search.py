@@ -1,4 +1,7 @@
-"""The search for the best guess.
+"""The branch-and-bound search for the guess that wins the most layouts.
+
+A *part* is a position: a list of *groups* of layouts that no click can tell apart. A group's *worth* is the
+most deals that can be won in it. A guess splits a part into smaller ones: see `parts`.
 
 A guess wins the sum of what its parts win, and a part wins as much as its best guess. Most of the work is
 to prove that a guess is no better than one already found, by lowering the bounds of its parts until their
@@ -48,7 +51,10 @@ class Search(Struct):
 
 @inline
 def _count_losses(search: Search, part: int, hidden: int, row: int) -> tuple[int, int]:
-    """Fill a row of `losses`, and return the worth of all the part's groups and of its best one."""
+    """Fill a row of `losses` with the worth that a click on each cell would lose.
+
+    Return the total worth of the part's groups, and the greatest worth of one group.
+    """
     parts, total, most = search.parts, 0, 0
     for cell in range(_CELLS):
         search.losses[row + cell] = 0
@@ -66,7 +72,10 @@ def _count_losses(search: Search, part: int, hidden: int, row: int) -> tuple[int
 
 @inline
 def _safest(search: Search, cells: int, hidden: int, row: int) -> int:
-    """Pick the cell that loses least. Ties go to the cell with fewest hidden neighbours, which tells more."""
+    """Return the cell of `cells` with the least entry in `losses`.
+
+    Ties go to the cell with the fewest hidden neighbours, since its number tells more.
+    """
     best = 1 << 62
     while cells:
         cell = lowest_bit(cells)
@@ -78,7 +87,7 @@ def _safest(search: Search, cells: int, hidden: int, row: int) -> int:
 
 @inline
 def _recall_all(search: Search, first: int) -> int:
-    """Lower the bounds of the parts from `first` on to what is remembered, and return the total taken off."""
+    """Lower the bounds of the parts from `first` on to those in `memory`. Return the total reduction."""
     parts, gain = search.parts, 0
     for part in range(first, parts.parts_top, PART):
         name(search.memory, parts, part)
