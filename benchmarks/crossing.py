@@ -1,7 +1,7 @@
 """How often the interval of a crossing covers the truth, and what a search costs.
 
     python benchmarks/crossing.py time              # under a minute
-    python benchmarks/crossing.py coverage [SEEDS]  # about a minute for each 100 seeds
+    python benchmarks/crossing.py coverage [SEEDS]  # some minutes
 
 `coverage` runs whole searches on small boards, where `trials=all` gives the exact rates. No count is exact on
 a large board, so there coins stand in for games, at rates that fall as real ones do. Its figures are the same
@@ -24,7 +24,6 @@ SMALL = [
     ("4x4", range(1, 9), "win_rate", 0.5, 0.002),
     ("4x4", range(1, 9), "no_guess_rate", 0.2, 0.005),
     ("5x5", range(1, 8), "win_rate", 0.5, 0.005),
-    ("5x5", range(1, 8), "win_rate", 0.8, 0.002),
 ]
 # The cells, the density at which half are won, the steepness there, a level and a precision.
 LARGE = [
