@@ -1,1 +1,1 @@
-"""The whole truth about one position: what is proven, why, and what to click."""
+"""Analysis of a position or a played game: what is proven, why, and what to click."""

@@ -16,7 +16,7 @@ ROLLOUTS = _DEEP.params["rollouts"]
 
 
 class Question(NamedTuple):
-    """A position with its odds, in a game that is not yet won."""
+    """A position to advise on, with each cell's mine probability. Its game is not yet won."""
 
     view: NDArray[np.int8]
     mines: int

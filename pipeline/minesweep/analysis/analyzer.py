@@ -118,10 +118,11 @@ def analyze_puzzle(puzzle: Puzzle, asked: tuple[Cell, ...] = (), rollouts: int |
 
 
 def under_relocate(analysis: Analysis, first_click: Cell | None) -> Analysis:
-    """Adjust an analysis for a game dealt under `relocate`. With no `first_click`, leave it as it is.
+    """Mark an analysis as inexact if the `relocate` rule makes its layouts unequally likely.
 
-    A layout is likelier the longer its run of mines at the start of the board. Unless that run is settled,
-    counting all layouts alike gives only estimates.
+    That rule moves a mine under the first click to the first free cell from the top left, so a layout is
+    likelier the longer its run of mines at the start of the board. Return the analysis unchanged if the
+    length of that run is proven, or if `first_click` is None.
     """
     settled = {first_click, *analysis.certain_mines}
     end = next((cell for cell in np.ndindex(analysis.view.shape) if cell not in settled), None)
@@ -135,7 +136,7 @@ def under_relocate(analysis: Analysis, first_click: Cell | None) -> Analysis:
 
 
 def _prove_for_any_total(ledger: Ledger, view: NDArray[np.int8]) -> bool:
-    """Prove what holds whatever the total. Return whether no proof can have been missed.
+    """Prove the cells that are certain for every total of mines. Return whether the search was complete.
 
     Such a cell is also certain at any one total that fits, so counting at one total finds all candidates.
     """
@@ -150,7 +151,7 @@ def _prove_for_any_total(ledger: Ledger, view: NDArray[np.int8]) -> bool:
 
 
 def _count(ledger: Ledger, view: NDArray[np.int8], mines: int) -> tuple[NDArray[np.float64], int | None]:
-    """Find the probabilities, and the number of layouts if they are exact."""
+    """Return each cell's mine probability and the number of layouts (None if only estimated)."""
     if 0 <= mines <= len(ledger.hidden):
         from minesweep_engine.inference.assessment import assess, count_layouts
 
@@ -169,7 +170,10 @@ def _count(ledger: Ledger, view: NDArray[np.int8], mines: int) -> tuple[NDArray[
 
 
 def _settled(ledger: Ledger, probability: NDArray[np.float64], margin: float) -> dict[Cell, bool]:
-    """Give a verdict on each unproven cell whose chance is within `margin` of 0 or 1, the surest first."""
+    """Map each unproven cell with a mine probability within `margin` of 0 or 1 to whether it is near 1.
+
+    The cells closest to certainty come first.
+    """
     doubt = np.minimum(probability, 1 - probability)
     cells = [cell for cell in cells_of(doubt <= margin) if cell not in ledger.known]
     return {cell: bool(probability[cell] > 0.5) for cell in sorted(cells, key=lambda cell: doubt[cell])}

@@ -1,4 +1,4 @@
-"""The answer for one position."""
+"""The results of analysing one position: proven cells, mine probabilities and the best move."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,17 +28,17 @@ class Answer:
     exact: bool  # if not, `probability` is an estimate, and proofs may have been missed
     safe: list[Cell]
     certain_mines: list[Cell]
-    proofs: list[Proof]  # each of those cells is in exactly one
+    proofs: list[Proof]  # each safe cell and certain mine is in exactly one
     probability: NDArray[np.float64]  # of a mine; NaN where revealed, or left open by an unknown count
     layouts: int | None  # None without a mine count, or if they are too many to count
     flags: list[Cell]
     notes: list[str]  # how the input was read
     asked: tuple[Cell, ...] = ()  # the user's own moves
     rollouts: int | None = None  # as the user gave it
-    # For a layout, played on from this view:
+    # These are set only if the input was a whole layout, which is then played by logic alone.
     no_guess: bool | None = None  # whether it can be cleared; None if that is too large to settle
-    logic_needed: Logic | None = None  # the least that clears it
-    stuck_view: NDArray[np.int8] | None = None  # where all logic sticks
+    logic_needed: Logic | None = None  # the weakest logic that clears the layout
+    stuck_view: NDArray[np.int8] | None = None  # the view at which no more cells can be proven safe
 
     @property
     def rows(self) -> int:
@@ -50,13 +50,16 @@ class Answer:
 
     @property
     def method(self) -> Literal["deduction", "probability", "none"]:
-        """How the next move is found."""
+        """Return "deduction" if a cell is proven safe, "none" if the game is won, else "probability"."""
         is_won = len(self.certain_mines) == np.count_nonzero(self.view == HIDDEN)
         return "deduction" if self.safe else "none" if is_won else "probability"
 
     @property
     def guess_forced(self) -> bool | None:
-        """Whether no cell is safe. It is None if none was proven safe, but the count was not exact."""
+        """Tell whether the player must guess, because the game is not won and no cell is safe.
+
+        Return None if no cell was proven safe but the search was incomplete, so a proof may have been missed.
+        """
         if self.method != "probability":
             return False
         return True if self.exact or self.layouts else None
@@ -71,7 +74,10 @@ class Answer:
 
     @property
     def best(self) -> Cell | None:
-        """The move to play. It is None once the game is won, or if an unknown count leaves no cell safe."""
+        """Return the cell to click next.
+
+        Return None if the game is won, or if the mine count is unknown and no cell is provably safe.
+        """
         return self._advice.best
 
     @property
@@ -80,7 +86,7 @@ class Answer:
 
     @property
     def win_probability(self) -> float | None:
-        """The chance of winning with perfect play. It is None unless the game is solved exactly."""
+        """Return the chance of winning with perfect play, or None if the game was not solved exactly."""
         return self._advice.win_probability
 
     @cached_property
@@ -97,7 +103,7 @@ class Answer:
 
     @cached_property
     def moves(self) -> list[ValuedMove]:
-        """The best click, then the other leading ones and those asked about, from better to worse."""
+        """List the best click, then its closest rivals and the `asked` cells, from better to worse."""
         if self.best is None or self.mines is None:  # a cell asked about is then a mine of a won game
             return [ValuedMove(cell, 1.0, 0.0, True, 0.0, 1.0, 0.0) for cell in self.asked]
         moves = leading_moves(self._question(self.mines), self.best, self.asked)
@@ -125,7 +131,7 @@ class Answer:
 
     @cached_property
     def hint(self) -> list[Step]:
-        """The argument for the safe cell that is easiest to see. It is empty if no cell is safe."""
+        """Return the steps that prove the easiest safe cell, or an empty list if no cell is safe."""
         return easiest_hint(self.proofs)
 
     def to_dict(self) -> dict[str, Any]:

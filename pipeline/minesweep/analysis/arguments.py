@@ -29,7 +29,7 @@ class Limit(NamedTuple):
 
 
 class Inference(NamedTuple):
-    """One use of the rule."""
+    """One application of the rule in the module's docstring, to a clue or to the mine count."""
 
     clue: Clue | None  # None for the mine count
     counts_mines: bool  # if so, the cells that remain are safe; if not, safe cells are counted
@@ -56,7 +56,7 @@ def argue(
     claims: Mapping[Cell, bool],
     total: tuple[Collection[Cell], int] | None = None,
 ) -> Argument:
-    """Argue for as many of the `claims` as a bounded search can.
+    """Return inferences that prove as many of the `claims` (True for a mine) as a bounded search can.
 
     `total` is all the hidden cells and the number of mines in them, if the mine count may be used.
     """
@@ -73,7 +73,10 @@ def argue(
 
 
 def needed_for(argument: Argument, cells: Iterable[Cell]) -> tuple[Argument, set[Cell]]:
-    """Keep what the verdicts on `cells`, or a contradiction, rest on. Also return the given cells."""
+    """Keep only the inferences needed to prove `cells` or to reach a contradiction.
+
+    Return the kept inferences, and the cells that they assume or leave unproven.
+    """
     wanted, kept = set(cells), []
     for inference in reversed(argument):
         if not inference.verdicts or not wanted.isdisjoint(inference.verdicts):
@@ -127,9 +130,9 @@ class _Arguer:
         return state[0], state[1]
 
     def extend(self, argument: Argument, state: _State, depth: int, goal: int | None) -> bool:
-        """Add inferences until the `goal` cells are settled, or else until a contradiction.
+        """Append inferences to `argument` until the `goal` cells are settled or a contradiction is found.
 
-        Return whether that was reached. `depth` is how many suppositions may be open at once.
+        Return False if no inference is left before then. `depth` is how many suppositions may be nested.
         """
         while goal is None or goal & ~(state[0] | state[1]):
             found = self._by_the_rule(state) or self._by_supposing(state, depth)
@@ -185,10 +188,11 @@ class _Arguer:
         return None
 
     def _most_needed(self, offers: list[tuple[_Cover, int]], cells: int) -> tuple[int, list[_Part]]:
-        """Choose the limits in separate parts of `cells` that need most, and among those cover least.
+        """Choose limits on disjoint parts of `cells` that together need the most mines (or safe cells).
 
-        The offers are taken or left in turn. Choices that overlap the later offers alike can be compared,
-        so only the best of them is kept.
+        Return that number and the limits. Ties go to the choice that covers the fewest cells. Each offer is a
+        clue with the least that it needs in `cells`. Offers are taken or skipped in turn, and of the choices
+        that overlap the later offers in the same cells, only the best is kept.
         """
         later = [0]
         for other, _ in reversed(offers):
@@ -220,7 +224,7 @@ class _Arguer:
         return Inference(cover.clue, kind, limits, given, dict.fromkeys(self._listed(rest), not kind))
 
     def _by_supposing(self, state: _State, depth: int) -> Refutation | None:
-        """Find the shortest refutation, among those with the fewest suppositions inside one another."""
+        """Find a short refutation of a supposition, with as few nested suppositions as possible."""
         for inner in range(depth):
             for of_claims in (True, False):
                 tries = self._suppositions(state, of_claims)
@@ -230,7 +234,11 @@ class _Arguer:
         return None
 
     def _suppositions(self, state: _State, of_claims: bool) -> Iterator[tuple[Cell, bool]]:
-        """Yield what may be supposed of the claimed cells, or of the others. Cells alike count once."""
+        """Yield (cell, is a mine) suppositions to try, on the claimed cells or else on the unclaimed ones.
+
+        A claimed cell is supposed to be the opposite of its claim. Of cells that touch the same clues, only
+        one is tried.
+        """
         claimed = self.mask(self._claims)
         untried = (claimed if of_claims else (1 << len(self._cells)) - 1 - claimed) & ~(state[0] | state[1])
         while untried:
@@ -240,7 +248,7 @@ class _Arguer:
                 yield cell, mine
 
     def _alike(self, cell: Cell, covers: Iterable[_Cover]) -> int:
-        """Find the cells that lie under the same of these clues as `cell` does."""
+        """Return a bit mask of the cells that belong to exactly the same `covers` as `cell`."""
         alike, place = (1 << len(self._cells)) - 1, self._places[cell]
         for cover in covers:
             alike &= cover.cells if cover.cells >> place & 1 else ~cover.cells

@@ -21,7 +21,7 @@ _MOST_NAMED = 40
 
 
 class Fit(NamedTuple):
-    counts: int  # as bits
+    counts: int  # a bit set: bit n is set if a total of n mines fits
     exact: bool  # if not, `counts` may hold some that do not fit
 
 
@@ -48,7 +48,10 @@ def fitting_counts(ledger: Ledger, work: int) -> Fit:
 
 
 def _outer_bounds(clues: list[Clue]) -> int:
-    """Bound the totals: clues that share no cell hold exactly their mines, and other cells one at most."""
+    """Return a bit set that includes every mine total which the clues allow, and perhaps more.
+
+    Clues that share no cell hold exactly their mines, and each remaining cell holds at most one.
+    """
     taken: set[Cell] = set()
     fewest = 0
     for clue in sorted(clues):
@@ -59,7 +62,7 @@ def _outer_bounds(clues: list[Clue]) -> int:
 
 
 def _runs(bits: int) -> list[tuple[int, int]]:
-    """List the first and last place of each run of set bits."""
+    """List the first and last index of each run of consecutive set bits."""
     return [(run.start(), run.end() - 1) for run in re.finditer("1+", f"{bits:b}"[::-1])]
 
 
@@ -75,7 +78,10 @@ def _core(clues: list[Clue], budget: Budget) -> list[Clue]:
 
 
 def clash(ledger: Ledger, clues: list[Cell]) -> BoardError:
-    """Make the refusal for `clues`, which conflict given what the ledger has proven."""
+    """Build the error for `clues` that conflict with each other or with the ledger's proven cells.
+
+    The message names a small set of clues that is contradictory by itself.
+    """
     found = dict.fromkeys(clues)
     given = sorted(ledger.known_around(clues))
     seen = set(given)
@@ -98,7 +104,7 @@ def clash(ledger: Ledger, clues: list[Cell]) -> BoardError:
 
 
 def miscount(fit: Fit, mines: int) -> InputError:
-    """Make the refusal for a mine count that the clues rule out."""
+    """Build the error for a mine count that the clues rule out, listing the counts that may fit."""
     runs = [str(first) if first == last else f"{first} to {last}" for first, last in _runs(fit.counts)]
     counts = listed(runs, _MOST_NAMED, "or")
     cause = f"{mines} {'mine' if mines == 1 else 'mines'} cannot fit"

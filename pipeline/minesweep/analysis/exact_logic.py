@@ -1,7 +1,8 @@
 """Proofs for the cells that only exact logic settles.
 
-The engine says which cells those are. For each, ever more of the clues around it are tried until they
-force it, and the spare ones are dropped. What no clues force alone is the work of the mine count.
+The engine says which cells those are. For each, a growing set of nearby clues is tried until it forces the
+cell, and needless clues are then dropped. Cells that the clues alone do not force are proven from the mine
+count.
 """
 
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""What each cell shows, so that the terminal and the picture say the same."""
+"""Each cell's "face" (its text and colours), shared by the terminal drawing and the picture."""
 
 from typing import NamedTuple
 

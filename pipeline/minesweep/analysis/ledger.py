@@ -1,8 +1,9 @@
-"""What has been proven so far, and the two levels of logic that need no search.
+"""The ledger of cells proven so far, and the two levels of logic that need no search.
 
-Both levels are one rule. Take clues A and B, with A's open cells all among B's. What B is owed beyond
-A lies in the cells that only B has: if that is nothing they are safe, and if it is all of them they are
-mines. `single` is the case with no A. The step with the shortest proof goes first.
+Both levels apply one rule. Take clues A and B, where every unproven cell of A also touches B. The mines that
+B still needs beyond A's lie in the cells that touch only B. If there are no such mines, those cells are safe;
+if there are as many mines as cells, all are mines. `single` logic is the case with no A. The deduction with
+the shortest proof is made first.
 """
 
 import heapq
@@ -62,7 +63,10 @@ class Ledger:
         return {cell for at in clues for cell in self.shown[at].cells if cell in self.known}
 
     def support(self, clues: Iterable[Cell], given: Iterable[Cell]) -> set[Cell] | None:
-        """Gather `clues` and the clues that prove the `given` cells. Return None if such a proof is long."""
+        """Return `clues` together with the clues that prove the `given` cells.
+
+        Return None if the proof of a given cell relies on given cells of its own.
+        """
         support = set(clues)
         for cell in given:
             if self.proof_of[cell].given:
@@ -78,7 +82,10 @@ class Ledger:
         given: Iterable[Cell],
         uses_mine_count: bool = False,
     ) -> None:
-        """Enter a proof. If it stays short, the proofs of the `given` cells are folded into it."""
+        """Record a proof of `verdicts` (True for a mine), and remove the proven cells from the open clues.
+
+        If the result stays short, the proofs of the `given` cells are merged into the new proof.
+        """
         support = self.support(clues, given)
         if support is not None and len(support) <= LONGEST_PROOF:
             clues, given = support, ()
@@ -95,7 +102,10 @@ class Ledger:
                 self._changed.add(at)
 
     def close(self, logic: Logic) -> None:
-        """Take every step that needs no search, and credit it to `logic`. Raise ConflictError on a clash."""
+        """Make every deduction that needs no search, and record each as a proof by `logic`.
+
+        Raise ConflictError if the clues contradict each other.
+        """
         if logic == Logic.SUBSET:
             self._changed.update(clue.at for clue in self.open_clues())
         steps: list[_Candidate] = []

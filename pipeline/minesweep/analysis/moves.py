@@ -21,9 +21,9 @@ _CANDIDATES = 24  # the safest cells, among which the leading ones are sought
 
 
 class ValuedMove(NamedTuple):
-    """A click with its chance of winning the game, and what that gives up beside the best move's.
+    """A click, its chance of winning the game, and its cost: how far that is below the best move's chance.
 
-    A standard error is 0 for an exact figure, and None for the network's estimate.
+    A standard error (`_se`) is 0 for an exact figure, and None for an estimate by the value network.
     """
 
     cell: Cell
@@ -46,7 +46,7 @@ class ValuedMove(NamedTuple):
 
     @property
     def cost_text(self) -> str:
-        """The cost in percentage points."""
+        """Format the cost in percentage points, or return "" if it is unknown."""
         if self.cost is None:
             return ""
         if self.cost_se is None:
@@ -71,7 +71,10 @@ class _Chance(NamedTuple):
 
 
 def leading_moves(question: Question, best: Cell, asked: Sequence[Cell]) -> list[ValuedMove]:
-    """Value the best move, its leading rivals and the `asked` ones. The rest follow the best in order."""
+    """Estimate the chance of winning after `best`, its closest rivals and the `asked` cells.
+
+    The result starts with `best`. The other moves follow from the highest chance to the lowest.
+    """
     from minesweep_engine.solvers.appraisal import appraise
 
     view, mines, probability, rollouts = question
@@ -102,7 +105,11 @@ def _candidates(question: Question, best: Cell) -> list[Cell]:
 
 
 def _chances(question: Question, worths: "dict[Cell, Worth]", play_out: bool) -> dict[Cell, _Chance]:
-    """Keep the exact worths. Measure the others by rollouts, or else round them to whole percents."""
+    """Return each cell's chance of winning, with its standard error.
+
+    Exact values in `worths` are kept. Estimates are measured by rollouts if `play_out` is set, and are
+    otherwise rounded to whole percents.
+    """
     view, mines, probability, rollouts = question
     chances = {cell: _Chance(value, 0.0 if exact else None) for cell, (value, exact) in worths.items()}
     estimates = {cell: value for cell, (value, exact) in worths.items() if value is not None and not exact}
@@ -153,7 +160,10 @@ def hidden_cell(named: str | Cell, view: NDArray[np.int8], option: str) -> Cell:
 
 
 def move_lines(moves: Sequence[ValuedMove], asked: Sequence[Cell]) -> Iterator[str]:
-    """Lay the moves out as a table, unless all are safe, none was asked about and none was played out."""
+    """Yield the lines of a table of the moves.
+
+    Yield nothing if every move is safe, none was asked about and none was measured by rollouts.
+    """
     if not (asked or any(move.risk or move.win_chance_se for move in moves)):
         return
     yield f"{'Move':<9} {'Mine chance':>12} {'Chance of winning':>18} {'Cost, points':>13}"

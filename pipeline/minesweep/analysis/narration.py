@@ -1,4 +1,4 @@
-"""An analysis in words, around its board."""
+"""The text report of an analysis: the drawn board, with sentences on the proofs and the best move."""
 
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -84,7 +84,7 @@ def _opening_section(analysis: Answer, width: int | None) -> list[Text]:
 
 
 def masks(analysis: Answer) -> dict[str, Any]:
-    """Mark the safe cells, the mines and the flags of an analysis, for drawing."""
+    """Return boolean masks of the safe cells, certain mines and flags, as keywords for drawing."""
     cells = {"safe": analysis.safe, "mines": analysis.certain_mines, "flags": analysis.flags}
     return {name: mask_of(marked, analysis.view.shape) for name, marked in cells.items()}
 

@@ -1,8 +1,9 @@
-"""The guesses of a played game, and what each gave up in chance of winning.
+"""The guesses of a played game, and the price of each: the chance of winning that it gave up.
 
-A guess is set beside the move of a reference solver, which plays on after either. By the performance
-difference lemma (Kakade and Langford, 2002), a game's costs add up to a sum whose mean is the reference's win
-rate less the player's. A click that is proven safe costs nothing, and an error costs the whole chance.
+A guess is compared with the move of a reference solver, which finishes the game after either move. By the
+performance difference lemma (Kakade and Langford, 2002), the expected sum of a game's costs is the
+reference's win rate minus the player's. A click that is proven safe costs nothing, and an error costs the
+whole chance of winning.
 """
 
 import hashlib
@@ -46,7 +47,7 @@ class Price(NamedTuple):
 
     @property
     def chances(self) -> tuple[float, float]:
-        """The chances of winning after the guess and after the reference's move, kept within 0 and 1."""
+        """Return the chances of winning after the guess and after the reference's move, clipped to 0..1."""
         assert self.reference_chance is not None
         played, preferred = np.clip([self.reference_chance - self.cost, self.reference_chance], 0, 1).tolist()
         return played, preferred
@@ -82,8 +83,11 @@ def critique_of(guess: "Guess", mines: int, reference: Solver) -> Critique:
 
 
 def chance_at_the_start(record: Record, reference: Solver, rollouts: int) -> float | None:
-    """Estimate the reference's chance of winning after the first click; None if the view is too wide."""
-    # That is the cost of giving up there.
+    """Estimate the reference solver's chance of winning after the game's first click.
+
+    Return None if the position is too complex to sample layouts from.
+    """
+    # The chance of winning equals the cost of giving up right after the first click.
     given_up = record._replace(actions=[Action([record.first_click])], error="gave up")
     for critique in critiques_in(given_up, reference):
         priced = price(record, critique, reference, rollouts, "start", with_chances=True)
@@ -99,9 +103,10 @@ def price(
     stream: str,
     with_chances: bool = False,
 ) -> Price | None:
-    """Measure what a guess cost. Return None if the position is too wide to draw layouts from.
+    """Measure the chance of winning that a guess gave up, compared with the reference solver's move.
 
-    Another `stream` draws other layouts. Prices that are to be averaged must each have their own.
+    Return None if the position is too complex to sample layouts from. `stream` seeds the sampling, so prices
+    that will be averaged must each use a different one.
     """
     from minesweep_engine.play.rollouts import Situation, compare_moves
 

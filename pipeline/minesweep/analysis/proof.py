@@ -38,7 +38,7 @@ class Proof:
 
     @cached_property
     def steps(self) -> tuple[Step, ...]:
-        """The argument for the proof's cells, in sentences."""
+        """Return the argument for the proof's cells, as steps in words."""
         teller = Teller(self._facts.total, len(self._facts.hidden))
         self._tell(teller, self._verdicts.keys())
         return tuple(teller.steps)
@@ -67,9 +67,10 @@ class Proof:
 
 
 def explanation(proofs: Sequence[Proof], cell: Cell) -> list[Step]:
-    """Argue for a proven cell from the bare view, so that no step uses a cell which none has shown.
+    """List the steps that prove `cell`, including the steps for the earlier proofs that it needs.
 
-    The mine count rests on every mine that is found. Those are shown in one step, and not proven one by one.
+    A proof from the mine count relies on every cell proven before it. Those cells are stated in one step, and
+    not proven one by one.
     """
     wanted, chain = {cell}, []
     for proof in reversed(proofs):

@@ -1,4 +1,4 @@
-"""An answer that can show itself."""
+"""`Analysis`: an `Answer` that can be printed, saved as a picture or shown in a notebook."""
 
 import io
 import os

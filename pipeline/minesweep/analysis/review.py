@@ -1,4 +1,4 @@
-"""`review`: one game's guesses, each with its price."""
+"""`minesweep.review`: the guesses of one game, and how much chance of winning each gave up."""
 
 import hashlib
 import os
@@ -70,13 +70,16 @@ def priced_guesses(record: Record, against: str, rollouts: int) -> Iterator[tupl
 
 
 def price_with_chances(record: Record, critique: Critique, reference: Solver, rollouts: int) -> Price | None:
-    """Price one game's guess. Each layout has its own random stream, so that games can be averaged."""
+    """Measure a guess's cost, and the chances of winning after the guess and after the reference's move.
+
+    The rollouts are seeded by the game's layout, so the errors of different games are independent.
+    """
     stream = hashlib.sha256(record.layout.tobytes()).hexdigest()
     return price(record, critique, reference, rollouts, stream, with_chances=True)
 
 
 def guess_row(critique: Critique, priced: Price | None) -> dict[str, Any]:
-    """Make a guess's row of `review`. Without a price, its cost and chances of winning are None."""
+    """Build the row of `review` for one guess. If `priced` is None, so are the cost and win chances."""
     guess = critique.guess
     row = guess._asdict() | critique._asdict()
     row |= {"needed": guess.needed, "risk": guess.cell and guess.risk, "exact": bool(priced and priced.exact)}

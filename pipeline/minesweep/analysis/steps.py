@@ -35,7 +35,7 @@ class Step(NamedTuple):
 
 
 class Teller:
-    """Words the inferences of one explanation, and keeps track of what its steps have shown."""
+    """Turns the inferences of one explanation into steps, and tracks which cells they have proven."""
 
     def __init__(self, total: int | None, hidden: int) -> None:
         """Begin on a board with a `total` of mines among its `hidden` cells."""
@@ -44,7 +44,7 @@ class Teller:
         self._total, self._hidden = total or 0, hidden
 
     def recall(self, verdicts: Mapping[Cell, bool]) -> None:
-        """Show the cells, if any are new, that earlier proofs settled."""
+        """Add a step that states cells settled by earlier proofs, omitting any already stated."""
         if new := {cell: mine for cell, mine in verdicts.items() if cell not in self._shown}:
             self._add("given", f"Other clues have proven that {_stated(new)}.", [], new, new, 0)
 
@@ -54,7 +54,7 @@ class Teller:
                 self._tell(inference, 0)
 
     def assert_by_search(self, claims: Mapping[Cell, bool], clues: list[Clue], uses_total: bool) -> None:
-        """State the claims, if any are new, for which no argument was found."""
+        """Add a step that asserts, without an argument, the claims that no earlier step has proven."""
         if new := {cell: mine for cell, mine in claims.items() if cell not in self._shown}:
             grounds = [f"the total of {plural(self._total, 'mine')}"] * uses_total
             grounds += map(_the, clues)
@@ -101,7 +101,7 @@ class Teller:
 
 
 def step_lines(steps: Iterable[Step]) -> Iterator[str]:
-    """Number the steps for a terminal, and indent those under a supposition."""
+    """Yield the steps as numbered lines for a terminal, indenting the steps under a supposition."""
     for number, step in enumerate(steps, 1):
         indent = step.depth - (step.kind == "suppose") + (step.kind == "contradiction")
         yield f"{number:>3}. {'    ' * indent}{step.text}"
@@ -148,7 +148,7 @@ def _clue_text(clue: Clue, inference: Inference) -> str:
 
 
 def _count_text(total: int, hidden: int, inference: Inference) -> str:
-    """Say the same of the whole board as `_clue_text` says of a clue."""
+    """Say why the mine count is used up or exceeded, or why the board has just enough room or too little."""
     found = sum(inference.given.values())
     limited = sum(_limited_mines(limit, inference) for limit in inference.limits)
     if inference.counts_mines and not inference.limits:
@@ -163,7 +163,7 @@ def _count_text(total: int, hidden: int, inference: Inference) -> str:
 
 
 def _limited_mines(limit: Limit, inference: Inference) -> int:
-    """Count the mines that a limit needs in its cells or, where safe cells are counted, allows there."""
+    """Return the fewest mines in a limit's cells if the inference counts mines, else the most."""
     if inference.counts_mines:
         others = limit.clue.cells.difference(limit.cells, _those(inference.given, False, limit.clue))
         return limit.clue.mines - len(others)

@@ -1,10 +1,11 @@
-"""Which mine totals a set of clues allows: the one question behind proofs, contradictions and ranges.
+"""Which totals of mines a set of clues allows. Proofs and contradiction checks are built on this.
 
-Cells under the same clues form a group, and groups are filled one after another. A state is what
-the half-filled clues are still owed, packed into an integer. It carries the totals that reach it as
-the bits of another integer. The cost is the number of states, which a budget bounds.
+Cells that touch the same clues form a group, and groups are given their mines one after another. A state
+packs into one integer the mines that each partly filled clue still needs. Each state maps to a bit set, in
+which bit n is set if the state can be reached with n mines. The cost is the number of states, which a budget
+bounds.
 
-The engine counts the layouts of whole boards. Proofs need the same for any subset of the clues.
+The engine counts the layouts of whole boards, but proofs must examine any subset of the clues.
 """
 
 from collections import defaultdict
@@ -31,7 +32,7 @@ class OutOfBudgetError(Exception):
 
 @dataclass
 class Budget:
-    """Work, counted in states and never in seconds, so that every machine gives the same answer."""
+    """A limit on work, counted in states and not seconds so that every machine gives the same answer."""
 
     left: int
     parent: "Budget | None" = None
@@ -50,9 +51,10 @@ def totals(
     claims: Mapping[Cell, bool] | None = None,
     cells: Collection[Cell] = (),
 ) -> int:
-    """Find the possible mine totals of the clues' cells and `cells`, as bits: 0 if the clues contradict.
+    """Return a bit set of the possible totals of mines in the clues' cells and the extra `cells`.
 
-    `claims` say of some cells whether they hold a mine. With them, only layouts that break a claim count.
+    Bit n is set if n mines fit, so 0 means that nothing fits. `claims` maps cells to whether they hold a
+    mine. If it is given, only layouts that break a claim count, so a result of 0 proves all the claims.
     """
     budget.spend(20 * len(clues) + len(cells))  # setting up costs about this many states
     if any(not 0 <= clue.mines <= len(clue.cells) for clue in clues):
@@ -189,7 +191,10 @@ def outward(first: list[Clue], over: Callable[[Cell], list[Clue]]) -> Iterator[C
 
 
 def shrink(clues: Sequence[Clue], suffices: Callable[[list[Clue]], bool]) -> list[Clue]:
-    """Drop clues, the last first, while the rest suffice. Unless the budget ends, none is then spare."""
+    """Return a subset of `clues` that still passes `suffices`, trying to drop the last clues first.
+
+    If the budget runs out, return the subset reached so far, which may still have needless clues.
+    """
     kept = list(clues)
     chunk = len(kept)
     try:

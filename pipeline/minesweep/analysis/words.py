@@ -1,4 +1,4 @@
-"""Lists and numbers as they stand in sentences."""
+"""Formatting of lists, counts and percentages for use in sentences."""
 
 from collections.abc import Sequence
 from decimal import Decimal

@@ -1,4 +1,7 @@
-"""The kinds of experiment, and the topics that look across them. Each is one folder and one line here."""
+"""The registry of the kinds of experiment, and of the other topics, whose tables combine their results.
+
+To add one, write its module and list it in `TOPICS`.
+"""
 
 from minesweep.base.errors import InputError
 from minesweep.kinds.boards.kind import Boards
@@ -44,7 +47,7 @@ TABLES = SUMMARIES | {kind.trial_table.name: kind.trial_table for kind in KINDS.
 
 
 def kind_named(name: str) -> Kind:
-    """Find the kind that stored data names, or refuse a kind that only a later release has."""
+    """Return the kind of experiment called `name`. If it is unknown, ask the user to upgrade."""
     if name not in KINDS:
         raise InputError(f"the data holds a newer kind of experiment, {name}. Upgrade minesweep.")
     return KINDS[name]

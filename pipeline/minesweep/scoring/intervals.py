@@ -1,4 +1,4 @@
-"""95% intervals for positions, of which those from one game are not independent.
+"""95% intervals for scores over positions, allowing for correlation between positions of one game.
 
 Games are independent, so the variance of a mean is estimated from each game's summed residuals. This is
 the cluster-robust variance of survey sampling.
@@ -31,7 +31,7 @@ def clustered_rate(hits: NDArray[np.bool_], games: NDArray[np.intp]) -> Estimate
 
 
 def clustered_mean(values: NDArray[np.float64], games: NDArray[np.intp]) -> Estimate:
-    """Estimate the mean of values that cannot be negative, with Student's interval if games are several."""
+    """Estimate the mean of non-negative values, with Student's interval (NaN for under two games)."""
     mean, count = float(values.mean()) if len(values) else nan, len(np.unique(games))
     if count < 2:
         return Estimate(mean, nan, nan)

@@ -1,4 +1,4 @@
-"""A model's predictions: their column is chosen, and they are matched with their positions and parsed.
+"""Reading a model's predictions: choosing their column, matching them to positions, and parsing them.
 
 A prediction in the wrong form is refused. One that is well formed but absurd counts against the model.
 """
@@ -38,7 +38,11 @@ class Predictions(NamedTuple):
         return Predictions(self.form, self.values[kept], self.rows[kept])
 
     def numbers(self, position: int, shape: tuple[int, int]) -> NDArray[np.float64] | None:
-        """Parse one prediction: a probability for each cell, or a row and a column. None if it is neither."""
+        """Parse the prediction for one position into a probability per cell, or a row and a column.
+
+        Return None if the prediction is blank, or is a reply that names no cell. Raise InputError if it is
+        malformed.
+        """
         value = self.values[position]
         if _is_blank(value):
             return None
@@ -127,7 +131,7 @@ def _ids(positions: pd.DataFrame) -> "pd.Index[str]":
 
 
 def _places(named: "pd.Series[Any]", ids: "pd.Index[str]") -> NDArray[np.intp]:
-    """Find each prediction's position among `ids`, and refuse an unknown or repeated id."""
+    """Return the index in `ids` of each id in `named`. Raise InputError for an unknown or repeated id."""
     given = pd.Index([str(name).strip().lower() if np.isscalar(name) else "" for name in named.tolist()])
     places = ids.get_indexer(given)
     if (places < 0).any():
@@ -150,7 +154,7 @@ def _is_blank(value: Any) -> bool:
 
 
 def _commonest_form(values: NDArray[np.object_]) -> str:
-    """Tell from a column's values which of `FORMS` it holds."""
+    """Return the one of `FORMS` that most of a column's first values have."""
     sample = [value for value in values if not _is_blank(value)][:_SAMPLE]
     return Counter(map(_form, sample)).most_common(1)[0][0] if sample else "answer"
 
@@ -164,7 +168,10 @@ def _form(value: Any) -> str:
 
 
 def _reply(value: Any) -> Any:
-    """Parse a chat message that CSV holds as printed JSON or Python, so that its reasoning is left out."""
+    """Parse a chat message that was saved as JSON or Python text. Return other replies as they are.
+
+    Parsing lets the caller read the message's content without its reasoning.
+    """
     if isinstance(value, str) and _PRINTED_MESSAGE.match(value):
         for parse in (json.loads, ast.literal_eval):
             with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):

@@ -1,4 +1,4 @@
-"""What lm-evaluation-harness calls: find a provably safe cell.
+"""The functions that lm-evaluation-harness calls for the task "find a provably safe cell".
 
 A dataset holds a copy of this file, with the source of `minesweep.boards.questions` in place of its import.
 So it must import nothing else from minesweep.
@@ -45,7 +45,10 @@ def example_answer(position: Mapping[str, Any]) -> str:
 
 
 def grade(position: Mapping[str, Any], replies: Sequence[str]) -> dict[str, float]:
-    """Grade a reply. `chance` is a random hidden cell's score, and `readable` whether a cell was named."""
+    """Grade the first reply: `acc` is 1 if it names a provably safe cell.
+
+    `readable` is 1 if it names any cell, and `chance` is the expected score of a random hidden cell.
+    """
     safe, cell = {tuple(cell) for cell in position["safe"]}, answered_cell(replies[0])
     chance = len(safe) / position["view"].count("H")
     return {"acc": float(cell in safe), "chance": chance, "readable": float(cell is not None)}

@@ -81,7 +81,7 @@ def _route(name: str, body: type[Body], handler: Handler) -> Route:
 
 
 async def _while_connected(request: Request, work: Awaitable[object]) -> object:
-    """Cancel the work if the page hangs up, as it does when a newer edit overtakes this one."""
+    """Await `work`, but cancel it if the client disconnects, as a page does after a newer edit."""
     working, hung_up = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
     try:
         await asyncio.wait([working, hung_up], return_when=asyncio.FIRST_COMPLETED)

@@ -59,7 +59,10 @@ def error_response(status: int, message: str, cells: object = ()) -> JSONRespons
 
 
 def _take_token(scope: Scope, token: str) -> Response | None:
-    """Cut the token off the request's path, with any prefix that a proxy left before it, or else refuse."""
+    """Strip the token, and any proxy prefix before it, from the request's path.
+
+    Return None if the request may go on, a redirect if the final slash is missing, or a 403 response.
+    """
     parts = scope["path"].split("/")
     for place, part in enumerate(parts, 1):
         if compare_digest(part.encode(), token.encode()):

@@ -64,7 +64,10 @@ def _read_text(file: BoardFile) -> dict[str, Any]:
 
 
 def _for_the_page(notes: Iterable[str]) -> list[str]:
-    """Reword the reader's notes, and drop the one that asks for the mine count, as the page asks itself."""
+    """Reword the board reader's notes to name the page's fields in place of command-line options.
+
+    Drop the note about `--mines`, because the page asks for the mine count itself.
+    """
     return [_in_the_pages_words(note) for note in notes if "--mines" not in note]
 
 

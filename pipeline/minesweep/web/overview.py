@@ -70,7 +70,10 @@ def _drawn(store: Store) -> list[dict[str, str]]:
 
 
 def _public_failures(store: Store, lines: list[str]) -> Iterator[str]:
-    """Yield the failures that `status` prints, with only the kind of an error that a user's code raised."""
+    """Yield a run's failure messages, cutting errors from a user's code down to their type and line.
+
+    The full text of such an error may hold secrets.
+    """
     if not (lines and isinstance(store, PublicView) and any(at.has_own_code for at in store.points.values())):
         yield from lines
         return
@@ -87,7 +90,7 @@ def _kind_and_place(cause: str) -> str:
 
 
 def _version(store: Store) -> str:
-    """Digest the checksums of the store's files, so that the text changes whenever its results do."""
+    """Hash the checksums of the store's files into a string that changes whenever its results do."""
     checksums = store.seal.checksums.values() if store.seal else [at.sha256 for at in store.manifest.files]
     return hashlib.sha256("".join(map(str, checksums)).encode()).hexdigest()
 

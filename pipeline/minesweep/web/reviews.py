@@ -1,4 +1,7 @@
-"""Reviewing a game. The page asks for its moves first, and then for one price at a time."""
+"""The requests of the Review screen.
+
+The page first asks for a game's moves, and then for each guess's price: the chance of winning it gave up.
+"""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -85,7 +88,7 @@ def moves(played: PlayedBody) -> dict[str, Any]:
 
 
 def _moves(record: Record, against: str) -> dict[str, Any]:
-    """Give all that the page needs to play a game back, apart from the prices.
+    """Return the data that the page needs to replay a game, apart from the costs of the guesses.
 
     `opened_by` has the index of the action that opened each cell, which gives the view before any action.
     """
@@ -130,7 +133,7 @@ def priced(asked: OneGuess) -> dict[str, Any]:
 
 
 def of_point(store: Store, games: Point) -> list[dict[str, Any]]:
-    """List the reviews of a point of `games`, each as `digests` arranges it."""
+    """List the stored reviews of the games played at one sweep point, ready to send as JSON."""
     reviews = digests(
         store, [at.id for at, _ in store.results(Review.name) if at.columns[GAMES_ID] == games.id]
     )

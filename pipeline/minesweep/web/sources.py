@@ -72,7 +72,10 @@ def list_runs(source: Source | None, _: Body) -> dict[str, Any]:
 
 
 def ask(source: Source | None, question: Callable[[Store, Any], Result], body: RunBody) -> Result:
-    """Put a question to the run that the body names. If its files are replaced meanwhile, start again."""
+    """Open the run that `body.run` names, and return `question(store, body)`.
+
+    Retry if reading fails, because a running sweep may be replacing the files.
+    """
     source = _given(source)
     name = source.locate(body.run)
     for _ in range(_ATTEMPTS):
@@ -95,7 +98,10 @@ def _given(source: Source | None) -> Source:
 
 @lru_cache(maxsize=2)
 def _opened(name: str, shared: tuple[str, ...], changed: float) -> Store:
-    """Open the store, and keep it until `changed` differs, because opening hashes every file."""
+    """Open the public view of a run or dataset.
+
+    The result is cached because opening hashes every file. `changed` serves only to expire the cache.
+    """
     store = open_store(name)
     if not store.seal and is_running(store.path):
         store.faults = {}  # its files change faster than they could be hashed
@@ -103,7 +109,7 @@ def _opened(name: str, shared: tuple[str, ...], changed: float) -> Store:
 
 
 def _has_parameter(store: Store, key: str) -> bool:
-    """Tell whether `--share key` means anything in this run, as it need not in each run of a folder."""
+    """Tell whether `--share key` is valid for this run. Runs in one folder may have different keys."""
     with suppress(InputError):
         public_view(store, [key])
         return True
@@ -111,7 +117,10 @@ def _has_parameter(store: Store, key: str) -> bool:
 
 
 def _changed(folder: Path) -> float:
-    """Return when a run or dataset was last written. One on the hub is taken to change every minute."""
+    """Return a number that changes when a run or dataset does: its time of writing, if it is on disk.
+
+    For a dataset on the Hugging Face Hub, the number changes every minute.
+    """
     for file in (INDEX, MANIFEST):
         with suppress(OSError):
             return (folder / file).stat().st_mtime

@@ -1,4 +1,4 @@
-"""The stored games of one point, for the Runs screen. No request runs a user's solver."""
+"""The stored games of one sweep point, for the Runs screen. No request runs a user's solver."""
 
 import shlex
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _OF_A_GAME = ("guesses", "opened", "last_risk", "error")
 
 
 class TrialBody(RunBody):
-    """A point of `games`, and one of its trials."""
+    """A request that names a sweep point of the kind `games` by its id, and one game by its trial number."""
 
     point: str
     trial: int = Field(0, ge=0, lt=2**63)

@@ -1,4 +1,4 @@
-"""The fixed suite: the layouts of `games` written out, so that a solver in any language can play them."""
+"""The `boards` experiment: the layouts that `games` deals, stored so that any program can play them."""
 
 from collections.abc import Mapping
 

@@ -63,7 +63,7 @@ class _Line(NamedTuple):
 
     @property
     def interval(self) -> Interval:
-        """The mine counts at which the line is within `_Z` standard errors of the level."""
+        """Return the range of mine counts at which the line is within `_Z` standard errors of the level."""
         of_height, of_both, of_slope = (_Z**2 * each for each in self.covariance)
         a, b, c = self.slope**2 - of_slope, self.height * self.slope - of_both, self.height**2 - of_height
         if a <= 0:
@@ -96,7 +96,11 @@ class Curve:
         return len(self.brackets) == 1 and not self.doubtful
 
     def crossing(self) -> tuple[float, Interval]:
-        """Estimate the crossing, in mines. With too few trials for a line, the interval is the bracket."""
+        """Return the estimated number of mines at the crossing, and its 95% interval.
+
+        If no reliable line can be fitted yet, the interval runs between the nearest readings that are clearly
+        on opposite sides of the level.
+        """
         low, high = (at.mines for at in self.brackets[0])
         line, guide = self._lines()
         is_sound = line.is_local and line.trials >= self._fewest_trials
@@ -105,7 +109,7 @@ class Curve:
         return root, Interval(first, last)
 
     def wanted(self, half_width: float) -> dict[int, int]:
-        """Choose the further trials of the next round, by mine count. With none, the search is over."""
+        """Map mine counts to the extra trials to play there next. An empty result ends the search."""
         if self.brackets[1:]:
             return {}
         if not self.crosses_once:
@@ -144,14 +148,18 @@ class Curve:
         return abs(reading.mean - self._level) > _CLEAR * max(reading.error, at_level)
 
     def _is_beside(self, reading: Reading, surveyed: Sequence[int]) -> bool:
-        """Tell whether no survey point lies between this one and the crossing."""
+        """Tell whether `reading` is next to the crossing, with no surveyed mine count in between."""
         if not self.brackets:
             return False
         first, last = sorted((reading.mines, sum(at.mines for at in self.brackets[0]) / 2))
         return not any(first < mines < last for mines in surveyed)
 
     def _lines(self) -> tuple[_Line, _Line]:
-        """Fit the widest line that is local, and as a guide a wider one, if the first one's slope is weak."""
+        """Fit two lines near the crossing: one for the estimate, and one to guide the next round.
+
+        The first uses as many readings as still lie on a straight stretch of the curve. The guide is the same
+        line or, if that line's slope is too uncertain, a fit through one more reading.
+        """
         readings, (low, high) = self.readings, self.brackets[0]
         # The crossing lies where the trials before it, all together, are furthest on their side of the level.
         inside = readings[readings.index(low) : readings.index(high) + 1]

@@ -15,7 +15,10 @@ _MOST_TICKS = 9
 
 
 def plot_crossings(rows: Sequence[Row], names: Sequence[str]) -> Iterator[Plot]:
-    """Draw a line for each rate, level and solver, if there are several sizes. `names` has the solvers."""
+    """Plot crossing density against board size, with a line for each rate, level and solver.
+
+    `names` has each row's solver or measure. Yield nothing if there are fewer than two board sizes.
+    """
     found = pd.DataFrame(rows).assign(
         _player=names,
         _crossing=[f"{row['rate']} = {row['level']:g}" for row in rows],

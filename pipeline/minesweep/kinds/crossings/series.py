@@ -1,4 +1,7 @@
-"""A series: the points that differ only in their number of mines. A search for a crossing plays along one."""
+"""Series: sweep points that differ only in their number of mines.
+
+A search for a crossing plays along a series, to find where a rate such as the win rate passes a given level.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -45,7 +48,7 @@ def surveyed(point: Point) -> list[int]:
 
 
 def first_round(kind: Kind, values: Mapping[str, Any]) -> Iterator[Request]:
-    """Yield the requests that begin a search, given one value of each of the kind's axes."""
+    """Yield the requests that begin a search for a crossing, given one value for each sweep key."""
     level, rate = values["crossing"], values["crossing_of"] or RATES_OF_GAMES[0]
     if level is None:
         raise InputError(f"crossing_of={rate} needs a level to cross. Add one, such as crossing=0.5.")
@@ -66,7 +69,7 @@ def first_round(kind: Kind, values: Mapping[str, Any]) -> Iterator[Request]:
 
 
 def curve_of(series: list[tuple[Point, Totals]], rate: str, level: float) -> Curve:
-    """Read a rate along a series, at the points that have a value of it."""
+    """Build the curve of `rate` against the number of mines, from the points that have that rate."""
     rows = {at.columns["mines"]: row for at, totals in series if (row := values_of(at, totals).get(rate))}
     readings = []
     for mines, row in rows.items():
@@ -77,7 +80,10 @@ def curve_of(series: list[tuple[Point, Totals]], rate: str, level: float) -> Cur
 
 
 def values_of(point: Point, totals: Totals) -> dict[str, Row]:
-    """Summarize each of a point's rates by name, in the columns of a measure. Wins are luck-adjusted."""
+    """Map the name of each rate or measured value at a point to its trials, mean, error and range.
+
+    The win rate is the luck-adjusted one where that is available.
+    """
     if not totals.trials:
         return {}
     if point.kind == Measurement.name:

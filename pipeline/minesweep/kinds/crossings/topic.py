@@ -1,4 +1,7 @@
-"""The `crossings` table: what each search has found, computed from the stored points of its series."""
+"""The `crossings` table: the mine density at which a rate crosses a level.
+
+Each row is computed from a series: the stored sweep points that differ only in their number of mines.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

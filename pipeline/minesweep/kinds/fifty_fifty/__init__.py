@@ -1,1 +1,1 @@
-"""The fifty-fifty of paper 924."""
+"""The odds of an apparent 50/50 guess, as studied in Yamagishi (2026), paper 924."""

@@ -1,4 +1,8 @@
-"""The fifty-fifty that is not one: two 1s over three cells, weighed by the rest of the board."""
+"""The `fifty_fifty` experiment: two 1s over three hidden cells.
+
+Either the middle cell is a mine, or both end cells are. The odds look even, but depend on how many other
+hidden cells and mines are left.
+"""
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""What the first click opens."""
+"""The `first_click` experiment: how many cells the first click opens."""
 
 from collections.abc import Iterator, Mapping
 from math import inf
@@ -130,7 +130,7 @@ class FirstClick(Kind):
         deal, tally = point.deal, swept.tally_of_layouts(point.deal, totals)
         sizes = tally["sizes"]
         if not (trials := sum(sizes)):
-            return {}  # some passes are no part of the answer
+            return {}  # the passes of a sweep give no result until all are stored
         sample = Sample.of(point, trials)
         row = {
             "trials": trials,

@@ -1,8 +1,9 @@
-"""`trials=all` on a board with too many layouts to visit: passes of a sweep count them instead.
+"""Exact opening sizes for `trials=all`, on boards with too many layouts to visit one by one.
 
-The point is the same as if they were visited, and its trials below `layouts` are still the layouts by rank.
-Its passes are the trials after those, and their results are the entries of the tally's histogram after the
-last possible size. So both sorts of shard add up side by side, and whichever is whole gives the answer.
+The engine counts such layouts in several passes, each a sweep across the board. Passes are stored as extra
+trials of the same point: trials below `deal.layouts` are single layouts, and later ones are passes. The
+passes' results are appended to the histogram of sizes, after the largest possible size. Both sorts of result
+can thus be summed without mixing, and whichever is complete gives the answer.
 """
 
 from math import comb
@@ -21,7 +22,7 @@ MOST_LAYOUTS = 4 * 10**18  # every count must stay below `passes.PRIME`
 
 
 def unmet_need(deal: Deal) -> str | None:
-    """Say what a deal lacks for its openings to be counted by a sweep, or return None if nothing."""
+    """Name the requirement for counting by passes that `deal` fails, or return None if it meets all."""
     if deal.convention == Convention.RELOCATE:
         return "a convention other than relocate"
     if min(deal.board.rows, deal.board.cols) > passes.WIDEST:

@@ -20,7 +20,7 @@ def adjusted_columns(name: str, meaning: str) -> tuple[Column, ...]:
 
 
 def adjusted_field(column: str, form: str = ".2f") -> fields.Field:
-    """Show a luck-adjusted rate, except for an exact count, where it would repeat the plain one."""
+    """Make the display field of a luck-adjusted rate, left blank where every layout was played."""
     rate = fields.rate("luck-adjusted", column, form)
     return rate._replace(
         cells=lambda rows: rate.cells([{column: None} if at["seed"] is None else at for at in rows])
@@ -28,7 +28,7 @@ def adjusted_field(column: str, form: str = ".2f") -> fields.Field:
 
 
 def adjusted_steps(rows: pa.Table) -> pa.Array:
-    """Compute `won - luck` for each game, in steps of luck. It is null where no luck was stored."""
+    """Compute `won - luck` for each game, in units of 1 / LUCK_STEPS; null if no luck was stored."""
     scores = rows["won"].to_numpy() - rows["luck"].to_numpy()
     return pa.array(np.rint(scores * LUCK_STEPS), from_pandas=True)
 
@@ -44,7 +44,11 @@ def adjusted_rate(sample: Sample, tally: Tally) -> Row:
 
 
 def adjusted_difference(sample: Sample, difference: float, a: BlockSums, b: BlockSums) -> Row:
-    """Estimate a's luck-adjusted lead over b, given the trials that both played and the plain lead."""
+    """Estimate a's luck-adjusted win rate minus b's, as the `adjusted_difference` columns.
+
+    `sample` describes the trials that both played, and `difference` is the plain difference on those. Return
+    {} if luck is not stored for all of them.
+    """
     name, (differences, sizes) = "adjusted_difference", paired_blocks(a, b)
     if (a.trials & b.trials).count < sample.trials or not len(sizes):
         return {}
@@ -67,13 +71,16 @@ def adjusted_interval(mean: float, error: float, trials: float) -> Interval:
 
 
 def _estimate(name: str, mean: float, error: float | None, trials: float, lowest: float) -> Row:
-    """Build the columns of an estimate, clipped, since a few games can stray past what a rate can be."""
+    """Build the value, error and interval columns of an estimate, clipping the value and interval.
+
+    A luck-adjusted mean of few games can fall outside the possible range, `lowest` to 1.
+    """
     value, low, high = np.clip([mean, *adjusted_interval(mean, error or 0.0, trials)], lowest, 1.0).tolist()
     return _row(name, value, error, low, high)
 
 
 def _exact(name: str, plain: float) -> Row:
-    """Build the columns of a count over every layout, which has no luck to take out."""
+    """Build the columns of a rate over every layout: the plain value, with no error."""
     return _row(name, plain, 0.0, plain, plain)
 
 

@@ -1,4 +1,4 @@
-"""Stored clicks, made again on the dealt boards. None of the user's code is needed."""
+"""Replaying the stored clicks of a user's solver on the same boards, without the user's code."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -78,9 +78,10 @@ def played_record(player: Player, deal: Deal, trial: int) -> Record:
 
 
 def make_clicks(point: Point, rows: pa.Table, moves: bool = False) -> Remade:
-    """Make the stored clicks of some rows of one point again. Every row must have `clicks`.
+    """Replay the stored clicks in `rows`, and return the recomputed rows and any impossible trials.
 
-    With `moves`, each game lists every click, the first and the engine's included.
+    Every row must belong to `point` and have `clicks`. With `moves`, each returned game lists every click,
+    including the first and those that the engine made.
     """
     from minesweep.players.own.judge import Judge, ScoreSheet, assistant_for, first_move  # these load Numba
     from minesweep_engine.game.dealing import layouts
@@ -106,7 +107,7 @@ def make_clicks(point: Point, rows: pa.Table, moves: bool = False) -> Remade:
 
 
 def _follow(judge: "Judge", row: dict[str, Any]) -> str | None:
-    """Make the row's clicks, and return what is impossible about them, if anything."""
+    """Replay a row's clicks on `judge`. Return why they are impossible, or None if they are valid."""
     from minesweep.players.own.judge import IllegalMoveError
 
     if None in row["clicks"]:

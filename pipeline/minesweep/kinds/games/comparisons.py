@@ -130,7 +130,10 @@ def comparison_rows(stored: Stored, pairs: Sequence[Pair]) -> Iterator[Row]:
 
 
 def comparison(a: Point, b: Point, trials: int, both: int, only_a: int, only_b: int) -> Row:
-    """Build the row of two points that share `trials` boards, from who won them."""
+    """Build the `comparisons` row for two points that played the same `trials` boards.
+
+    `both`, `only_a` and `only_b` count the boards won by both, by a alone and by b alone.
+    """
     difference = Fraction(only_a - only_b, trials)
     row = {
         "point_a": a.id,

@@ -18,9 +18,9 @@ class Entrant(NamedTuple):
 
 
 def entrants(stored: Stored) -> list[list[Entrant]]:
-    """Group the points of `games` by the boards that they played, with one point for each way of playing.
+    """Group the `games` points by the boards that they played, keeping one point per way of playing.
 
-    Points of `safest` that differ only in `logic` win the same games, so the fullest stands for them all.
+    Points of the solver `safest` that differ only in `logic` win the same games, so only one of them is kept.
     """
     groups: defaultdict[object, defaultdict[object, list[Entrant]]] = defaultdict(lambda: defaultdict(list))
     for point, totals in stored.results(Games.name):
@@ -30,7 +30,11 @@ def entrants(stored: Stored) -> list[list[Entrant]]:
 
 
 def _fullest(alike: Sequence[Entrant], stored: Stored) -> Entrant:
-    """Prefer a contest's member, which has verdicts, and then no gaps, most trials and strongest logic."""
+    """Choose one of several entrants that play identically.
+
+    Prefer one that took part in a `decide` contest, then one with no gaps in its trials, then the most
+    trials, then the strongest logic.
+    """
     strength = {str(logic): place for place, logic in enumerate(Logic)}
     return max(
         alike,

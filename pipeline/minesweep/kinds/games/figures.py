@@ -59,7 +59,10 @@ def plot_differences(pairs: pd.DataFrame, games: pd.DataFrame) -> Plot:
 
 
 def _beside_leaders(pairs: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
-    """Keep the pairs that hold each deal's leader, as side b, and pair the leader with itself too."""
+    """Keep only the comparisons with the leading solver of each set of boards, with the leader as side b.
+
+    Add a row of zero difference for each leader, so that it appears in the figure too.
+    """
     turned = pairs.assign(point_a=pairs["point_b"], point_b=pairs["point_a"])
     for name in {"difference", "adjusted_difference"} & set(pairs):
         for end, other in (("", ""), ("_low", "_high"), ("_high", "_low")):
@@ -76,7 +79,10 @@ def _beside_leaders(pairs: pd.DataFrame, games: pd.DataFrame) -> pd.DataFrame:
 
 
 def plot_losses(games: pd.DataFrame, read_losses: Callable[[list[str]], pd.DataFrame]) -> Iterator[Plot]:
-    """Draw a panel of losses for each point that there is room for, if any of them has lost a game."""
+    """Plot when and at what odds games were lost, with a panel for each row of `games` that fits.
+
+    Yield nothing if no losses are stored.
+    """
     points = games[games["wins"] < games["trials"]]
     by_panel = captions.varying(games, captions.SETTING) or ["_player"]
     shown = _whole_contests(points)
@@ -119,7 +125,7 @@ def plot_losses(games: pd.DataFrame, read_losses: Callable[[list[str]], pd.DataF
 
 
 def _whole_contests(points: pd.DataFrame) -> pd.DataFrame:
-    """Choose as many deals as fit in a figure, evenly spread, and keep all the solvers of each."""
+    """Select the rows to plot: as many sets of boards as fit, evenly spread, each with all its solvers."""
     deals = captions.names(points, _DEAL)
     names, room = deals.unique(), style.MOST_PANELS // max(points["_player"].nunique(), 1)
     chosen = names[style.spread(len(names), room)] if room > 1 else names[-1:]

@@ -190,7 +190,10 @@ class Games(Kind):
         return wilson(totals.tally["wins"], totals.trials).half_width
 
     def has_played(self, totals: Totals) -> bool:
-        """Tell whether any game has a win or a guess. The others ended in an error or at the first click."""
+        """Tell whether the solver has won any game or made any guess.
+
+        If not, every game ended in an error or at the first click.
+        """
         return bool(totals.tally.get("wins") or totals.tally.get("guesses"))
 
     def summarize(self, point: Point, totals: Totals) -> Mapping[str, list[Row]]:
@@ -234,7 +237,10 @@ class Games(Kind):
 
 
 def _own_counts(rows: pa.Table) -> Tally:
-    """Sum the clicks and tokens of a user's solver. A count is left out unless every row has it."""
+    """Count the games of a user's solver that have stored clicks, and sum their tokens.
+
+    Return {} unless every row has clicks. Omit a token count that any row lacks.
+    """
     if "clicks" not in rows.column_names or rows["clicks"].null_count:
         return {}
     counted = (column.name for column in _TOKENS if not rows[column.name].null_count)

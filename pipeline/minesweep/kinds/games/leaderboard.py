@@ -31,7 +31,8 @@ from minesweep.present import fields
 from minesweep.present.results import Results
 from minesweep.present.sheet import Display
 
-_MOST_RIVALS = 16  # an entry meets only the best of a tie, or a sweep of many settings would cost its square
+# Compare an entry with only this many of a tie's best, to avoid quadratic time on a large sweep.
+_MOST_RIVALS = 16
 _MOST_IN_A_LINE = 8
 _ENOUGH_TO_RANK = 1000  # games, which give a win rate to within about three points
 _WITH_INTERVAL = ("", "_se", "_low", "_high")
@@ -69,12 +70,15 @@ def _entry_names(rows: Sequence[fields.Row]) -> list[str]:
 
 
 def _shown_names(rows: Sequence[fields.Row]) -> list[str]:
-    """Take the stored names, which allow for the rows that are not shown. Earlier releases stored none."""
+    """Return each row's stored `entry` name, or build the names if an earlier release stored none.
+
+    Stored names are preferred because they also distinguish an entry from rows that are not shown.
+    """
     return [row["entry"] for row in rows] if all(row.get("entry") for row in rows) else solver_names(rows)
 
 
 def _digest(rows: Sequence[fields.Row]) -> Iterator[str]:
-    """Yield a line of standings for each set of boards on which solvers met."""
+    """Yield a line of standings for each set of boards on which two or more solvers are ranked."""
     contested = [row for row in rows if row["rank"] and row["ranked"] > 1]
     deals = zip(*(field.cells(contested) for field in fields.DEAL), strict=True)
     entries = zip(deals, contested, _shown_names(contested), strict=True)
@@ -134,7 +138,7 @@ class _Entry(NamedTuple):
 
     @property
     def rate(self) -> float:
-        """The luck-adjusted win rate, or the plain one for games that were stored without their luck."""
+        """Return the luck-adjusted win rate, or the plain one if the games were stored without luck."""
         return float(self.row["adjusted_win_rate" if "adjusted_win_rate" in self.row else "win_rate"])
 
 
@@ -160,10 +164,11 @@ class Leaderboard(Topic):
 
 
 def common_trials(lengths: Sequence[int]) -> int:
-    """Choose how many trials to rank on, from the number of games of each entry that can be checked.
+    """Choose how many trials to rank on, given the number of games of each entry that can be ranked.
 
-    That is the second longest entry's number, so that one entrant who plays on cannot leave all the others
-    short, and no newcomer can shrink a comparison that exists. A second entry of few games does not count.
+    Use the second longest entry's number, so that one entrant who plays more cannot leave all the others
+    unranked. Use the longest's instead if the second has under half as many games, unless a third entry has
+    at least `_ENOUGH_TO_RANK`.
     """
     longest, second, third, *_ = *sorted(lengths, reverse=True), 0, 0, 0
     common = second if 2 * second >= longest or third >= _ENOUGH_TO_RANK else longest
@@ -237,7 +242,10 @@ def _rates(point: Point, totals: Totals, trials: int, outcomes: Outcomes) -> Row
 
 
 def _gap(a: Point, b: Point, common: int, outcomes: Outcomes) -> Row:
-    """Compute the `behind` columns, luck-adjusted if both entries have their luck stored."""
+    """Compute the `behind` columns: a's win rate minus b's, on the first `common` trials that both have.
+
+    The difference is luck-adjusted if both entries have their luck stored.
+    """
     if a is b:
         return {f"behind{end}": 0.0 for end in _WITH_INTERVAL}
     first = Ranges([(0, common)])

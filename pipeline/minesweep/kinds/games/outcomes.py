@@ -1,7 +1,8 @@
-"""What pairing needs of each point: a bit for each game, and its scores by block.
+"""The per-game results that paired comparisons of solvers need.
 
-Shards carry both, so that pairing works without rows. They come point by point, and pairs need them side
-by side, so they wait in a temporary file.
+For each sweep point, these are a won-or-lost bit per game, and luck-adjusted scores summed over blocks of
+trials. Shards (stored batches of trials) carry both, even when per-game rows are not kept. Shards are read
+one point at a time, but a comparison needs two points at once, so the results go into a temporary file.
 """
 
 from collections import defaultdict
@@ -17,7 +18,7 @@ _CHUNK_TRIALS = 1 << 24
 
 
 class Outcomes(SpooledTemporaryFile[bytes]):
-    """A row of bits for each point, and after all those, each point's blocks."""
+    """A temporary file that holds every point's won-or-lost bits, followed by their block scores."""
 
     def __init__(self, stops: Mapping[str, int], shards: Iterable[Shard]) -> None:
         """Read the shards of the points in `stops`, which maps each id to one past its last trial."""

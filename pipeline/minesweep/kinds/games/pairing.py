@@ -20,7 +20,10 @@ _FEWEST_VALUES = 3  # of a parameter that count as a sweep; two are one pair any
 
 
 def pairs_to_compare(stored: Stored, earlier: Iterable[Sequence[str]] = ()) -> list[Pair]:
-    """List the pairs of each set of boards. `earlier` has the point ids of pairs to keep, and these lead."""
+    """List the pairs of solvers to compare, as pairs of `games` points that played the same boards.
+
+    `earlier` has the point ids of pairs to keep. Those pairs come first.
+    """
     games = {point.id: point for point, _ in stored.results(Games.name)}
     kept = ((games[a], games[b]) for a, b in earlier if a in games and b in games)
     pairs = {frozenset((a.id, b.id)): (a, b) for a, b in kept if a.deal == b.deal}
@@ -31,9 +34,11 @@ def pairs_to_compare(stored: Stored, earlier: Iterable[Sequence[str]] = ()) -> l
 
 
 def _pairs(group: Sequence[Entrant], stored: Stored) -> Iterator[Pair]:
-    """Yield every pair, except that the values of one swept parameter meet only the best of them.
+    """Yield the pairs to compare among solvers that played the same boards.
 
-    Pairs that met under `decide` are always kept, since each has a verdict to show.
+    Usually that is every pair. Settings of one solver that differ in a single parameter are compared only
+    with the best of them, unless `decide` ran them against each other. In a group larger than
+    `MOST_FOR_ALL_PAIRS`, each solver is compared only with the leader.
     """
     if len(group) > MOST_FOR_ALL_PAIRS:
         leader = max(group, key=lambda at: at.totals.tally["wins"] / at.totals.trials)
@@ -51,7 +56,7 @@ def _pairs(group: Sequence[Entrant], stored: Stored) -> Iterator[Pair]:
 
 
 def _sweeps(group: Sequence[Entrant]) -> Iterator[list[Entrant]]:
-    """Yield the settings of each solver that differ in one parameter, and in nothing else."""
+    """Yield, for each solver, its entrants if there are three or more and only one parameter varies."""
     by_solver: defaultdict[object, list[Entrant]] = defaultdict(list)
     for entrant in group:
         by_solver[playing_identity({**entrant.point.columns, "solver_params": ""})].append(entrant)
@@ -66,7 +71,7 @@ def _sweeps(group: Sequence[Entrant]) -> Iterator[list[Entrant]]:
 
 
 def _rate(entrant: Entrant) -> float:
-    """Take the rate by which the leaderboard orders entries: the luck-adjusted one, if luck is stored."""
+    """Return an entrant's luck-adjusted win rate, or its plain one if no luck is stored."""
     point, totals = entrant
     adjusted = adjusted_rate(Sample.of(point, totals.trials), totals.tally)
     return float(adjusted.get("adjusted_win_rate", totals.tally["wins"] / totals.trials))

@@ -1,4 +1,4 @@
-"""The phase transition: winning, and needing no guess, against density, with all sizes on one panel."""
+"""The phase-transition figure: win rate and no-guess rate against density, with a line per board size."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ _SETTING = captions.SETTING[1:]
 
 
 def plot_phases(games: pd.DataFrame) -> Iterator[Plot]:
-    """Draw a row of panels for each setting in which density was swept on several sizes."""
+    """Draw a row of panels for each setting that was played at several densities on several sizes."""
     steps = games.groupby(["_size", *_SETTING])["density"].transform("nunique")
     swept = games[steps >= curves.FEWEST_STEPS]
     points = swept[swept.groupby(_SETTING)["_size"].transform("nunique") > 1]

@@ -1,4 +1,4 @@
-"""The usual figures of a quantity, for each name that a measure returned."""
+"""Figures of the mean of each value that a user's measuring function returned."""
 
 import re
 from collections.abc import Iterator

@@ -129,7 +129,7 @@ class Measurement(Kind):
         return None
 
     def half_width(self, point: Point, totals: Totals) -> float:
-        """Measure the widest of the intervals of the point's names."""
+        """Return the largest half-width among the confidence intervals of the measured values."""
         return max(map(_half_width, _moments(totals).values()), default=inf)
 
     def summarize(self, point: Point, totals: Totals) -> Mapping[str, list[Row]]:
@@ -174,7 +174,10 @@ def _moments(totals: Totals) -> dict[str, Moments]:
 
 
 def _interval(moments: Moments) -> Interval | None:
-    """Compute Wilson's interval for values of 0 and 1, and the normal one for two or more other values."""
+    """Return the mean's 95% interval: Wilson's if every value is 0 or 1, otherwise the normal one.
+
+    Return None if the normal interval is needed and there is only one trial.
+    """
     if moments.hits is not None:
         return wilson(moments.hits, moments.trials)
     if (error := moments.mean_se) is None:
@@ -183,7 +186,10 @@ def _interval(moments: Moments) -> Interval | None:
 
 
 def _half_width(moments: Moments) -> float:
-    """Measure a name's interval. It is infinite until the value varies, as a rare event may be hiding."""
+    """Return the half-width of the confidence interval of one measured value.
+
+    Return infinity while all trials gave the same value, since a rare outcome may not have been seen yet.
+    """
     if moments.mean_se is None or moments.min == moments.max:
         return inf
     if moments.hits is not None:

@@ -37,7 +37,10 @@ class Moments(NamedTuple):
 
     @property
     def mean_se(self) -> float | None:
-        """The standard error, or None for one trial. Its root is taken in units, so it cannot overflow."""
+        """Return the standard error of the mean, or None if there is only one trial.
+
+        The square root is taken on integers, so a huge variance cannot overflow a float.
+        """
         trials = self.trials
         if trials < 2:
             return None
@@ -45,6 +48,6 @@ class Moments(NamedTuple):
 
     @property
     def hits(self) -> int | None:
-        """How many values are 1, if all the others are 0."""
+        """Count the values that are 1, or return None if any value is neither 0 nor 1."""
         is_rate = self.min >= 0 and self.max <= 1 and self.squares == self.sum << _UNIT_BITS
         return self.sum >> _UNIT_BITS if is_rate else None

@@ -1,4 +1,4 @@
-"""As many boards as were asked for, each certified by clearing it without a guess."""
+"""The `no_guess` experiment: it generates boards, and checks each by clearing it without a guess."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any

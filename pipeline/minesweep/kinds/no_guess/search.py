@@ -1,4 +1,4 @@
-"""Finding the boards of a point, or saying promptly that they are too rare to find."""
+"""Finding boards that need no guess, or failing quickly if such boards are too rare."""
 
 from dataclasses import replace
 from functools import lru_cache

@@ -1,4 +1,7 @@
-"""The most layouts that any strategy wins. A trial is the search after one number under the first click."""
+"""The `optimal` experiment: the most layouts of a small board that any strategy wins.
+
+Each trial searches the games in which the first click shows one particular number.
+"""
 
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
@@ -102,7 +105,7 @@ class Optimal(Kind):
         return point.deal.layouts * _SECONDS_PER_LAYOUT
 
     def is_cut_short(self, point: Point, totals: Totals) -> bool:
-        return False  # it has no row until it is whole
+        return False  # an unfinished point has no summary row at all
 
     def summarize(self, point: Point, totals: Totals) -> Mapping[str, list[Row]]:
         if not _is_whole(point, totals):
@@ -140,7 +143,7 @@ class Optimal(Kind):
 
 
 def _problem(point: Point) -> tuple[Deal, int]:
-    """Identify the search that a point needs. Clicks that mirror each other share it, given one budget."""
+    """Return a key for the search that a point needs. Mirror-image clicks with equal budgets share one."""
     return first_mirror(point.deal), point.columns["budget"]
 
 

@@ -1,4 +1,4 @@
-"""A pattern, and its cells' odds against density."""
+"""The figure of a pattern: its cells, and their chances of a mine against mine density."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -67,7 +67,11 @@ def _plot(name: str, spelled: str, cases: pd.DataFrame, left_out: str) -> Plot:
 
 
 def _curves(pattern: Pattern, cases: pd.DataFrame) -> Iterator[tuple[str, list[_Sample]]]:
-    """Yield titled curves along whichever of U and M was swept more finely, holding the other fixed."""
+    """Yield a title and a curve of odds for each panel.
+
+    The curves run along U (further hidden cells) or M (mines), whichever has more values in `cases`. Each
+    curve holds the other fixed.
+    """
     along_unknown = cases["unknown"].nunique() > cases["mines"].nunique()
     swept, held = ("unknown", "mines") if along_unknown else ("mines", "unknown")
     groups = list(cases.groupby(held))
@@ -85,7 +89,10 @@ def _curves(pattern: Pattern, cases: pd.DataFrame) -> Iterator[tuple[str, list[_
 
 
 def _letters(pattern: Pattern, all_odds: list[PatternOdds]) -> dict[Cell, str]:
-    """Give one letter to cells whose odds are always equal. If letters run out, the safest get them."""
+    """Label the cells beside the clues with letters, one letter for cells whose odds are always equal.
+
+    If there are more such sets of cells than a figure has colours, only the safest sets are labelled.
+    """
     alike: defaultdict[tuple[Fraction, ...], list[Cell]] = defaultdict(list)
     for cell in pattern.clued:
         alike[tuple(odds.cells[cell] for odds in all_odds)].append(cell)

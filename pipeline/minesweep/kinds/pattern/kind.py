@@ -1,4 +1,8 @@
-"""Each hidden cell's odds in a pattern, by formula and, where that is few enough, from every placement."""
+"""The `pattern` experiment: each hidden cell's chance of a mine in a pattern of clues.
+
+The board has U further hidden cells and M mines in all. The chances come from a formula, and are checked by
+visiting every placement of the mines if there are few enough.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

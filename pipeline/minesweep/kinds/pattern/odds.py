@@ -1,8 +1,9 @@
-"""A pattern's arrangements of mines, counted once, from which its odds follow for any U and M.
+"""Exact mine probabilities in a pattern, for any number of further hidden cells and of mines.
 
-Cells under the same clues form a group, and groups are filled one after another. A state is what the
-half-filled clues are still owed. Its counts, by mines used, are the digits of one large integer, so that
-multiplying two such integers combines them. A pass each way gives the arrangements that mine each group.
+The pattern's arrangements of mines are counted once. Cells that touch the same clues form a group, and groups
+are filled one after another. A state holds the mines that each partly filled clue still needs. Its counts of
+arrangements, by mines used, are the digits of one large integer, so that multiplying two such integers
+combines them. A forward and a backward pass give the mines in each group over all arrangements.
 """
 
 from collections import defaultdict
@@ -26,7 +27,7 @@ class PatternOdds(NamedTuple):
 
 
 class Pattern:
-    """Raises `OutOfBudgetError` if the clues are too entangled."""
+    """A pattern's clues, prepared for counting. Too complex a pattern raises `OutOfBudgetError`."""
 
     def __init__(self, ledger: Ledger, budget: Budget) -> None:
         self.hidden, self.clues = sorted(ledger.hidden), ledger.open_clues()
@@ -58,7 +59,7 @@ class Pattern:
 
     @property
     def mine_counts(self) -> list[int]:
-        """The numbers of mines that the cells beside the clues can hold."""
+        """List the numbers of mines that the cells beside the clues can hold."""
         return list(self._counts[0])
 
     def _link(self, budget: Budget) -> Iterator[list[_Link]]:
@@ -80,7 +81,10 @@ class Pattern:
 
     @cached_property
     def _counts(self) -> tuple[dict[int, int], list[dict[int, int]]]:
-        """The arrangements by number of mines used, and likewise each group's mines summed over them."""
+        """Count the arrangements that fit the clues, by the number of mines that they use.
+
+        Also return, for each group of cells, its mines summed over those arrangements, keyed in the same way.
+        """
         steps = [(len(cells), links) for cells, links in zip(self._groups.values(), self._links, strict=True)]
         reaching: list[dict[_Owed, int]] = [{frozenset(): 1}]
         for size, links in steps:

@@ -1,4 +1,4 @@
-"""From what the user typed to a pattern's one spelling, and from that to the pattern."""
+"""Reading a user's pattern into its canonical text, such as `HHHHH/H121H`, and into a `Pattern`."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""The positions that a dataset holds: the stored rows, less those that only the whole run rules out."""
+"""Filtering stored positions for a dataset: no repeated view, and no layout from the `boards` table."""
 
 import hashlib
 from collections.abc import Iterator
@@ -10,10 +10,10 @@ from minesweep.model.topic import Stored
 
 
 def distinct_positions(stored: Stored, the_others: bool = False) -> Iterator[tuple[Point, pa.Table]]:
-    """Yield the rows of distinct positions, in order of point, trial and move, a shard at a time.
+    """Yield the positions to publish, a stored batch of rows at a time, by point, trial and move.
 
-    A view is kept where it first comes up, and a board of the run's `boards` suite gives no position.
-    `the_others` gives the rows that are left out. Memory holds one hash for each position and board.
+    Keep only the first occurrence of each view, and drop positions whose layout is in the run's `boards`
+    table. With `the_others`, yield the dropped rows instead. Memory holds one hash per position and board.
     """
     suite: set[str] = set()
     for _, rows in stored.shards_with_rows("boards"):

@@ -1,4 +1,4 @@
-"""What the sampled positions are made of."""
+"""A bar chart of the sampled positions, by the logic that they need and the stage of the game."""
 
 import numpy as np
 import pandas as pd

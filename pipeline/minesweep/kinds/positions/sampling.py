@@ -26,7 +26,10 @@ T = TypeVar("T")
 
 
 def sample_games(deal: Deal, solver: Solver, start: int, stop: int) -> Iterator[dict[str, Any]]:
-    """Yield positions in the order of play. A game's depend only on the deal, the solver and the trial."""
+    """Play trials `start` to `stop`, and yield a labelled row for each sampled position, in order of play.
+
+    Which positions a game gives depends only on the deal, the solver and the trial number.
+    """
     for trial, (layout, history) in enumerate(histories(deal, solver, start, stop), start):
         identity = layout_id(layout)
         for move, level, stage in sorted(_draw(history, random.Random(f"positions {identity}"))):

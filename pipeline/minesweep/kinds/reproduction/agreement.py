@@ -44,7 +44,10 @@ class Check:
 
     @property
     def z(self) -> float | None:
-        """Ours less theirs, in standard errors. None where neither has a sampling error."""
+        """Return our value minus the published one, beyond its rounding, in standard errors.
+
+        Return None if neither value has a sampling error.
+        """
         error = math.hypot(self.published_se, self.measured_se)
         return self._gap(self.measured) / error if error > 0 else None
 
@@ -61,9 +64,9 @@ class Check:
         return Agreement.AGREES if self.sampled else Agreement.MATCHES
 
     def as_share(self, their_trials: int | None, our_trials: int | None) -> "Check":
-        """Give the check the standard errors of two shares. Trials are None for a side that is exact.
+        """Return a copy with binomial standard errors for both values. Pass None as an exact value's trials.
 
-        Both errors come from the rate that the sides would have in common if they agreed. A share's own rate
+        Both errors use the rate that the two sides would share if they agreed, because a side's own rate
         would give an error of zero whenever it saw no success.
         """
         rate = float(self.published)

@@ -67,7 +67,7 @@ def _check(column: str, point: Row) -> Check:
 
 
 def _bounded(check: Check, point: Row) -> Check:
-    """Mark a published no-guess rate as impossible if it exceeds the chance of a first zero.
+    """Mark a published no-guess rate as impossible if it exceeds the chance that the first click shows 0.
 
     On these boards a lone number proves no cell safe, so a game without a guess begins with a zero.
     """
@@ -81,7 +81,10 @@ def _bounded(check: Check, point: Row) -> Check:
 
 
 def _finding(readings: list[tuple[Row, Check]]) -> str:
-    """Sum up whether a figure was reproduced, given all the settings in which it was measured."""
+    """Return a note on whether a figure was reproduced, or "" if the trials are too few to tell.
+
+    `readings` has a check for each first-click rule and position under which the figure was measured.
+    """
     stated = [check.verdict for point, check in readings if point["convention"] == STATED]
     fits = " or ".join(
         f"{point['convention']} {point['click']}"

@@ -1,4 +1,4 @@
-"""The reproduction table for a reader, and what it comes to."""
+"""How the `reproduction` table is shown: its columns, and sentences that sum up the verdicts."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -37,7 +37,7 @@ def _findings(rows: Sequence[Row]) -> list[str]:
 
 
 def _digest(rows: Sequence[Row]) -> Iterator[str]:
-    """Say, for each source, what was reproduced and what was not."""
+    """Yield lines that say, for each source, which figures were reproduced and which were not."""
     for source, group in groupby(rows, itemgetter("source")):
         checks = list(group)
         yield f"{source} ({_verdicts(checks)})"

@@ -16,8 +16,11 @@ from minesweep.model.table import Row
 
 
 def checks(table: pa.Table | None, exact_sizes: pa.Table | None) -> Iterator[Check]:
-    """Check the published first-click figures. `exact_sizes` has the histograms of the exhaustive points."""
-    if table is not None:  # the first part of an exhaustive count is no sample
+    """Yield a comparison for each published first-click figure that `table` has a measurement of.
+
+    `exact_sizes` has the histograms of opening sizes for the rows that cover every layout.
+    """
+    if table is not None:  # drop unfinished exhaustive counts, which are not random samples
         table = table.filter((pc.field("sampling") == "random") | pc.field("mean_opened_se").is_valid())
     points = {
         (board, convention, click): point | {"deviation": _deviation(point, exact_sizes)}

@@ -1,4 +1,4 @@
-"""Finding the stored point that measures a figure."""
+"""Finding the row of a summary table to compare with a published figure."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -7,7 +7,10 @@ from minesweep.model.table import Row
 
 
 def best_point(table: pa.Table | None, **wanted: object) -> Row | None:
-    """Find the matching row with the most trials. A folder may hold several seeds and solver versions."""
+    """Return the row with the most trials among those whose columns equal `wanted`, or None.
+
+    Several rows can match, because a run may hold several seeds and solver versions.
+    """
     if table is None:
         return None
     for column, value in wanted.items():

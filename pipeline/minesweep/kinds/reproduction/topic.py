@@ -1,4 +1,4 @@
-"""The `reproduction` table, from the summaries of the kinds that measure the sources' figures."""
+"""The `reproduction` table: published figures compared with the results of our own experiments."""
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
@@ -77,7 +77,7 @@ class Reproduction(Topic):
 
 
 def reproduce(tables: Mapping[str, pa.Table]) -> list[Row]:
-    """Build a row for each published figure that a point of these summary tables measures."""
+    """Build a row for each published figure that the given summary tables have a measurement of."""
     checks = (
         *first_click.checks(tables.get("first_click"), tables.get(OPENING_SIZES.name)),
         *fifty_fifty.checks(tables.get("fifty_fifty")),

@@ -1,1 +1,1 @@
-"""Each guess of stored games, priced in chance of winning, and the regret that the prices add up to."""
+"""Reviews of stored games: the chance of winning that each guess gave up, and the sum of these (regret)."""

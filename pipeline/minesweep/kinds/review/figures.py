@@ -79,7 +79,7 @@ def _references(rows: pd.DataFrame) -> "pd.Series[str]":
 
 
 def _review_names(rows: pd.DataFrame, *also: str) -> "pd.Series[str]":
-    """Name each row's solver, and whatever else tells its review from the others."""
+    """Label each row with its solver, and with the settings that differ between the reviews."""
     rows = rows.assign(
         _against="against " + _references(rows), _rollouts=rows["rollouts"].astype(str) + " rollouts"
     )

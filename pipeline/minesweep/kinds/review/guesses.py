@@ -17,7 +17,8 @@ from minesweep_engine.solvers.registry import Solver
 if TYPE_CHECKING:
     from minesweep_engine.play.walk import Guess
 
-_WORTH_SHOWING = 0.01  # a guess that clearly cost more is measured again, as a candidate for the costliest
+# A guess that clearly costs more than this is measured again, as it may be listed among the costliest.
+_WORTH_SHOWING = 0.01
 
 
 def reference_of(review: Point) -> Solver:
@@ -47,7 +48,7 @@ def priced_rows(review: Point, trial: int) -> Iterator[Row]:
 
 
 def with_mistakes(review: Point, rows: pa.Table) -> pa.Table:
-    """Fill in `mistake` and `view` by going through the games again. That needs no rollouts."""
+    """Return `rows` with `mistake` and `view` filled in, by replaying their games without rollouts."""
     from minesweep_engine.play.walk import walk
 
     filled, deal = [], review.deal

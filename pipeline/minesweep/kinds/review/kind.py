@@ -1,4 +1,7 @@
-"""A review is a point of its own, whose trials are the games of the point that it reviews."""
+"""The `review` experiment: what each guess of stored games cost in chance of winning.
+
+A review is stored as a sweep point of its own. Its trials are the games of the point that it reviews.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -88,7 +91,11 @@ class Review(Kind):
         return {REGRET.name: rows}
 
     def summary_rows(self, table: Table, stored: Stored) -> Iterator[Row]:
-        """Make `regret` from the tallies, and the other tables from the rows, which name the mistakes."""
+        """Yield the rows of one summary table, for every stored review.
+
+        `regret` comes from the stored totals. The other tables need the per-guess rows, which name the
+        mistakes.
+        """
         mistakes, costliest = defaultdict[str, Tally](dict), defaultdict[str, Costliest](Costliest)
         for point, rows in () if table is REGRET else self.published_rows(stored):
             if table is MISTAKES:
@@ -120,7 +127,9 @@ class Review(Kind):
         return rows
 
     def published_rows(self, stored: Stored) -> Iterator[tuple[Point, pa.Table]]:
-        """Yield the rows, with `mistake` and `view` worked out from the games where 0.3.0 stored none."""
+        """Yield each review's per-guess rows, filling in `mistake` and `view` where release 0.3.0 stored
+        none.
+        """
         points = {point.id: point for point, _ in stored.results(self.name)}
         runnable = cache(lambda review_id: self.runnable(points[review_id], stored))
         for point, rows in super().published_rows(stored):
@@ -144,15 +153,16 @@ class Review(Kind):
 
 
 def reviewed_point(review: Point, stored: Stored) -> Point | None:
-    """Find the point of `games` that a review is of."""
+    """Return the stored `games` point whose games `review` examines, or None if it is missing."""
     columns = _games_columns(review)
     return next((point for point, _ in stored.results("games") if point.columns == columns), None)
 
 
 def linked(point: Point, others: Iterable[Point] = ()) -> Point:
-    """Give a review the id of its games, which 0.3.0 did not store. Any other point stays as it is.
+    """Return a review point with the id of the reviewed `games` point added, as release 0.3.0 stored none.
 
-    The id follows from the columns, unless a parameter was withheld. Then only the games in `others` know it.
+    Points of other kinds are returned unchanged. The id is taken from a matching point in `others` if there
+    is one, because it cannot be computed from the columns when a solver's parameter was withheld.
     """
     if point.kind != Review.name:
         return point

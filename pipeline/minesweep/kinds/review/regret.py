@@ -14,12 +14,15 @@ from minesweep.model.tally import Tally
 MOST_COSTLIEST = 10  # of one review
 NO_GUESSES: Mapping[str, int] = dict.fromkeys(("guesses", "unpriced", "cost", "cost_squared", "noise"), 0)
 
-_STEPS = 1 << 40  # costs are added up as whole numbers of these, so that the order does not matter
+_STEPS = 1 << 40  # costs are summed as integer multiples of 1 / _STEPS, so order does not matter
 _USUAL_COST = 0.5  # of a blunder, such as an error
 
 
 def add_by(tally: Tally, rows: pa.Table, groups: Sequence[str]) -> None:
-    """Add the rows of some whole games to `tally`, each under the name that `groups` has for that row."""
+    """Add the guesses in `rows` to the running sums in `tally`, row i under the key `groups[i]`.
+
+    `rows` must hold whole games, because each game's total cost is squared for the variance.
+    """
     by_game: defaultdict[tuple[int, str], int] = defaultdict(int)
     for group, row in zip(groups, rows.select(["trial", "cost", "cost_se"]).to_pylist(), strict=True):
         counts = tally.setdefault(group, dict(NO_GUESSES))
@@ -33,7 +36,10 @@ def add_by(tally: Tally, rows: pa.Table, groups: Sequence[str]) -> None:
 
 
 def regret(counts: Mapping[str, int], games: int, exhaustive: bool) -> Row:
-    """Estimate the regret and its interval. If every layout was dealt, only the rollouts are random."""
+    """Estimate the regret (the mean total cost of a game's guesses), with its error and 95% interval.
+
+    If every layout was played (`exhaustive`), the only error is the noise of the rollouts.
+    """
     mean = counts["cost"] / (games * _STEPS)
     error = (
         sqrt(counts["noise"]) / games

@@ -1,4 +1,4 @@
-"""The tables of a review."""
+"""The tables of a review, which compares a solver's guesses with the moves of a reference solver."""
 
 import pyarrow as pa
 
