@@ -1,4 +1,4 @@
-"""Committing a run's summary together with the manifest that it sums."""
+"""Writing a run's summary tables, and recording their checksums in the run's manifest."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,11 @@ from minesweep.runs.store.summary import summaries, write_tables
 
 @contextmanager
 def summarizing(store: Store) -> Iterator[None]:
-    """Write summary/, and commit it once the block has made the report. The caller holds the lock."""
+    """Write summary/, run the `with` block, and then record the tables' checksums in the manifest.
+
+    The block writes the report. No checksum is recorded if the run has damaged files. The caller must hold
+    the run folder's lock.
+    """
     store.committed_summary = files = write_tables(summaries(store), store.path)
     yield
     if not store.damage:  # the tables leave out the trials of damaged files

@@ -1,4 +1,7 @@
-"""Which stored points of `games` the keys of a command line mean. No code of the user's is run."""
+"""Selecting stored points of the kind `games` by a command line's key=value arguments.
+
+A point is one combination of board, solver and other settings. No code of the user's is run.
+"""
 
 import json
 import re
@@ -26,7 +29,7 @@ _MOST_LISTED = 12
 
 
 def chosen(store: Store, overrides: Overrides) -> list[Point]:
-    """Find the stored points of `games` that the keys mean, or raise `InputError` if there is none."""
+    """Return the stored `games` points that match every argument. Raise `InputError` if none does."""
     points = [point for point, _ in store.results("games")]
     if not points:
         raise InputError(f"{store.name} holds no games. Run one that does, such as experiment=games.")
@@ -42,7 +45,11 @@ def chosen(store: Store, overrides: Overrides) -> list[Point]:
 
 
 def _is_named(point: Point, typed: str) -> bool:
-    """Match a point to a typed solver. A command does not hold its program's name, so it matches any."""
+    """Tell whether a point's solver is the one that the user typed.
+
+    An `exec:` command does not reveal its program's name, so it matches every user's solver that is not named
+    as module:object.
+    """
     name = point.columns["solver"].lower()
     if typed.lower().startswith(EXEC):
         return point.has_own_solver and ":" not in name
@@ -51,7 +58,10 @@ def _is_named(point: Point, typed: str) -> bool:
 
 
 def _narrowed(points: list[Point], key: str, text: str) -> list[Point]:
-    """Keep the points that have any of the key's values. Any key of `minesweep run` is accepted."""
+    """Filter points by one key=text argument, whose text may list several values.
+
+    A solver's parameter filters only that solver's points. Keys that points do not store filter nothing.
+    """
     if key == "point_id":
         return [point for point in points if point.id.startswith(text.lower())]
     if key == "solver":
@@ -96,7 +106,7 @@ def _has(point: Point, key: str, value: Any) -> bool:
 
 
 def listing(points: list[Point]) -> str:
-    """List the points, a line each, by the keys in which they differ."""
+    """Format the first few points, one per line, as the key=value arguments that tell them apart."""
     keys = [key for key in _SHOWN if len({point.columns[key] for point in points}) > 1] or _SHOWN[:5]
     lines = []
     for point, name in zip(

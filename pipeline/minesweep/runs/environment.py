@@ -1,7 +1,8 @@
-"""Keeping what `${oc.env:...}` gave to a user's code out of the run folder's files.
+"""Keeping parameter values that came from `${oc.env:...}` out of the run folder's files.
 
-Such a parameter is stored as `<env NAME DIGEST>`, where the digest is keyed and tells one value from another.
-The code still gets the true value, and the point's id still follows from it.
+Such a parameter is stored as a stand-in, `<env NAME DIGEST>`. The digest is made with the run folder's secret
+key, so it tells values apart without revealing them. The user's code still gets the true value, and the
+point's id is still computed from the true value.
 """
 
 import json
@@ -23,7 +24,7 @@ _SHORTEST_SECRET = 4  # characters. Replacing a shorter value would only garble 
 
 @dataclass(frozen=True)
 class Environment:
-    """What a command's config read from the environment for the parameters of its user's code."""
+    """The environment variables that a config read for the parameters of the user's solvers and measures."""
 
     variables: Mapping[str, str] = field(default_factory=dict)
     names: Mapping[str, str] = field(default_factory=dict)  # the variables in a parameter, by `_spelled`
@@ -42,7 +43,7 @@ class Environment:
         return {text: _stand_in(name, text, own_keys(root)[0]) for name, text in self.variables.items()}
 
     def conceal(self, asked: Sequence[Request], root: Path) -> Sequence[Request]:
-        """Put stand-ins in the columns of the requested points. Their ids stay the same."""
+        """Return the requests with stand-ins for the parameters read from the environment. Ids are kept."""
         if not self.variables:
             return asked
         key, stand_ins = own_keys(root)[0], self.stand_ins(root)

@@ -63,7 +63,7 @@ def evaluate(
 
 
 def _planned(solver: object, keys: dict[str, object]) -> Request:
-    """Plan the one point, with each keyword given to the run or to the solver."""
+    """Build the request for `evaluate`'s one point, treating unknown keywords as solver parameters."""
     if refused := [key for key in _NOT_FOR_ONE_POINT if key in keys]:
         raise InputError(
             f"evaluate plays one point in this process, so it takes no {refused[0]}. Use minesweep.run. "

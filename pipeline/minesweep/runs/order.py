@@ -1,4 +1,4 @@
-"""What one command asks of the runner, besides its points."""
+"""The settings of one `run` command other than its points: output folder, workers, and text to record."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,9 +15,9 @@ class Order:
     out: Path
     cluster: str
     workers: int | None
-    command: str  # as it is stored: with no place, and no program's command
-    again: str  # as its user would repeat it
-    alone: str  # and repeat it in one process
+    command: str  # as stored: without out, cluster, workers or resources, and with `exec:` commands blanked
+    again: str  # the full command, for the user to repeat
+    alone: str  # the full command with workers=0
     config: str | None = None  # resolved, as YAML
     environment: Environment = field(default_factory=Environment)
     resources: Resources = field(default_factory=Resources)

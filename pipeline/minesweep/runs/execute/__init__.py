@@ -1,1 +1,4 @@
-"""Computing shards, in this process or on Ray. Workers import this package, so it imports nothing."""
+"""Computing shards (ranges of a point's trials), in this process or on Ray.
+
+Workers import this package, so this file imports nothing.
+"""

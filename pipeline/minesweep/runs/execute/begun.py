@@ -1,4 +1,7 @@
-"""The driver's care of `begun/`, where the answers of games that are not stored yet wait for the next try."""
+"""Maintaining a run's `begun/` folder, which saves a solver's answers in games that are not stored yet.
+
+The next attempt at those games continues from the saved answers.
+"""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,7 +21,7 @@ def keep_begun(log: Log, start: int, stop: int) -> None:
 
 
 def clear_begun(root: Path, committed: Mapping[str, Totals], tidy: bool) -> None:
-    """Delete the saved answers of games that are stored. With `tidy`, the empty folders go too."""
+    """Delete the saved answers of games that are now stored. With `tidy`, delete empty folders too."""
     folders = list((root / BEGUN).glob("*"))
     for folder in (folder for folder in folders if folder.name in committed):
         for file, start, stop in saved_in(folder):

@@ -1,4 +1,4 @@
-"""The driver's loop: hand tasks to idle workers, store what comes back, and keep the files few."""
+"""The driver's loop: hand tasks to idle workers, store their results, and merge small result files."""
 
 import time
 from collections.abc import Callable
@@ -57,7 +57,7 @@ class Driver:
         self._heartbeat, self._stop = heartbeat, stop
         self._scheduler, self._writer, self._display = scheduler, writer, display
         self._in_flight = 0
-        self._claimed: set[Pack] = set()  # being merged, or not to be tried again
+        self._claimed: set[Pack] = set()  # files being merged, or whose merge failed
         self._may_merge = True
         self._uncommitted = False
         self._next_commit = 0.0
@@ -65,7 +65,7 @@ class Driver:
         self._traced: set[str] = set()  # the solvers of which a traceback has been shown
 
     def drive(self, pool: Pool, until: Callable[[], bool]) -> bool:
-        """Keep a pool busy, and tell whether the run has ended. It has not if `until` came true first."""
+        """Feed tasks to a pool until the run ends (return True) or `until()` is true (return False)."""
         self._pool, stop = pool, self._stop
         while not stop.requested and not any(failure.raised.fatal for failure in self._scheduler.failures):
             if not self._in_flight and until():
@@ -87,7 +87,7 @@ class Driver:
         return True
 
     def _tell_failures(self) -> None:
-        """Report new failures now, if other points keep the run going. Its end lists them all anyway."""
+        """Print the point failures not yet shown, unless the run is over and about to list them all."""
         for point, raised in [] if self._scheduler.done else self._scheduler.failures[self._failures_told :]:
             self._display.say(printable(f"{point} failed: {raised.cause}"))
             self._failures_told += 1

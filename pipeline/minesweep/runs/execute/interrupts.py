@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM: the first asks the run to stop between two steps, the second stops it at once."""
+"""Handling Ctrl-C and SIGTERM: the first signal asks the run to stop cleanly, and a second aborts it."""
 
 import signal
 import threading

@@ -1,7 +1,8 @@
-"""Telling a node's fault, such as a file that it lacks, from a solver's own error.
+"""Telling a cluster node's fault, such as a missing file, from a solver's own error.
 
-A result in which a fault ended a game, or stopped the task, is held back. Other nodes are then asked to go on
-from the same views, the driver's first, since that is where the user's files are. No game starts afresh.
+A task's result is held back if an error ended a game or stopped the task. Other nodes are then asked to
+continue those games from the same positions, so no game starts afresh. The driver's node is asked first,
+since the user's files are there. If the error does not recur, the first node is to blame.
 """
 
 import time
@@ -24,12 +25,12 @@ from minesweep.runs.execute.readiness import prove
 from minesweep.runs.execute.tasks import Offer, Progress, Task, TaskResult, compute
 from minesweep.runs.execute.worker import IDLE_SECONDS, Worker
 
-MOST_OPINIONS = 2  # other nodes that are asked
-_MOST_CHECKERS = 2  # on a node. They are kept for the next case, since a start takes longer than a check
+MOST_OPINIONS = 2  # how many other nodes may be asked to recheck a result
+_MOST_CHECKERS = 2  # actors per node. They are reused, since starting one takes longer than a check
 
 
 class Ruling(NamedTuple):
-    node: str  # that first reported the faults
+    node: str  # the node that first reported the faults
     done: Done
     mended: list[str]  # those of its faults that another node did not have
 
@@ -54,7 +55,10 @@ class CrossCheck:
         self._cases: dict[Any, _Case] = {}  # by the call that each waits for
 
     def holds(self, node: str, done: Done) -> bool:
-        """Hold a result back if other nodes can check a fault in it, and tell whether it is held."""
+        """Start rechecking a result on another node, if it has a fault and there is another node.
+
+        Return True if so: the result then comes back later, from `rulings`.
+        """
         others = sorted(set(self.nodes) - {node}, key=lambda each: each != self._drivers_node)
         if held := bool(others and isinstance(done.result, TaskResult) and _faults(done.result)):
             self._ask(_Case(node, done, _faults(done.result), others[:MOST_OPINIONS]))
@@ -115,7 +119,7 @@ def _prove_once(parts: tuple[str, ...]) -> None:
 
 
 def _resumed(offer: Offer, progress: Progress) -> Offer:
-    """Make an offer of the trials that a worker reached, with every answer that was given in them."""
+    """Make an offer that repeats the trials a worker reached, reusing the solver's logged answers."""
     stop = progress.raised.stop if progress.raised else progress.shard.stop if progress.shard else offer.stop
     point = offer.point
     if isinstance(point.player, Own) and progress.log:

@@ -1,4 +1,4 @@
-"""Where tasks run: what the driver asks of a pool of workers, and the pool of one that needs no Ray."""
+"""The interface between the driver and a pool of workers, and an in-process pool that needs no Ray."""
 
 import traceback
 from collections.abc import Callable, Mapping, Sequence
@@ -16,7 +16,7 @@ class Done(NamedTuple):
 
 
 class Lane(Protocol):
-    """Workers of one shape, which have proved the engine. Each runs one task at a time."""
+    """Workers with equal resources that have passed the engine's self-check. Each runs one task at a time."""
 
     @property
     def size(self) -> int: ...
@@ -32,7 +32,7 @@ class Pool(Protocol):
 
     @property
     def lanes(self) -> Mapping[bool, Lane]:
-        """Give the lanes, by whether their workers have the resources that users' code asked for."""
+        """Map True to the workers with the resources that users' code asked for, and False to the others."""
 
     @property
     def machines(self) -> list[dict[str, Any]]: ...
@@ -41,7 +41,7 @@ class Pool(Protocol):
     def size(self) -> int: ...
 
     def wait(self) -> list[Done]:
-        """Collect the tasks that have finished, if any, after a fraction of a second where possible."""
+        """Return the tasks that have finished, if any. Block for only a fraction of a second, if possible."""
 
 
 class InProcess:

@@ -1,4 +1,4 @@
-"""Progress on stderr: a bar for each kind in a terminal, and a line now and then in a log or a notebook."""
+"""Progress on stderr: in a terminal, a bar for each kind of experiment; elsewhere, an occasional line."""
 
 import time
 from collections.abc import Mapping
@@ -53,13 +53,13 @@ class ProgressBars:
             self.say(line)
 
     def warn(self, line: str) -> None:
-        """Say a warning once, and keep it for `minesweep status`."""
+        """Print a warning once, and keep it for `minesweep status`."""
         if line not in self._said:
             self.warnings.append(line)
         self.say_once(line)
 
     def lines(self, workers: int) -> list[str]:
-        """Describe the progress of each kind that is under way, in a line."""
+        """Return one line of progress for each kind of experiment that is under way."""
         return [self._line(kind, workers) for kind in self._began if kind not in self._ended]
 
     def begin(self, kind: str) -> None:

@@ -1,4 +1,4 @@
-"""What a Ray cluster's nodes have, and whether any node, now or to come, can hold a worker."""
+"""The resources of a Ray cluster's nodes, and whether any present or future node can hold a worker."""
 
 import json
 import time
@@ -12,7 +12,7 @@ from ray.experimental import internal_kv
 from minesweep.base.errors import InputError
 from minesweep.model.resources import Resources
 
-JOIN_SECONDS = 30.0  # that a cluster is given to gain a node that fits, since its nodes may still be starting
+JOIN_SECONDS = 30.0  # how long to wait for a large enough node, since nodes may still be starting
 
 
 def live_nodes() -> dict[str, Any]:
@@ -32,7 +32,10 @@ class FitCheck:
     """Refuses a request for resources that no node has, and that no autoscaler can provide."""
 
     def __init__(self, resources: Resources, can_grow: bool, say: Callable[[str], None]) -> None:
-        """Start the wait. `can_grow` is false for the embedded Ray, whose one node is all it will have."""
+        """Start the time allowed for a large enough node to join.
+
+        `can_grow` is False for a Ray that the run itself started, which never gains a node.
+        """
         self.resources, self._can_grow, self._say = resources, can_grow, say
         self._is_met = False  # once it is, the run waits for nodes as they come and go
         self._has_told = False

@@ -1,10 +1,10 @@
-"""A Ray actor for each worker that the cluster has room for, as nodes come and go.
+"""A pool of Ray actors, one per worker, that grows and shrinks as the cluster's nodes come and go.
 
-Actors rather than free tasks, because a worker must compile and prove the engine before it is given
-trials: a node that joins holds up nothing meanwhile, and one that fails the proof gets no work. What
-they run is pure, and Ray retries none of it: the scheduler decides that.
+Workers are actors rather than Ray tasks, because each must compile the engine and check its signature before
+it gets trials. A node that joins holds up nothing meanwhile, and one that fails the check gets no work.
+Workers run pure functions, and Ray retries none of them: the scheduler decides on retries.
 
-An autoscaler adds nodes for actors that wait for a place, and removes the nodes that have no actor.
+An autoscaler adds nodes for actors that are waiting to be scheduled, and removes nodes that have no actor.
 """
 
 import time
@@ -32,7 +32,7 @@ _RESIZE_SECONDS = 2.0
 _PATIENCE_SECONDS = 20.0  # before saying that there is no worker
 _WORTH_A_NEW_CPU_SECONDS = 30.0  # with less work than this for each CPU, a new node would come too late
 _MOST_WAITING = 1000  # actors beyond the cluster's CPUs, each of which costs Ray's head some work
-_MOST_MENDED = 3  # one or two may be chance, with a solver that fails now and then anywhere
+_MOST_MENDED = 3  # faults seen only on one node, before it is left out. One or two may be chance
 _FAILED_STARTS = 5  # in a row, for each worker that there is room for
 
 _StartUp = Generator[tuple[Callable[[Any], Any], Any], Any, None]
@@ -162,7 +162,9 @@ class RayPool:
             self._display.say_once(f"Waiting for the cluster to have {self._resources} free.")
 
     def _wanted(self, room: int) -> int:
-        """Decide how many workers to have, placed or waiting, on a cluster with `room` for so many."""
+        """Decide how many workers to have, running or waiting for a node, if `room` workers fit the
+        cluster.
+        """
         if self._most:
             useful = min(ceil(self._workers_for(_WORTH_A_NEW_CPU_SECONDS)), room + _MOST_WAITING)
             wanted = min(self._most - (self.rival.size if self.rival else 0), max(room, useful))
@@ -175,7 +177,10 @@ class RayPool:
         return max(1, wanted)  # with no room at all, one waiting worker tells an autoscaler to add a node
 
     def _yield_to(self, rival: "RayPool", nodes: Mapping[str, Any], wanted: int) -> int:
-        """Give up the CPUs that keep a rival's workers waiting, and lower `wanted` meanwhile."""
+        """Free the CPUs that the `rival` pool's workers are waiting for.
+
+        Return how many workers this pool should have meanwhile: `wanted`, or fewer.
+        """
         theirs = Counter(member.node for member in (*rival._members(), *rival._unfit))
         ours = Counter(member.node for member in self._members() if member.holds_a_cpu)
         waiting, self._to_vacate = theirs[""], Counter()
@@ -206,7 +211,10 @@ class RayPool:
             ray.kill(member.actor)
 
     def _start_up(self, member: _Member) -> _StartUp:
-        """Yield the calls that a new worker must answer. Each `yield` gets the answer back."""
+        """Yield each (function, argument) that a new worker must run before it gets trials.
+
+        The caller sends each call's result back into the generator.
+        """
         member.node = yield node_id, None
         compiled = 0.0
         while compiled < 1:

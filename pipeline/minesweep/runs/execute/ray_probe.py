@@ -16,7 +16,7 @@ _CONNECT_SECONDS = 5
 
 
 def reach(cluster: str) -> str:
-    """Check that a cluster (HOST:PORT or `auto`) answers and accepts our token, and give its address."""
+    """Check that a cluster (HOST:PORT or `auto`) answers and accepts our token, and return its address."""
     try:
         command = [sys.executable, "-P", "-m", __name__, cluster]
         path = os.pathsep.join(filter(None, sys.path))

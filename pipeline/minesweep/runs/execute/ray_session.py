@@ -74,7 +74,7 @@ def _quiet_driver() -> Iterator[None]:
 
 @contextmanager
 def _embedded(cpus: int | None) -> Iterator[dict[str, Any]]:
-    """Give the options for a private Ray on this machine, and keep its dashboard process from starting.
+    """Yield the `ray.init` options for a private Ray on this machine, with its dashboard process disabled.
 
     Even with no dashboard, that process asks the cloud metadata addresses where it is.
     """
@@ -106,7 +106,7 @@ def _allowed_cpus() -> int:
 
 
 def _python_path() -> str:
-    """Build the path by which local workers import the same copy of the code as the driver."""
+    """Build the PYTHONPATH with which local workers import the same copy of the code as the driver."""
     installed = {*site.getsitepackages(), site.getusersitepackages()}
     ours = [str(package.parent) for package in _PACKAGES if str(package.parent) not in installed]
     inherited = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
@@ -115,7 +115,7 @@ def _python_path() -> str:
 
 @contextmanager
 def _shipping_our_code() -> Iterator[dict[str, Any]]:
-    """Give the options that send our code to the nodes, beside what a submitted job already sends.
+    """Yield the `ray.init` options that send our packages to the nodes, along with a submitted job's files.
 
     Ray refuses to join if the job and `ray.init` both set one field, so the job's fields are merged here.
     """

@@ -1,4 +1,4 @@
-"""Before a machine gets trials, it compiles the engine and proves that it computes what others do."""
+"""Preparing a machine for trials: compile the engine, and check that it gives the expected results."""
 
 import os
 import platform
@@ -15,7 +15,10 @@ _COMPILE_SECONDS = 1.0  # between a worker's reports
 
 
 def compile_for_a_while(parts: Sequence[str]) -> float:
-    """Compile the engine for a second, and give the share that is done. A node's workers divide it."""
+    """Compile the engine for about a second, and return the fraction compiled so far.
+
+    The workers on one node share the compiling.
+    """
     from minesweep_engine.precompile import compile_parts
 
     deadline = time.monotonic() + _COMPILE_SECONDS
@@ -26,7 +29,10 @@ def compile_for_a_while(parts: Sequence[str]) -> float:
 
 
 def prove(parts: Sequence[str]) -> dict[str, Any]:
-    """Check the engine's signature here, and describe the machine without its name or address."""
+    """Check that each engine part gives its expected signature here, or raise `MinesweepError`.
+
+    Return this machine's processor, system and library versions, but not its name or address.
+    """
     from minesweep_engine.signature import EXPECTED, signature
 
     import_module("pandas")  # Arrow would do this in the first trial, whose time then misleads the scheduler

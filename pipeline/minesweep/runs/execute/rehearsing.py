@@ -14,7 +14,10 @@ from minesweep.runs.execute.ray_probe import reach
 
 @contextmanager
 def rehearsing(cluster: str, workers: int | None, resources: Resources) -> Iterator[None]:
-    """Start users' code, within this block, where a run with these settings will start it."""
+    """Make users' code that is tried out within this block start where the run itself will start it.
+
+    That is on a Ray worker if the code asks for resources and a cluster is in use, and otherwise locally.
+    """
     if workers == 0 or resources.is_default:
         yield
         return

@@ -1,8 +1,11 @@
-"""Which trials to compute next. It knows nothing of workers or files, only of offers and their outcomes.
+"""Choosing which trials to compute next. The scheduler knows nothing of workers or files.
 
-Points of a kind take turns, so a slow one is found early and spread over all workers. A point's first
-offer is all of its next gap, to one worker, which measures its cost; later offers are cut to a second,
-or to several in a pool so large that the driver could not keep up.
+A point is one combination of settings. An offer is a range of one point's trials, and a task is a list of
+offers for one worker.
+
+Points of one kind take turns, so a slow point is found early and spread over all workers. A point's first
+offer is its whole first range of missing trials, and measures the cost of a trial. Later offers are cut to
+one second of work, or to several in a pool so large that the driver could not keep up.
 """
 
 from collections import deque
@@ -41,16 +44,16 @@ class Rounds(Protocol):
 
     @property
     def points(self) -> list[Point]:
-        """Points with all the solvers and measures that later rounds may need."""
+        """Return points that between them use every solver and measure that later rounds may need."""
 
     def next_round(self) -> Iterable[tuple[Request, Totals]]: ...
 
 
 @dataclass
 class Meter:
-    """How far one kind has got in this run."""
+    """The progress of one kind of experiment in this run."""
 
-    units: set[str] = field(default_factory=set)  # what its points' trials are
+    units: set[str] = field(default_factory=set)  # what its trials are called, such as games
     done: int = 0
     left: int = 0
     seconds: float = 0.0  # of all workers together
@@ -69,7 +72,7 @@ class _Job:
     todo: Ranges = field(default_factory=Ranges)  # below the goal, and neither stored nor on offer
     offers: int = 0
     cost: float | None = None  # seconds a trial
-    evidence: float = 0.0  # the trials behind that, the older ones discounted
+    evidence: float = 0.0  # how many trials `cost` is based on, with older ones discounted
     left: int = 0
     queued: bool = False
     failed: bool = False
@@ -84,7 +87,10 @@ class Scheduler:
     def __init__(
         self, work: Iterable[tuple[Request, Totals]], equips: bool = False, rounds: Rounds | None = None
     ) -> None:
-        """Queue the work. With `equips`, users' code is kept for workers that have its resources."""
+        """Queue each request with the totals already stored for it.
+
+        With `equips`, points that run users' code go only to the workers that have the requested resources.
+        """
         self._equips, self._rounds = equips, rounds
         self.meters: dict[str, Meter] = {}
         self.failures: list[Failure] = []
@@ -101,7 +107,7 @@ class Scheduler:
 
     @property
     def points(self) -> list[Point]:
-        """The points that are neither done nor failed, and those that stand for later rounds."""
+        """Return the unfinished points, followed by the sample points of any later rounds."""
         later = self._rounds.points if self._rounds and self._jobs else []
         return [job.request.point for job in self._jobs.values()] + later
 
@@ -111,7 +117,7 @@ class Scheduler:
 
     @property
     def seconds_left(self) -> float:
-        """Forecast how long one worker would take over the kinds whose cost has been measured."""
+        """Estimate the seconds that one worker needs for the remaining trials, omitting unmeasured kinds."""
         return sum(meter.seconds_left or 0.0 for meter in self.meters.values())
 
     def is_equipped(self, point: Point) -> bool:
@@ -253,7 +259,10 @@ class Scheduler:
         return Task(kind, offers, TASK_SECONDS / 4 if hurried else self._seconds * _SLACK) if offers else None
 
     def _share(self, queue: deque[_Job], idle: int) -> float:
-        """Choose a task's seconds: the usual length, or near the end an idle worker's share of the rest."""
+        """Choose how many seconds of work to put in the next task.
+
+        Use the usual length, unless too little work is left: then divide it among the idle workers.
+        """
         seconds = 0.0
         for job in queue:
             seconds += TASK_SECONDS if job.cost is None else job.todo.count * job.cost
@@ -262,7 +271,7 @@ class Scheduler:
         return max(_SHORTEST_SECONDS, seconds / idle)
 
     def _update(self, job: _Job) -> None:
-        if not job.offers:  # only now is it known whether the point goes on to another look
+        if not job.offers:  # only with all results in can the stopping rule say if more trials are due
             job.todo = Ranges() if job.failed else job.request.missing(job.totals)
         finished = not job.offers and not job.todo
         self._forecast(job, not finished)

@@ -1,4 +1,4 @@
-"""Getting the files that parameters name to a cluster's nodes: once, and only to those that lack them."""
+"""Sending the files that parameters name to a cluster's nodes: once, and only to nodes that lack them."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

@@ -1,7 +1,8 @@
-"""What a worker does: turn offers (ranges of a point's trials) into packed shards.
+"""What a worker does: compute offers (ranges of a point's trials), and pack the results for storing.
 
-The driver cannot know what a point costs, so a task has a time limit rather than a size. The worker
-goes through its offers in growing chunks until the time is up, and the driver offers the rest again.
+A shard is the result of one range of trials. The driver cannot know what a trial costs, so a task has a time
+limit rather than a size. The worker computes its offers in growing chunks until the time is up, and the
+driver offers the remaining trials again.
 """
 
 import time
@@ -50,7 +51,9 @@ class Task(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """What came of an offer. The shard covers its first trials, less what the scheduler does not read."""
+    """The outcome of one offer. `shard` sums the trials that were finished, in the fields the scheduler
+    reads.
+    """
 
     shard: Shard | None
     seconds: float
@@ -74,7 +77,7 @@ class Raised(NamedTuple):
 class TaskResult(NamedTuple):
     packed: Packed | None
     progress: list[Progress]  # one for each offer that was begun
-    opened: Sequence[Digests] = ()  # for each of those too: the files that its code has opened during play
+    opened: Sequence[Digests] = ()  # per begun offer: the files that the user's code opened during play
 
 
 class _Chunk(NamedTuple):

@@ -1,5 +1,8 @@
-"""The process of one worker on a cluster. It imports only Ray, so it starts even on a node that lacks
-a dependency, and a later call can say which."""
+"""The Ray actor that is one worker on a cluster.
+
+This module imports only Ray, so a worker starts even on a node that lacks a dependency, and a later call can
+report which one is missing.
+"""
 
 import os
 from collections.abc import Callable, Mapping
@@ -7,7 +10,7 @@ from typing import Any
 
 import ray
 
-IDLE_SECONDS = 10.0  # before one is ended, so that an autoscaler can remove its node
+IDLE_SECONDS = 10.0  # before an idle worker is ended, so that an autoscaler can remove its node
 
 
 class Worker:

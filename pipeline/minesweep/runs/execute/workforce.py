@@ -1,4 +1,4 @@
-"""Which workers a run gets: the driver's own process, Ray, or the one and then the other."""
+"""Choosing a run's workers: the driver's own process, Ray, or first the driver's process and then Ray."""
 
 import os
 import time
@@ -30,7 +30,7 @@ class Workforce(NamedTuple):
 def pools(
     scheduler: Scheduler, workforce: Workforce, display: ProgressBars, stop: Interrupts
 ) -> Generator[tuple[Pool, Callable[[], bool]], None, None]:
-    """Yield the pools to use in turn, each with a test of when to go on to the next."""
+    """Yield each pool to use, with a function that tells when to switch to the next pool."""
     points, resources = scheduler.points, workforce.resources
     parts = sorted({part for point in points for part in KINDS[point.kind].engine_parts(point)})
     if parts and not resources.is_default and not any(point.own_code for point in points):
@@ -60,7 +60,7 @@ def _may_have_long_trials(point: Point) -> bool:
 
 
 def _ray_pays(scheduler: Scheduler) -> Callable[[], bool]:
-    """Make the test of whether all the CPUs would save more time than it takes to start Ray on them."""
+    """Make a function that tells whether using every CPU would now save more time than starting Ray costs."""
     began, saved_share = time.monotonic(), 1 - 1 / allowed_cpus()
 
     def pays() -> bool:

@@ -1,7 +1,8 @@
-"""From the settings that reach a case to its final values, with no interpolation left.
+"""Resolving the settings of one case (an entry of an experiment's `cases`) to values with no `${...}` left.
 
-A case is split into one for each solver or measure, each combination of its parameters, and each value of the
-axes that interpolations name. So an interpolation follows a swept key, point by point.
+An axis is a key that can take a list of values, such as `board`. A written case becomes one `Case` for each
+solver or measure, each combination of its parameters, and each value of any axis that an interpolation names.
+So an interpolation of such an axis gets each point's own value.
 """
 
 import shlex
@@ -23,7 +24,7 @@ _CAPS = {"decide": "1e9", "crossing": "1e6"}  # the default `trials` beside a ke
 
 
 class Case(NamedTuple):
-    """A grid of points that share one solver or measure, if their kind has any."""
+    """A grid of settings that share one solver or measure, if their kind of experiment uses one."""
 
     axes: dict[str, Any]  # each a value, a list or a range
     group: str  # `solver`, `measure`, or empty
@@ -59,7 +60,10 @@ def _is_literal(value: Any) -> bool:
 
 
 def _parameters(point: dict[str, Any], group: str, name: str, scope: Scope) -> tuple[dict[str, Any], Any]:
-    """Resolve the parameters of a point's solver or measure. A program's `command` becomes its `_target_`."""
+    """Resolve the parameters of a point's solver or measure. A program's `command` becomes its `_target_`.
+
+    Return the parameters, and `Case.secret` for the ones that read environment variables.
+    """
     written, params, secret = point[group][name], {}, dict[str, Any]()
     is_program = COMMAND in written and TARGET not in written
     for param in (param for param in written if not (is_program and param == COMMAND)):

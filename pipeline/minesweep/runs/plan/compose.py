@@ -70,7 +70,7 @@ def compose(overrides: Overrides, files: ConfigFiles) -> Iterator[Composed]:
 
 
 def _choices(given: Mapping[str, Any], files: ConfigFiles) -> list[dict[str, str | None]]:
-    """List each way to take one value of every key that chooses from a group."""
+    """List every combination of the options that `given` selects from the user's config groups."""
     options: dict[str, list[str] | list[None]] = {}
     for group in (group for group in files.own_groups if group in given):
         names = [] if given[group] is None else list(dict.fromkeys(split(group, given[group])))

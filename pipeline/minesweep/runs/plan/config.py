@@ -34,7 +34,9 @@ class Config:
 
     @property
     def from_environment(self) -> dict[str, dict[str, str]]:
-        """For each `solver.NAME.PARAM` that `${oc.env:...}` went into, the variables and their texts."""
+        """Map each `solver.NAME.PARAM` that uses `${oc.env:...}` to the variables it read and their
+        values.
+        """
         found: dict[str, dict[str, str]] = {}
         for case in (case for _, cases in self.parts.values() for case in cases):
             for param, (_, variables) in case.secret.items():
@@ -42,7 +44,10 @@ class Config:
         return found
 
     def to_yaml(self, private: bool) -> str:
-        """Write an experiment file for the same points. Unless `private`, leave out places and commands."""
+        """Return the text of an experiment file that gives the same points.
+
+        Unless `private`, omit the output folder, cluster, workers and resources, and blank `exec:` commands.
+        """
         content: dict[str, Any] = {"experiment": self.experiment}
         if private:
             content |= {"out": escaped(str(self.out)), "cluster": self.cluster, "workers": self.workers}
@@ -82,7 +87,7 @@ def resolve(overrides: Overrides) -> Config:
 
 
 def places_of(values: Mapping[str, str | None]) -> tuple[str, int | None]:
-    """Read `cluster` and `workers`."""
+    """Parse the settings `cluster` and `workers`. The worker count is None for `auto`."""
     workers = values.get("workers") or "auto"
     count = None if workers.lower() == "auto" else whole(0, 100_000)("workers", workers)
     return _cluster(values.get("cluster") or "local"), count
@@ -107,7 +112,7 @@ def _cluster(text: str) -> str:
 
 
 def _settings(case: Case, private: bool) -> dict[str, Any]:
-    """Write a case as the keys of an experiment's file."""
+    """Convert a case back to the keys and values of an experiment file."""
     name = case.name if private else without_programs(case.name)
     settings = escaped(map_leaves(case.axes, _unquoted_count) | {case.group: name or None})
     settings = {key: value for key, value in settings.items() if value is not None}

@@ -12,7 +12,7 @@ _NO_GROUPS = ("experiment", "hydra", "out", "cluster", "workers", *CODE_KEYS)
 
 
 class ConfigFiles:
-    """The presets, and the user's own directory, whose files win."""
+    """The built-in config files and those in the user's directory, which win where names are equal."""
 
     def __init__(self, user_dir: Path | None = None) -> None:
         if user_dir and not user_dir.is_dir():
@@ -30,13 +30,15 @@ class ConfigFiles:
         return {path.stem: path for path in files if path.suffix.lower() in SUFFIXES}
 
     def find(self, group: str, name: str) -> Path | None:
-        """Find a group's file by its name, in any case of letters and with `-` or `_`."""
+        """Find a config group's file by name, ignoring letter case and the difference between `-` and `_`."""
         known = self.group(group)
         loosely = {stem.lower().replace("-", "_"): path for stem, path in known.items()}
         return known.get(name) or loosely.get(name.lower().replace("-", "_"))
 
     def experiment(self, name: str) -> Path:
-        """Find the file of a preset, of the user's experiment, or at a path."""
+        """Return the file for `experiment=name`, where the name is a preset, a user's experiment or
+        a path.
+        """
         known = self.group("experiment")
         if name.lower().endswith(SUFFIXES):
             if Path(name).is_file():

@@ -1,4 +1,4 @@
-"""Which of the points that `decide` applies to meet in a contest: those that play the same boards."""
+"""Grouping the points that have `decide` into contests, in which solvers are compared on the same boards."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from minesweep.players.naming import logic_note, playing_identity
 
 
 def with_rivals(requests: Sequence[Request]) -> list[Request]:
-    """Tell each request's contest, which so far has only a margin, which points are its members."""
+    """Return the requests with each contest's members filled in: the points with equal boards and margin."""
     groups: defaultdict[tuple[object, float], list[Request]] = defaultdict(list)
     for request in requests:
         if request.contest:

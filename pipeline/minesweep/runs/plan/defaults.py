@@ -29,7 +29,7 @@ _ROOT = "_root_"  # lists the file that the run starts from
 
 
 class _Source(FileConfigSource):
-    """Reads the presets and the user's files. One with no `@package` header goes to the top of the config."""
+    """A Hydra source of the presets and the user's files. A file with no `@package` header is global."""
 
     def __init__(self, files: ConfigFiles, start: Path, group: str) -> None:
         super().__init__("minesweep", "")
@@ -62,7 +62,7 @@ class _Source(FileConfigSource):
 
 
 def merge(files: ConfigFiles, start: Path, group: str, choices: Mapping[str, str | None]) -> Any:
-    """Compose a config from the file `start`, which stands in `group`, and the choices of groups."""
+    """Compose a config from the file `start` of config group `group`, with `choices` of groups' options."""
     plain = ConfigRepository.__new__(ConfigRepository)  # with no search path, but our one source
     plain.sources = [_Source(files, start, group)]
     repository, merged, chosen = CachingConfigRepository(plain), OmegaConf.create(), dict[object, list[str]]()
@@ -91,7 +91,10 @@ def merge(files: ConfigFiles, start: Path, group: str, choices: Mapping[str, str
 
 
 def _refuse_hidden_keys(name: str, content: Any, earlier: Any) -> None:
-    """Refuse a key of a file that would lose to a part or a case of the files that it builds on."""
+    """Raise `InputError` if the file `name` sets a key that would have no effect.
+
+    A key has no effect if a part or a case in `earlier`, the files merged so far, overrides it.
+    """
 
     def keys(node: Any) -> dict[str, Any]:
         return {canonical_key(str(key)): node[key] for key in node} if isinstance(node, dict) else {}

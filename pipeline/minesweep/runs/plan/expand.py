@@ -1,4 +1,4 @@
-"""From a resolved config to its points. Everything that can be refused is refused here."""
+"""Expanding a resolved config into points (combinations of settings), and rejecting invalid ones early."""
 
 import uuid
 from collections.abc import Callable, Iterator, Mapping
@@ -46,7 +46,7 @@ def expand(config: Config) -> list[Request]:
 
 
 class _Finder:
-    """Finds each solver and measure once, however many cases name it, since that starts the user's code."""
+    """A cache of solvers and measures. Looking one up starts the user's code, so each is looked up once."""
 
     def __init__(self) -> None:
         self._found: dict[str, Any] = {}
@@ -54,7 +54,7 @@ class _Finder:
         self._run = uuid.uuid4().hex
 
     def with_code(self, case: Case, axes: Axes) -> Axes:
-        """Put the case's `Measure` under the axis `measure`, or its `Player`s under `solver`."""
+        """Return `axes` with the case's `Measure` added under `measure`, or its `Player`s under `solver`."""
         if case.group == "measure":
             return axes | {"measure": [self._once(self._measure, case.name, case.params)]}
         if not case.group:
@@ -85,7 +85,7 @@ class _Finder:
         return find_measure(name, others, None, self._run)
 
     def _identity(self, player: Player) -> tuple[str, ...]:
-        """Give the columns that a player is stored under, and refuse two programs that share them."""
+        """Return the column values that identify a player. Raise `InputError` if two programs share them."""
         identity = tuple(player.columns.values())
         command = player.solver.launch.command if isinstance(player, Own) else None
         if self._commands.setdefault(identity, command) != command:
@@ -125,7 +125,7 @@ def _requests(kind: Kind, axes: Axes) -> Iterator[Request]:
 
 
 def _both(one: Request, other: Request) -> Request:
-    """Join two requests for one point into the least that gives all that either asks."""
+    """Merge two requests for the same point into the smallest request that satisfies both."""
     pair = (one, other)
     precision = min((each.precision for each in pair if each.precision), default=None)
     contest = min((each.contest for each in pair if each.contest), key=attrgetter("margin"), default=None)

@@ -15,18 +15,18 @@ from minesweep.base.errors import InputError
 from minesweep.runs.plan.sweeps import is_range
 from minesweep.runs.plan.yaml_files import AXES, leaves, map_leaves
 
-# What resolving one value may cost. Past either, its interpolations are taken to double at each level.
+# Limits on resolving one value. They stop interpolations that expand exponentially.
 _MOST_STEPS, _MOST_BYTES = 5_000, 1_000_000
 
 
 def named_in(value: Any) -> set[str]:
-    """Collect the words of a value's interpolations. Each key that they name is among these."""
+    """Return the words in a value's `${...}` interpolations: a superset of the keys that they refer to."""
     texts = (leaf[leaf.index("${") :] for leaf in leaves(value) if isinstance(leaf, str) and "${" in leaf)
     return {word for text in texts for word in re.findall(r"[\w-]+|\$", text)}
 
 
 def escaped(value: Any) -> Any:
-    """Escape each `${`, so that resolving gives this very value."""
+    """Escape each `${` in a value, so that OmegaConf resolves the result back to the original value."""
     escape = partial(re.sub, r"(\\*)\$\{", r"\1\1\\${")
     return map_leaves(value, lambda leaf: escape(leaf) if isinstance(leaf, str) else leaf)
 
@@ -40,7 +40,11 @@ class Scope:
         self._steps = self._bytes = 0
 
     def resolve(self, point: Mapping[str, Any], *key: str, deep: bool = True) -> Any:
-        """Resolve one value of a point, whose keys hide those of the same names at the top of the config."""
+        """Resolve the interpolations of the value at the path `key` in `point`.
+
+        The keys of `point` hide top-level config keys of the same name. Unless `deep`, nested values are left
+        unresolved.
+        """
         name, value = ".".join(key), reduce(getitem, key, point)
         self.variables, self._steps, self._bytes = {}, 0, 0
         if MISSING in (leaves(value) if deep else [value]):
@@ -62,7 +66,10 @@ class Scope:
             raise InputError(f"{name}: cannot resolve {value!s:.80}: {str(error).splitlines()[0]}.") from None
 
     def swept(self, value: Any) -> Any:
-        """Resolve an interpolation that gives a sweep, the same for all points. Any other value is kept."""
+        """Resolve `value` if it is an interpolation that gives the same list or range for every point.
+
+        Return any other value unchanged.
+        """
         with suppress(InputError):  # it names a key of the point, or is refused later
             found = self.resolve(dict.fromkeys(AXES, MISSING) | {"_": {"_": value}}, "_", "_")
             if isinstance(found, list) or is_range(found) or "," in str(found):
@@ -92,5 +99,5 @@ class Scope:
 
 
 def _primitive(leaf: Any) -> Any:
-    """Keep a class or a function from Python out of OmegaConf, which would take a dataclass apart."""
+    """Convert anything but a number or None to text, since OmegaConf would take a dataclass apart."""
     return leaf if isinstance(leaf, int | float | None) else str(leaf)

@@ -1,4 +1,4 @@
-"""The keywords of `minesweep.run`, as overrides."""
+"""Converting the keyword arguments of `minesweep.run` to `Overrides`, the parsed form of a command line."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -14,7 +14,10 @@ _OPTIONS = {"config_dir": "--config-dir", "config_name": "--config-name"}
 
 
 def with_keywords(arguments: Iterable[str], keywords: Mapping[str, Any]) -> Overrides:
-    """Add keywords to arguments. Text means what it does on the command line, and other values are kept."""
+    """Combine command-line arguments and Python keywords into one `Overrides`.
+
+    A string keyword is parsed like `key=value` on the command line. Other values stay Python objects.
+    """
     written, values = list(arguments), dict[str, Any]()
     for key, value in ((canonical_key(key), value) for key, value in keywords.items()):
         if key in _OPTIONS:
@@ -46,7 +49,10 @@ def _enter_code(key: str, value: Any, values: dict[str, Any]) -> list[str]:
 
 
 def _enter_object(key: str, target: object, values: dict[str, Any]) -> str:
-    """Make an object the `_target_` of a name that no other has, in any case of letters."""
+    """Store a solver or measure object in `values` as `KEY.NAME._target_`, and return the NAME.
+
+    The name is the object's own, with a number added if another object has it, ignoring letter case.
+    """
     if not (callable(target) or hasattr(target, "choose") or hasattr(target, "choose_batch")):
         raise InputError(f"{target!r:.60} is no solver or measure. Give a name, a class or a function.")
     name = stem = live.name_of(target)

@@ -1,4 +1,4 @@
-"""The arguments of `minesweep run`, taken apart."""
+"""Parsing the arguments of `minesweep run`, and writing them back as a command."""
 
 import json
 import re
@@ -17,7 +17,7 @@ from minesweep.runs.plan.interpolation import escaped
 RUN_DIR = "hydra.run.dir"
 # These decide where a run happens, and never its results.
 PLACE_KEYS = ("out", "cluster", "workers", *RESOURCE_KEYS)
-UNSETS = {  # the keys that each takes the place of, where they are set more weakly
+UNSETS = {  # setting a key cancels the listed keys wherever those were set with lower priority
     "mines": ["density", "crossing", "crossing_of"],
     "density": ["mines", "crossing", "crossing_of"],
     "crossing": ["mines", "density", "trials"],
@@ -69,7 +69,10 @@ class Overrides:
         return {**escaped(self.keywords), **{key: as_argument(key, at) for key, at in self.values.items()}}
 
     def command(self, private: bool) -> str:
-        """Spell the shell command. Unless `private`, leave out places, paths and a program's command."""
+        """Return the shell command that these overrides stand for.
+
+        Unless `private`, omit the `PLACE_KEYS`, the folders in paths, and the commands of external programs.
+        """
         objects = {key for key in self.keywords if key.endswith("._target_")}
         spelled = {key: _spelled(each) for key, each in self.keywords.items() if key not in objects}
         values = spelled | self.values
@@ -95,7 +98,10 @@ class Overrides:
 
 
 def as_argument(key: str, text: str | None) -> Any:
-    """Mark the text after `KEY=` for Hydra's grammar. A folder and a program's command stay as typed."""
+    """Wrap the text after `KEY=` as an `Argument`, to be parsed later by Hydra's grammar.
+
+    An output folder and an `exec:` command stay as typed. None (`~KEY`) becomes `DROPPED` for a parameter.
+    """
     if text is None:
         return DROPPED if is_parameter(key) else None
     if key == "out" or (key.endswith("solver") and "exec:" in text.lower()):
@@ -104,7 +110,7 @@ def as_argument(key: str, text: str | None) -> Any:
 
 
 def canonical_key(key: str) -> str:
-    """Put a key in lower case, but for the names of the user's parts, solvers and parameters."""
+    """Lower-case a key's first dotted component and turn its `-` into `_`, unless it starts with `_`."""
     first, dot, rest = re.sub(r"^hydra/", "hydra.", key.strip()).partition(".")
     return (first if first.startswith("_") else first.lower().replace("-", "_")) + dot + rest
 

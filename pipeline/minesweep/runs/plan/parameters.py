@@ -1,4 +1,4 @@
-"""The parameters of a solver or a measure: those of its file, with each `solver.NAME.PARAM` over them."""
+"""The parameters of a solver or measure: the values in its config file, overridden by `solver.NAME.PARAM`."""
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
@@ -26,14 +26,17 @@ def is_built_in(group: str, name: str) -> bool:
 
 
 def full_name(group: str, name: str) -> str:
-    """Spell `Best` as `best@2`, if 2 is its newest version. A name of the user's stays as it is."""
+    """Return a built-in solver's name in lower case with its version, by default the newest (`best@2`).
+
+    Return any other name unchanged.
+    """
     if not is_built_in(group, name):
         return name
     return name.lower() if "@" in name else Solver(name.lower()).label
 
 
 def parameter_of(key: str, group: str, name: str) -> str | None:
-    """Find the PARAM of `GROUP.NAME.PARAM`, if the key has this NAME. Either may hold dots."""
+    """Return PARAM if `key` is `group.name.PARAM`, or else None. The name and PARAM may contain dots."""
     first, *rest = key.split(".")
     dots = name.count(".")
     owner, param = ".".join(rest[: dots + 1]), ".".join(rest[dots + 1 :])
@@ -42,7 +45,10 @@ def parameter_of(key: str, group: str, name: str) -> str | None:
 
 
 def check_owners(keys: Iterable[str], owners: Collection[tuple[str, str]]) -> None:
-    """Refuse a parameter of a solver or measure that is not among the groups and names in `owners`."""
+    """Raise `InputError` if a key sets a parameter of a solver or measure that the run does not use.
+
+    `owners` holds the (group, name) of each one that the run uses.
+    """
     for key in filter(is_parameter, dict.fromkeys(keys)):
         if not any(parameter_of(key, *owner) for owner in owners):
             group, _, rest = key.partition(".")
@@ -53,7 +59,7 @@ def check_owners(keys: Iterable[str], owners: Collection[tuple[str, str]]) -> No
 def variants_of(
     group: str, name: str, settings: Sequence[tuple[str, Any]], files: ConfigFiles, scope: Scope
 ) -> tuple[str, list[dict[str, Any]]]:
-    """Find the name of a solver or measure as its file spells it, and each combination of its parameters."""
+    """Return a solver's or measure's name, as its file spells it, and every combination of its parameters."""
     own = [(param, value) for key, value in settings if (param := parameter_of(key, group, name))]
     file: dict[str, Any] = {}
     if TARGET not in dict(own):  # a stored config sets the target, and needs no file
@@ -103,7 +109,10 @@ def _as_axis(key: str, value: Any) -> list[Any]:
 
 
 def _values(key: str, value: Any, file: _Tree, param: str, scope: Scope) -> list[Any]:
-    """List what a parameter sweeps. A list is a sweep, unless the file has a list there that is as deep."""
+    """List the values that a parameter takes in the sweep.
+
+    A list means one value per item, unless the config file's own value is a list nested at least as deeply.
+    """
     if param == COMMAND:
         return [value]
     values = parse(key, value) if isinstance(value, Argument) and not is_range(value) else [value]

@@ -1,6 +1,7 @@
-"""An experiment's parts, and the settings that reach each of their cases.
+"""Splitting an experiment into its parts, and collecting the settings that apply to each case of a part.
 
-From weakest to strongest, a setting comes from the top of the config, the part, the case, the command line.
+A part runs one kind of experiment, and its `cases` list variations of its settings. From lowest to highest
+priority, a setting comes from the top of the config, the part, the case, or the command line.
 """
 
 import re
@@ -32,7 +33,7 @@ class WrittenPart(NamedTuple):
 
 
 def parts_of(composed: Composed, scope: Scope) -> dict[str, tuple[Kind, list[list[tuple[str, Any]]]]]:
-    """Give each part's kind and, for each of its cases, the keys and values that reach it, weakest first."""
+    """Map each part's name to its kind and, per case, the (key, value) settings, lowest priority first."""
     where, experiment = str(composed.path), f"experiment={composed.tree['experiment']}"
     tree = {key: value for key, value in composed.tree.items() if key not in composed.namespaces}
     top, others = _settings(tree, f"{where}: ", scope, (*_OF_A_RUN, "parts", *_OF_A_PART))
@@ -101,7 +102,10 @@ def _part(written: Any, where: str, scope: Scope) -> WrittenPart:
 
 
 def _settings(written: Any, where: str, scope: Scope, also: Sequence[str] = ()) -> tuple[Settings, Settings]:
-    """Sort a mapping into settings and the keys among `also`. A key that starts with `_` is the user's."""
+    """Split a config mapping in two: its settings, and the entries whose keys are in `also`.
+
+    Skip keys that start with `_`, and raise `InputError` for any other unknown key.
+    """
     settings, others = {}, {}
     for name, value in _mapping(written, where, scope).items():
         if (key := canonical_key(str(name))) in also:

@@ -1,4 +1,7 @@
-"""From a setting's text to the values that it sweeps, by Hydra's grammar."""
+"""Parsing a setting such as `a,b,c` or `range(1,9)` into the list of values to run, by Hydra's grammar.
+
+Such a list is a sweep. An axis is a key that can be swept, such as `board`.
+"""
 
 import re
 from decimal import Decimal
@@ -17,7 +20,7 @@ _LIMITS = ("trials", "exhaustive_limit")  # two values of these make one point, 
 
 
 def split(key: str, setting: Any) -> list[str]:
-    """List the values of an axis, each as text for the axis to read."""
+    """List the values in an axis's setting, each as text that the axis itself will parse and check."""
     if setting is None or setting == []:
         raise InputError(f"{key} has an empty list or item. Give it at least one value.")
     if isinstance(setting, dict):
@@ -45,7 +48,7 @@ def split(key: str, setting: Any) -> list[str]:
 
 
 def parse(key: str, text: str) -> list[Any]:
-    """List the values that the text after `KEY=` sweeps, as Hydra types them. A list is one value."""
+    """Parse the text after `KEY=` into a list of typed values, as Hydra does. `[a,b]` is one value."""
     from hydra.core.override_parser import overrides_parser, types  # Hydra is slow to import
     from hydra.errors import HydraException
 
@@ -92,7 +95,7 @@ def _refuse_thousands(key: str, text: str) -> None:
 
 
 def _range(key: str, text: str, *given: float) -> list[int | float]:
-    """Compute a range in decimal, since Hydra's own floats drift and can take in the end."""
+    """List the values of a range, in decimal arithmetic: Hydra's floats drift, and can include `stop`."""
     start, stop, step = bounds = [Decimal(str(bound)) for bound in given]
     count = ceil((stop - start) / step) if step and all(bound.is_finite() for bound in bounds) else 0
     if count <= 0:

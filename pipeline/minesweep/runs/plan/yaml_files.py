@@ -39,7 +39,10 @@ def map_leaves(tree: Any, change: Callable[[Any], Any]) -> Any:
 
 class _Loader(get_yaml_loader()):  # type: ignore[misc]
     def construct_document(self, root: yaml.Node) -> Any:
-        """Refuse aliases that would expand without bound, and a count that YAML would cut to a thousandth."""
+        """Build the document, but refuse aliases that repeat too much and numbers written like `10.000`.
+
+        YAML would read `10.000` as ten, where the user may mean ten thousand.
+        """
 
         @cache
         def size(node: yaml.Node, key: yaml.Node | None = None) -> int:
