@@ -52,7 +52,7 @@ _KEY = (
 
 
 def names_replays(source: str) -> bool:
-    """Tell whether the command's first argument is a replay file or a folder of them, and so is no run."""
+    """Tell whether `source` names a replay file or a folder of replays, as opposed to a run."""
     path = Path(source).expanduser()
     if path.is_dir():
         return not (path / MANIFEST).exists() and bool(_replays_in(path))
@@ -60,7 +60,7 @@ def names_replays(source: str) -> bool:
 
 
 def review_files(args: argparse.Namespace) -> int:
-    """Review every file that can be read. If one cannot, name it and return status 2."""
+    """Print a review of each replay file. Report any unreadable file, skip it, and return status 2."""
     if args.games:
         raise InputError("--games is for a run folder. Each replay file is one game: leave it out.")
     rollouts = whole(2, MOST_ROLLOUTS)("--rollouts", args.rollouts or str(ROLLOUTS))

@@ -26,10 +26,10 @@ _COUNTS = (
 
 
 def print_results(folder: Store, asked: Sequence[Request], brief: bool) -> None:
-    """Print the results of the points that this command asked for, and where their files are.
+    """Print the summary tables for the requested sweep points, and the paths of the result files.
 
-    `brief` is for the experiment that checks published figures. It gets the `reproduction` block, and
-    then the points that a digest speaks for get no rows of their own.
+    `brief` is for the experiment that checks published figures. It adds the `reproduction` summary, and omits
+    the table rows of the points that a summary in words (a digest) already covers.
     """
     ids, names = {request.point.id for request in asked}, folder.summary_names
     shown, blocks = set(ids), []
@@ -37,7 +37,7 @@ def print_results(folder: Store, asked: Sequence[Request], brief: bool) -> None:
     if searched and CROSSINGS.display and CROSSINGS.name in names:
         rows = _about(folder.summary(CROSSINGS.name), searched)
         print(*Sheet(CROSSINGS.name, "", CROSSINGS.display, rows, _MOST_ROWS).for_terminal(), "", sep="\n")
-        shown -= searched  # the points that a search played are only its means
+        shown -= searched  # show the crossing, but not the points played to find it
     for table in reversed(SUMMARIES.values()):  # digests come last, and decide what is shown before them
         if table is CROSSINGS or (table is REPRODUCTION and not brief):
             continue

@@ -1,4 +1,4 @@
-"""What a solver is called in tables, figures and messages: its name, and what tells it from its namesakes."""
+"""Display names of solvers: the name, plus the version, logic and parameters that tell variants apart."""
 
 import json
 from collections import Counter, defaultdict
@@ -14,7 +14,10 @@ _MOST_ALWAYS_NAMED = 2
 
 
 def solver_names(rows: Iterable[Mapping[str, Any]], without: str | None = None) -> list[str]:
-    """Name each row's solver, as in `safest (single)` or `best@1 effort=50`, never saying `without`."""
+    """Return a display name for each row's solver, such as `safest (single)` or `best@1 effort=50`.
+
+    A name shows only parameters that differ among the rows, and never the parameter named by `without`.
+    """
     solvers = [tuple(row[column] for column in IDENTITY) for row in rows]
     by_name = defaultdict(list)
     for solver in dict.fromkeys(solvers):
@@ -36,12 +39,18 @@ def solver_names(rows: Iterable[Mapping[str, Any]], without: str | None = None) 
 
 
 def playing_identity(columns: Mapping[str, Any]) -> tuple[str, ...]:
-    """Identify a way of playing: the `IDENTITY` columns, without a `logic` that decides no game."""
+    """Return a key that is equal for solver settings that play the same games.
+
+    The key is the `IDENTITY` columns, less `logic` for `safest`, whose wins do not depend on it.
+    """
     return tuple(columns[name] for name in IDENTITY if name != "logic" or columns["solver"] != "safest")
 
 
 def logic_note(rows: Iterable[Mapping[str, Any]]) -> str:
-    """Warn, under a table that has `safest` with a weak logic, that its win rate is not that logic's."""
+    """Return a table footnote if a row has `safest` with less than exact logic, and otherwise "".
+
+    The note warns that `safest` wins the same games with any logic.
+    """
     sides = ((row.get(f"solver{side}"), row.get(f"logic{side}")) for row in rows for side in ("", "_a", "_b"))
     if any(solver == "safest" and logic != "exact" for solver, logic in sides):
         return (
@@ -59,9 +68,11 @@ def measure_names(rows: Iterable[Mapping[str, Any]]) -> list[str]:
 
 
 def swept_parameters(name: str, versions: Sequence[str], params: Sequence[str]) -> dict[str, dict[int, Any]]:
-    """Map each parameter that differs among one solver's `solver_params` to its values, by position.
+    """Find the parameters whose values differ among several settings of the solver `name`.
 
-    A parameter that differs only because the versions have other defaults was not swept, and is left out.
+    `params` has each setting as JSON, and `versions` its solver version. The result maps each such parameter
+    to {index of the setting: value}. A parameter that differs only because the versions have different
+    defaults is left out.
     """
     defaults = {version: default_parameters(name, version) for version in set(versions)}
     taken: defaultdict[str, dict[int, Any]] = defaultdict(dict)
@@ -81,7 +92,10 @@ def _shown(value: object) -> str:
 
 
 def _abridged(words: list[list[str]]) -> list[list[str]]:
-    """Leave out the values that most settings share, when many parameters are changed in turn."""
+    """Shorten each setting's list of `key=value` words by dropping words that most settings share.
+
+    Do so only if all settings have the same keys, and more than `_MOST_ALWAYS_NAMED` of them.
+    """
     keys = {tuple(word.partition("=")[0] for word in own) for own in words}
     if len(keys) > 1 or len(words[0]) <= _MOST_ALWAYS_NAMED:
         return words

@@ -26,15 +26,15 @@ class Player(Protocol):
 
     @property
     def columns(self) -> Mapping[str, str]:
-        """`solver`, `solver_version`, `solver_params` and `logic`: all that is ever stored of it."""
+        """Return the stored columns: `solver`, `solver_version`, `solver_params` and `logic`."""
 
     @property
     def engine_parts(self) -> tuple[str, ...]:
-        """The parts of the engine that a node compiles and proves before it plays."""
+        """Name the parts of the engine that a machine must compile and check before this solver plays."""
 
     @property
     def batch(self) -> int:
-        """How many games it plays at once. Fewer are no quicker."""
+        """Return how many games the solver plays at once. Playing fewer saves no time."""
 
     def play(self, deal: Deal, start: int, stop: int) -> "tuple[GameResults, Mapping[str, list[Any]]]":
         """Play trials `start` to `stop`. Return the games, and the columns that only users' solvers have."""
@@ -112,8 +112,8 @@ def _columns(solver: Solver | OwnSolver, logic: Logic) -> Mapping[str, str]:
 def is_built_in(columns: Mapping[str, Any]) -> bool:
     """Tell whether stored columns name a built-in solver, of any version.
 
-    Earlier releases let users give their own solvers the names that were taken since. Only the built-in
-    ones have a `node_budget`.
+    A user's solver stored by an earlier release may have a name that became built-in later. For such names, a
+    `node_budget` parameter marks the built-in solver.
     """
     name = columns["solver"]
     return name in FIRST_SOLVERS or (name in BUILT_IN and '"node_budget"' in columns["solver_params"])
@@ -126,7 +126,10 @@ def unversioned(typed: str) -> str:
 
 
 def default_parameters(name: str, version: str = "") -> Mapping[str, Any]:
-    """Look up a built-in solver's defaults, by default its newest version's. Other solvers have none."""
+    """Return a built-in solver's default parameters, or {} for any other solver or an unknown version.
+
+    An empty `version` means the newest.
+    """
     versions = BUILT_IN.get(name, {})
     return Solver(name, version=version).params if versions and version in ("", *versions) else {}
 
@@ -134,7 +137,7 @@ def default_parameters(name: str, version: str = "") -> Mapping[str, Any]:
 def find_player(
     name: str, logic: Logic, params: Mapping[str, Any], move_seconds: float, batch: int = BATCH
 ) -> Player:
-    """Make the player for one value of the `solver` axis.
+    """Build the player for one value of `solver=`, such as `best@1`, `chat` or `module:Class`.
 
     `params` holds the keys of the solver's `conf/solver/` file, if it has one, overridden by any
     `solver.NAME.PARAM`.
@@ -182,7 +185,10 @@ def unused_logic(logic: str, solvers: Iterable[str]) -> InputError:
 
 
 def stored_player(columns: Mapping[str, Any]) -> Player | None:
-    """Make the built-in solver that stored columns name, if this release has it. No user's code runs."""
+    """Rebuild the built-in solver that stored columns name.
+
+    Return None for a user's solver, or for a version or parameters that this release lacks.
+    """
     try:
         params = json.loads(columns["solver_params"])
         solver = Solver(columns["solver"], Logic(columns["logic"]), params, columns["solver_version"])

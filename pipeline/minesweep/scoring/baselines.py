@@ -31,7 +31,7 @@ BASELINES = {"density": density, "single clue": single_clue}
 
 
 def score_baselines(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """Score every baseline on positions that come a part at a time, and name it in a column `baseline`."""
+    """Score every baseline on the positions in all `parts`. The column `baseline` names the predictor."""
     marks = defaultdict(list)
     for positions in (part.iloc[places] for part in parts for places in pieces(part)):
         views, _, mines = arrays(positions)

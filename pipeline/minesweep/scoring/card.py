@@ -1,4 +1,4 @@
-"""What a dataset with positions says to people who train models."""
+"""The section of a dataset card (README) on training and evaluating models with the positions."""
 
 from collections.abc import Iterable
 from importlib.resources import files
@@ -38,7 +38,7 @@ A reply gets the harness's 256 tokens. For a model that thinks, add `--gen_kwarg
 
 
 def for_dataset(test_split: Iterable[pd.DataFrame], location: str) -> tuple[str, dict[str, str]]:
-    """Write the dataset card's section on models, and the lm-eval task's files as texts by path."""
+    """Return the dataset card's section on models, and the text of each lm-eval task file by its path."""
     scores = score_baselines(test_split)
     table = markdown.draw(sheet("baselines", scores[scores["board"] == ALL], _BASELINES))
     template = Template((files(__package__) / "card.md").read_text(encoding="utf-8"))

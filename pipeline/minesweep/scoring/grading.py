@@ -43,7 +43,11 @@ def score_matched(positions: pd.DataFrame, predictions: Predictions) -> pd.DataF
 
 
 def mark(positions: pd.DataFrame, predictions: Predictions) -> pd.DataFrame:
-    """Compute each of `MEANS` for each position. Without a legal answer, `excess_risk` is NaN."""
+    """Return a row for each position, with its board and its score on each metric in `MEANS`.
+
+    `excess_risk` is NaN without a legal answer. The other metrics are NaN unless probabilities were
+    predicted.
+    """
     marks = np.full((len(MEANS), len(positions)), np.nan)
     for places in pieces(positions):
         view, probability, _ = arrays(positions.iloc[places])

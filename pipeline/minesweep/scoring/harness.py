@@ -1,8 +1,9 @@
-"""The task that an exported dataset holds for lm-evaluation-harness: one part for each level of logic.
+"""The files of the lm-evaluation-harness task in an exported dataset, with a subtask per level of logic.
 
-The harness looks for a `!function` beside the YAML file, and then imports it. In a hub download it follows
-the YAML's link into a folder of blobs, where nothing lies beside it. So the dataset's copy of `task.py` has
-the same dotted name as ours: there, the import finds an installed minesweep, or the copy on `PYTHONPATH`.
+The harness looks for a `!function` beside the YAML file, and otherwise imports it by name. In a download from
+the hub, the YAML file is a link into a folder of blobs, where nothing lies beside it. So the dataset's copy
+of `task.py` has the same dotted name as ours, and the import finds either an installed minesweep or the copy
+on `PYTHONPATH`.
 """
 
 import inspect
@@ -45,7 +46,7 @@ metadata: {{version: {version}}}
 
 
 def task_files(levels: Collection[str]) -> dict[str, str]:
-    """Return the task's files as texts by path, for a test split that holds these levels of logic."""
+    """Map each path of the task to the file's text, for a test split with the given levels of logic."""
     parts = {f"minesweep_{level}": level for level in Logic if level in levels}
     if not parts:
         return {}

@@ -81,9 +81,10 @@ def _bounded(check: Check, point: Row) -> Check:
 
 
 def _finding(readings: list[tuple[Row, Check]]) -> str:
-    """Return a note on whether a figure was reproduced, or "" if the trials are too few to tell.
+    """Return a note on whether a figure was reproduced under the article's stated first-click rule.
 
-    `readings` has a check for each first-click rule and position under which the figure was measured.
+    `readings` has a check for each rule and click under which the figure was measured. Return "" if the
+    stated rule was not measured, or had too few trials.
     """
     stated = [check.verdict for point, check in readings if point["convention"] == STATED]
     fits = " or ".join(

@@ -1,4 +1,4 @@
-"""From the parameters of `solver=chat` to a solver that is named after the model which answers."""
+"""Building the solver for `solver=chat` from its parameters, recording which model really answers."""
 
 import sys
 from collections.abc import Mapping
@@ -24,7 +24,10 @@ _EASY_QUESTION = question(["1HH"], 1)  # so that a model which thinks is soon do
 
 
 def chat_solver(params: Mapping[str, Any], batch: int, identifies: bool = True) -> OwnSolver:
-    """Check the parameters, and ask the server which model answers, unless `identifies` is false."""
+    """Check the parameters and build the chat solver.
+
+    If `identifies` is true, first ask the server which model answers.
+    """
     options = _checked(plain(params))
     guesses_only, asked = options.pop("guesses_only"), str(options.pop("model"))
     server = {key: options.pop(key) for key in CLIENT_KEYS} | {"model": asked, "options": options}
@@ -51,7 +54,7 @@ def chat_solver(params: Mapping[str, Any], batch: int, identifies: bool = True) 
 
 
 def _checked(given: dict[str, Any]) -> dict[str, Any]:
-    """Add the defaults, and lift the keys of `extra_body` to the top, since all go into the request alike."""
+    """Validate the chat parameters, and return them with defaults added and `extra_body` merged in."""
     for key in ("extra_body", "extra_headers"):
         if not isinstance(given.get(key) or {}, dict):
             raise InputError(f"solver.chat.{key}: give a mapping, as in '{{name: value}}'.")
@@ -87,10 +90,10 @@ def _is_web_address(text: str) -> bool:
 
 
 def _answering_model(settings: dict[str, Any]) -> str:
-    """Ask one question, and return the model that the reply names.
+    """Send the server one easy question, and return the model name in its reply.
 
-    Without a reply, the name that was asked for stands in, so that a dry or finished run needs no server.
-    That stores nothing under a wrong name, because every reply in a game is checked against it.
+    If no reply comes, return the requested name, so that a dry or finished run needs no server. No game can
+    be stored under a wrong name, because every reply in a game is checked against this one.
     """
     from minesweep.players.chat.server import Server, ServerError
 

@@ -1,7 +1,7 @@
-"""Requests to a chat server, of which each ends in a model's reply or in a `ServerError`.
+"""A client for an OpenAI-style chat server. Each request ends in a model's reply or a `ServerError`.
 
-A status of 200 proves little: the body may hold an error, or nothing. Such failures are tried again like any
-other, and none is ever taken for the model's reply.
+A response with status 200 may still hold an error, or nothing. Such responses are retried like other
+failures, and are never mistaken for the model's reply.
 """
 
 import os
@@ -17,11 +17,11 @@ import httpx2
 
 from minesweep.boards.questions import spoken_text
 
-ATTEMPTS = 7  # of one request, while no other gets through either: half a minute of pauses
+ATTEMPTS = 7  # tries of a request while no other request succeeds: half a minute of pauses
 LONGEST_WAIT = 3600.0  # seconds. A server that asks for more stops the run
 
 _FIRST_PAUSE = 0.5  # seconds, doubled at each attempt
-_QUIET_WAIT = 10.0  # seconds that a wait may take without a word
+_QUIET_WAIT = 10.0  # seconds. A longer wait is announced on stderr
 _CONNECT_SECONDS = 10.0  # at most, however long a reply may take
 _PASSING_STATUSES = (408, 409, 425, 429)  # and all from 500 up
 # Values of `finish_reason`. Some servers give none.
@@ -32,11 +32,14 @@ _SHORTEST_SECRET = 6  # characters. A shorter header value would be found in eve
 
 
 class ServerError(Exception):
-    """The server or the network gave no reply of the model's. The message holds no key."""
+    """A failure of the server or the network to deliver a model's reply.
+
+    `Server.reply` removes API keys from the message before it raises this error.
+    """
 
     def __init__(self, message: str, may_pass: bool = True) -> None:
         super().__init__(message)
-        self.may_pass = may_pass  # so that asking again is of use
+        self.may_pass = may_pass  # whether the failure may be temporary, so that a retry can help
 
 
 class Reply(NamedTuple):
@@ -47,7 +50,7 @@ class Reply(NamedTuple):
 
 
 class Server:
-    """One model on one server. Threads share it, and once one of them gives up, all do."""
+    """A connection to one model, shared by threads. Once one thread gives up retrying, all of them do."""
 
     def __init__(
         self,
@@ -75,7 +78,10 @@ class Server:
         self._client.close()
 
     def reply(self, messages: list[dict[str, str]], attempts: int = ATTEMPTS) -> Reply:
-        """Ask until the model replies, waiting as `Retry-After` says. Raises `ServerError` on giving up."""
+        """Send `messages` and return the model's reply, retrying temporary failures after a pause.
+
+        The pause follows `Retry-After` if the server sends it. Raise `ServerError` on giving up.
+        """
         failures, replies = 0, self._replies
         while not self._given_up.is_set():
             wait = None
@@ -146,13 +152,16 @@ def _read(response: httpx2.Response, asked_model: str) -> Reply:
 
 
 def _has_other_output(message: Mapping[str, Any]) -> bool:
-    """Tell whether the model wrote something besides text, such as thinking that it never followed up."""
+    """Tell whether a message holds output other than text, such as reasoning, a refusal or a tool call."""
     parts = message["content"] if isinstance(message.get("content"), list) else ()
     return any(map(message.get, _OTHER_OUTPUT)) or any(part.get("type") != "text" for part in parts)
 
 
 def _reported(body: Any, status: int | None = None) -> ServerError:
-    """Describe an error in the provider's own words. Inside a reply of status 200, its `code` is a status."""
+    """Build a `ServerError` that quotes the provider's error message, and says whether a retry may help.
+
+    If `status` is None (an error inside a 200 response), the error's numeric `code` is used as the status.
+    """
     error = body.get("error") or body if isinstance(body, dict) else body
     fields = error if isinstance(error, dict) else {}
     if status is None and str(fields.get("code")).isdecimal():
@@ -173,7 +182,9 @@ def _tokens(usage: Any) -> tuple[int, int] | None:
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
-    """Return the seconds to wait, which the header gives as a number or as a date."""
+    """Return the seconds to wait from `Retry-After` (a number or a date), or None if there is no
+    valid one.
+    """
     text = headers.get("retry-after", "")
     with suppress(ValueError):
         return max(0.0, float(text))

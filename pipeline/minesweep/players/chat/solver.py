@@ -15,7 +15,7 @@ _AGAIN = "{} Reply with one hidden cell, between <answer> and </answer>."
 
 
 class Chat:
-    """One game against `server`. Every reply must come from `model`, unless that is None."""
+    """A solver that plays one game by asking `server`. Replies must come from `model`, unless it is None."""
 
     repeatable = False
     _waits_for_a_server = True
@@ -25,7 +25,10 @@ class Chat:
         self._server = _shared_server(json.dumps(server))
 
     def choose(self, position: Any) -> SolverAnswer:
-        """Ask for a move, and once more if the reply holds none. A server's failure comes back as a fault."""
+        """Ask the model for a move, and ask once more if the reply has no legal move.
+
+        If the server fails, return an answer whose `fault` is set.
+        """
         messages = [{"role": "user", "content": question(view_rows(position.view), position.mines)}]
         try:
             replies = [self._reply(messages)]
@@ -50,9 +53,10 @@ class Chat:
         return reply
 
     def _move_in(self, reply: Reply, view: Any) -> tuple[Cell | None, str | None, str]:
-        """Return the reply's legal move, or else its error and the sentence that tells the model so.
+        """Extract the move from a reply, as (cell, error for the log, complaint to send to the model).
 
-        A reply that is cut off or has no text gets no such sentence, since it is no turn to send back.
+        For a legal move the error is None, and otherwise the cell is. The complaint is empty for a legal
+        move, and for a reply that is cut off or has no text.
         """
         if reply.is_cut_off:
             limit = (

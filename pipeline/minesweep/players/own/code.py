@@ -75,7 +75,7 @@ class Code:
         return START_SECONDS
 
     def covering(self, named: Iterable[NamedFile] = (), fixed: Iterable[FixedFile] = ()) -> Self:
-        """Return this code with more files in its version."""
+        """Return a copy of this code whose version also depends on the contents of the given files."""
         known = {file.path for files in (self.launch.files, self.launch.fixed) for file in files}
         named, fixed = tuple(named), tuple(file for file in fixed if file.path not in known)
         if not (digests := [file.digest for files in (named, fixed) for file in files]):
@@ -90,12 +90,16 @@ class Code:
         return [option + equals + places.get(text, text) for option, equals, text in words]
 
     def local_params(self) -> Any:
-        """Return the parameters, with each file's name replaced by its place on this machine."""
+        """Return the parameters, with each file's name replaced by a path that is valid on this machine."""
         places = {file.text: file.place() for file in self.launch.files}
         return _with_texts(self.params, lambda text: places.get(text, text))
 
     def try_out(self, role: str, label: str, mend: str) -> Self:
-        """Start the code once, so that a failure is bad input, and add its greeting and the files it read."""
+        """Start the code once as a check, and return a copy with its greeting and the files that it read.
+
+        If it fails to start, raise InputError with a message built from `role`, `label` and the advice
+        `mend`.
+        """
         stated, own = with_its_resources(partial(self._greet, role, label, mend), self.launch.files)
         return replace(self, launch=replace(self.launch, stated=stated)).covering(fixed=own)
 
@@ -118,9 +122,9 @@ class Code:
 def find_code(
     role: str, host: str, target: object, params: Mapping[str, Any], name: str | None = None
 ) -> tuple[Code, set[str]]:
-    """Find the code that `module:name`, a class or a function means, without running it.
+    """Find the code of `target` (`module:name`, a class or a function), without running it.
 
-    Also returns the words in its source.
+    Return the code, and the set of words in its source.
     """
     try:
         params = plain(params)
@@ -198,7 +202,7 @@ def _nested_modules(value: Any) -> Iterator[str]:
 
 
 def _with_texts(value: Any, change: Callable[[str], Any]) -> Any:
-    """Apply `change` to every text in nested parameters."""
+    """Return nested parameters with `change` applied to every string value, except a `_target_`."""
     if isinstance(value, dict):
         return {key: item if key == "_target_" else _with_texts(item, change) for key, item in value.items()}
     if isinstance(value, list):

@@ -1,8 +1,8 @@
-"""The files that decide what a user's code does. Their bytes are part of its version, on every machine.
+"""The files that a user's code depends on. Their contents are part of its version, on every machine.
 
-A `NamedFile` is named by a parameter or a command. Code reads it where it lies, if this machine has those
-bytes there. Otherwise, or once it has changed, its name is replaced with the path of a copy. A `FixedFile`
-cannot be swapped so: it lies in a named folder, or the code opens it by itself. It must stay as it is.
+A `NamedFile` is one that a parameter or a command names. The code reads the original if this machine has the
+same bytes at that path, and is otherwise given the path of a copy. A `FixedFile` lies in a named folder, or
+is opened by the code itself. No copy can be substituted for it, so it must not change during a run.
 """
 
 import hashlib
@@ -62,14 +62,14 @@ class NamedFile:
             self._snapshot.close()
 
     def content(self) -> bytes | None:
-        """Return the bytes that the file had when the run was planned, or None if it is not shipped."""
+        """Return the file's bytes from when the run was planned, or None if it is not sent to workers."""
         if self._snapshot is None:
             return self.courier() if self.courier else None
         self._snapshot.seek(0)
         return self._snapshot.read()
 
     def place(self) -> str:
-        """Return the name to give the code on this machine: the one typed, or the path of a copy."""
+        """Return the file name to give the code here: as typed if the file is intact, else a copy's path."""
         key = self.path, self.digest
         if key not in _trusted:
             found = stamp(self.path)
@@ -77,7 +77,10 @@ class NamedFile:
         return self.text if _trusted[key] else str(self._copy())
 
     def has_changed(self) -> bool:
-        """Tell whether the original file has changed. After one True, `place` gives a copy instead."""
+        """Tell whether the original file has changed since it was last found intact.
+
+        A change is reported only once. From then on, `place` returns the path of a copy.
+        """
         key = self.path, self.digest
         if not _trusted.get(key) or _trusted[key] == stamp(self.path):
             return False
@@ -145,7 +148,10 @@ def files_in_folders(texts: Iterable[str], directory: Path) -> Iterator[Path]:
 
 
 def is_users_own(path: Path, directory: Path) -> bool:
-    """Tell whether a file is the user's, and not the system's, a library's, a log or in a hidden folder."""
+    """Tell whether a file belongs to the user's project, whose working directory is `directory`.
+
+    System files, installed libraries, logs and hidden files do not.
+    """
     common = Path(os.path.commonpath([path, directory]))
     if any(_is_clutter(part) or part == "site-packages" for part in path.relative_to(common).parts):
         return False

@@ -1,8 +1,8 @@
 """The process that runs a user's Python solver.
 
-There the solver cannot reach the mines, can be stopped at its time limit, and takes no worker down when it
-crashes. The process replies to each request of `protocol` with lists of answers. It may first send a number,
-which asks for the odds of the position at that place in the request.
+In its own process the solver cannot read the mines, can be stopped at its time limit, and cannot crash a
+worker. The process replies to each request of `protocol` with lists of answers. It may first send an integer,
+which asks for the mine probabilities of the position at that index in the request.
 """
 
 import inspect
@@ -86,7 +86,7 @@ class Turn:
         return SolverAnswer(self._place, fault=fault)
 
     def _answer(self, choice: Any) -> SolverAnswer:
-        if isinstance(choice, SolverAnswer):  # as our own solvers give, to add what it cost
+        if isinstance(choice, SolverAnswer):  # the chat solver returns a whole answer, with its token counts
             return choice._replace(place=self._place)
         try:
             several = isinstance(choice, np.ndarray) or not np.iterable(choice)
@@ -100,7 +100,7 @@ class Turn:
 
 
 def rounds(referee: Pipes) -> Iterator[list[Turn]]:
-    """Yield the positions of each request. A new game gets a new seat, even under an old game's key."""
+    """Yield a list of `Turn`s for each request. A new game gets a fresh `Seat`, even if its key is reused."""
     seats: dict[int, Seat] = {}
     for rows, cols, mines, positions, all_odds in referee.requests():
         turns, odds, size = [], memoryview(all_odds), len(all_odds) // len(positions)
@@ -140,7 +140,7 @@ def serve_singly(referee: Pipes, code: Hosted, interleaved: bool) -> None:
 
 
 def serve_side_by_side(referee: Pipes, code: Hosted) -> None:
-    """Ask for all moves at once in threads, for a solver that only waits for a server."""
+    """Answer each request's positions in parallel threads, for a solver that only waits for a server."""
     for turns in rounds(referee):
         with ThreadPoolExecutor(len(turns)) as threads:
             for done in as_completed([threads.submit(choose, code, turn) for turn in turns]):
@@ -148,7 +148,7 @@ def serve_side_by_side(referee: Pipes, code: Hosted) -> None:
 
 
 def _single_cells(turns: list[Turn], choices: list[Any]) -> list[SolverAnswer]:
-    """Check all the choices at once if each is one cell, as is usual. Otherwise return none."""
+    """Convert all choices to answers in one step if each is a single cell. Otherwise return []."""
     if not all(type(choice) in (tuple, list, np.ndarray) for choice in choices):
         return []
     try:

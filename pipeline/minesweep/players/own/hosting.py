@@ -1,6 +1,7 @@
-"""The inside of a process that runs a user's Python code: its pipes, and loading the code that was shipped.
+"""The child's side of a process that runs a user's Python code: its pipes, and loading that code.
 
-The first message is its order: the target (by name, or pickled), its parameters and the user's modules.
+The parent's first message is the "order": the class or function to load (by name, or pickled), its
+parameters, and the source of the user's modules.
 """
 
 import importlib
@@ -49,7 +50,7 @@ class FileWatch:
             self._first_child = min(self._first_child, time.time_ns() - _CLOCK_TICK)
 
     def news(self) -> list[tuple[str, Stamp]]:
-        """Take what has happened since the last call, in the form of `Opened.files`."""
+        """Return and clear the file accesses noted since the last call, in the form of `Opened.files`."""
         news = [self._news.popleft() for _ in range(len(self._news))]
         return [(path, found) for path, found in news if not (found and path in self.written)]
 
@@ -77,7 +78,10 @@ class Pipes:
         sys.stdout = sys.stderr
 
     def send(self, message: object) -> None:
-        """Send a message, after any news of opened files, so that no result arrives before its inputs."""
+        """Send a message to the parent, preceded by a report of any newly opened files.
+
+        The parent thus learns of a file before it gets any result that depends on that file.
+        """
         news = self._watch.news()
         for pickled in map(pickle.dumps, [Opened(news), message] if news else [message]):
             self._replies.write(len(pickled).to_bytes(HEADER) + pickled)
@@ -103,7 +107,10 @@ class Hosted:
         self._watch = watch
 
     def started(self) -> tuple[str, ...]:
-        """List the files that the code has read so far and not written. Later ones go out as `Opened`."""
+        """List the files that the code has read so far and not written to.
+
+        Files opened after this call are reported in `Opened` messages.
+        """
         self._watch.news()
         return tuple(sorted(self._watch.read - self._watch.written))
 
@@ -120,7 +127,7 @@ class Hosted:
         return self.target(**build(self.params))
 
     def fault(self, error: BaseException) -> Fault:
-        """Describe an exception, ending its message with the last place in the user's own code."""
+        """Convert an exception to a `Fault`, whose message ends with the last line run in the user's code."""
         place = ""
         for frame, line in traceback.walk_tb(error.__traceback__):
             if frame.f_code.co_filename in self._finder.files:
@@ -180,7 +187,10 @@ class ShippedFinder:
         )
 
     def _file(self, name: str, path: Sequence[str] | None, is_package: bool) -> Path:
-        """Find where this machine keeps the module, since its data and extensions lie beside it."""
+        """Return the module's path on this machine, so that the code finds the data files beside it.
+
+        If the module is not here, return the path that it would have.
+        """
         specs = [PathFinder.find_spec(name, path or [str(Path.cwd())])]
         specs += [finder.find_spec(name, path) for finder in sys.meta_path if finder is not self]
         for spec in specs:
@@ -196,7 +206,9 @@ def _named(target: str) -> Any:
 
 
 def build(value: Any) -> Any:
-    """Build parameters, where a mapping with a `_target_` stands for a call, as in Hydra."""
+    """Return parameters with each mapping that has a `_target_` replaced by that call's result, as
+    in Hydra.
+    """
     if isinstance(value, list):
         return [build(item) for item in value]
     if not isinstance(value, dict):

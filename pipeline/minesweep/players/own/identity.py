@@ -1,4 +1,4 @@
-"""From what the user typed to a solver with a name and a version, checked by starting it once."""
+"""Turning what the user typed into an `OwnSolver` with a name and version, checked by starting it once."""
 
 import copy
 import json
@@ -40,7 +40,7 @@ class OwnSolver(Code):
 
     @property
     def recalls(self) -> bool:
-        """Whether the solver may remember a game, and would regain that memory from the same views."""
+        """Tell whether a restarted solver should be shown a game's earlier views, to restore its memory."""
         return self.repeatable and not self.takes_batches
 
 
@@ -51,12 +51,15 @@ def identify(
     name: str | None = None,
     batch: int = BATCH,
 ) -> OwnSolver:
-    """Find and try out the solver that `target` is: `exec:COMMAND`, `module:Class`, a class or instance."""
+    """Find the solver that `target` names, and start it once to check that it works.
+
+    `target` is `exec:COMMAND`, `module:Class`, a class or an instance.
+    """
     return tried_out(locate(target, params, name), move_seconds, batch)
 
 
 def locate(target: object, params: Mapping[str, Any], name: str | None = None) -> Code:
-    """Find a solver's code without running it. A program's version stays empty until it has greeted."""
+    """Find a solver's code without running it. A program's version is empty until it is first started."""
     if isinstance(target, str) and target[: len(EXEC)].lower() == EXEC:
         if params and not name:
             raise InputError(
@@ -82,7 +85,8 @@ def tried_out(code: Code, move_seconds: float, batch: int = BATCH) -> OwnSolver:
     solver = replace(solver, guesses_only=stated.guesses_only, repeatable=stated.repeatable)
     if stated.takes_batches:
         return replace(solver, takes_batches=True, batch=batch, at_once=batch)
-    if stated.guesses_only and solver.launch.command:  # it decides play, and no hash of a source holds it
+    # guesses_only changes play but is in no source hash, so store it as a parameter.
+    if stated.guesses_only and solver.launch.command:
         return replace(solver, params={**solver.params, "guesses_only": True})
     return replace(solver, at_once=min(batch, _INTERLEAVED)) if stated.guesses_only else solver
 
@@ -126,7 +130,10 @@ def _greeted(solver: OwnSolver) -> OwnSolver:
 
 
 def _arguments_mark(arguments: Sequence[str], files: Sequence[NamedFile]) -> str:
-    """Hash a program's arguments, each file by its bytes. A lone script is in the version already."""
+    """Return the version suffix `+args.HASH` for a program's arguments, hashing files by their content.
+
+    Return "" if there are no arguments, or just one file, which is already part of the version.
+    """
     digests = {file.text: file.digest for file in files}
     if not arguments or (len(arguments) == 1 and arguments[0] in digests):
         return ""

@@ -155,7 +155,10 @@ class ScoreSheet:
             column[trial - self._start] = getattr(judge, name)
 
     def enter_all(self, games: GuessBatch, clicks: list[list[int]]) -> None:
-        """Enter every trial at once. Enter any that is not over again, once it is."""
+        """Record the results of all trials from one batch of games.
+
+        A game that is still unfinished must be recorded again with `enter` once it ends.
+        """
         for name, column in self._scores.items():
             column[:] = getattr(games, name)
         self.own |= {"clicks": clicks, "guesses_only": [True] * len(clicks)}

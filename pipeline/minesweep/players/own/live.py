@@ -1,7 +1,8 @@
-"""Classes and functions that no module holds, as in a notebook or a script. They travel pickled.
+"""Pickling and hashing of users' classes and functions that workers cannot import, as in a notebook.
 
-A pickle's bytes vary with file names, line numbers and memory, so they cannot be the version. That is a
-hash of what the object does: its bytecode, and every value and function that it uses, and so on down.
+A pickle's bytes vary with file names, line numbers and memory addresses, so they cannot serve as the code's
+version. The version is a hash of the object's bytecode and, recursively, of every value and function that it
+uses.
 """
 
 import dis
@@ -31,12 +32,15 @@ _BOOKKEEPING = {"__dict__", "__weakref__", "__doc__", "__slotnames__", "__firstl
 class Frozen(NamedTuple):
     pickle: bytes
     digest: str
-    modules: set[str]  # that it needs
+    modules: set[str]  # the modules that the object needs
     names: set[str]  # of the globals and attributes in its code
 
 
 def name_of(target: object) -> str:
-    """Name a class or function for tables. A user's class called `Fast` must not pass for the built-in."""
+    """Return the name to show for a class or function: `module:name` if it can be imported.
+
+    Otherwise use its bare name, with the prefix `__main__:` if that is also a built-in solver's name.
+    """
     inner = target.func if isinstance(target, functools.partial) else target
     name = str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
     return reference_to(target) or (f"__main__:{name}" if name.lower() in BUILT_IN else name)

@@ -1,7 +1,8 @@
-"""The quick way to play a solver that has `choose_batch` and `guesses_only`, for as long as all goes well.
+"""A fast path for playing many games in step, for a solver with `choose_batch` and `guesses_only`.
 
 It handles only the usual answer, which is one hidden cell. At a fault or any other answer it stops, and the
-referee goes on from the log. Both send the same requests, so the solver cannot tell them apart.
+general referee continues from the log of answers. Both send the same requests, so the solver cannot tell them
+apart.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,7 +22,7 @@ from minesweep_engine.play.guess_batch import GuessBatch
 
 
 class Unfinished(NamedTuple):
-    """What is left for the referee."""
+    """The games that `Lockstep` could not finish, for the referee to continue."""
 
     trials: Sequence[int]  # in ascending order, so those in play come first
     answers: Sequence[SolverAnswer] = ()  # for those in play, if they were given and have not been made

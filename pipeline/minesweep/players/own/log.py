@@ -47,7 +47,10 @@ class Log:
         return log
 
     def save(self, entries: Iterable[Entry], start: int, stop: int) -> None:
-        """Append answers to the file of trials `start` to `stop`, if this machine sees the run folder."""
+        """Append answers to the log file of trials `start` to `stop`.
+
+        Do nothing if this machine cannot see the run folder.
+        """
         entries = (at._replace(error=at.error and without_secrets(at.error, self.secrets)) for at in entries)
         if self.folder and (lines := "".join(f"\n{json.dumps(entry)}" for entry in entries)):
             with suppress(FileNotFoundError), (self.folder / f"{start}-{stop}.jsonl").open("a") as file:

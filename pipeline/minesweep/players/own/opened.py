@@ -1,6 +1,6 @@
-"""The user's files that Python code first opens while it plays, such as weights that it loads lazily.
+"""Tracking the files that a user's Python code first opens during play, such as lazily loaded weights.
 
-A version cannot cover these before the run, since only playing shows them. So the code's process reports each
+These files belong in the code's version, but are unknown before the run. So the code's process reports each
 one, the worker hashes it, and the run folder keeps a list for each version, in `opened/KEY.jsonl`.
 `runs/versions.py` then makes them part of the version.
 """
@@ -32,7 +32,7 @@ class OpenedFiles:
         self.pass_over(launch)
 
     def pass_over(self, launch: Launch) -> None:
-        """Ignore the files that are in a launch's version already."""
+        """Exclude from tracking the files that are already part of the version of `launch`."""
         self._covered.update(file.path for files in (launch.files, launch.fixed) for file in files)
 
     def hash_reported(self) -> Digests:
@@ -51,14 +51,17 @@ class OpenedFiles:
         return new
 
     def changed(self) -> FixedFile | None:
-        """Find a file that no longer holds what the code read."""
+        """Return a file whose content has changed since the code read it, or None if there is none."""
         self.hash_reported()
         files = (FixedFile(self._directory / name, at) for name, at in self.digests.items() if at)
         return next((file for file in files if not file.is_intact), None)
 
 
 def list_of(root: Path, columns: Mapping[str, Any]) -> Path:
-    """Name the list, in the run folder `root`, for the solver or measure of a point with these columns."""
+    """Return the path, in the run folder `root`, of the opened-files list of a solver or measure.
+
+    `columns` are the stored columns that identify the solver or measure.
+    """
     if "measure" in columns:  # one process serves all its parameters, so its files cannot be told apart
         key = version_of(columns["measure"], columns["measure_version"])
     else:
@@ -69,7 +72,7 @@ def list_of(root: Path, columns: Mapping[str, Any]) -> Path:
 
 
 def read_opened(file: Path) -> Digests:
-    """Read a version's list. A file keeps its first hash, unless the code has also written to it."""
+    """Read an opened-files list, mapping each file to its first hash, or to None if the code wrote to it."""
     digests: Digests = {}
     for line in file.read_bytes().splitlines() if file.exists() else ():
         with suppress(ValueError):  # a kill may have cut the line short
@@ -79,7 +82,10 @@ def read_opened(file: Path) -> Digests:
 
 
 def save_opened(file: Path, digests: Mapping[str, str | None]) -> None:
-    """Add to a version's list, if this machine sees the run folder. Raises if a hash differs from it."""
+    """Append new entries to an opened-files list, unless this machine cannot see the run folder.
+
+    Raise MinesweepError if a file's hash differs from the one already listed.
+    """
     known = read_opened(file)
     for name, digest in digests.items():
         if digest and known.get(name) not in (None, digest):

@@ -1,4 +1,4 @@
-"""Processes of users' code that a worker keeps between shards, since one may take seconds to start."""
+"""A cache of running processes of users' code, kept between tasks since one may take seconds to start."""
 
 import atexit
 import resource
@@ -20,7 +20,7 @@ _opened: dict[str, OpenedFiles] = {}  # by token, as the processes are. They out
 
 
 def _kept() -> dict[str, Process]:
-    """Get this thread's processes. Each thread has its own, so that none closes one that another is using."""
+    """Return this thread's cached processes. Threads share none, so none closes another's process."""
     return _of_thread.setdefault(threading.current_thread(), {})
 
 
@@ -43,7 +43,7 @@ def opened_by(code: Code) -> OpenedFiles:
 
 
 def forget_old_files(code: Code) -> None:
-    """End the code's process if a file that it has opened has changed, so that the next one reads it anew."""
+    """End the code's cached process if a file that it read has changed, so that a new one rereads it."""
     if opened_by(code).changed():
         del _opened[code.launch.token]
         if process := _kept().pop(code.launch.token, None):
@@ -55,8 +55,8 @@ def on_steady_files(
 ) -> Result:
     """Return the result of `work`, making sure that the code's files did not change while it ran.
 
-    If a file that a parameter names did change, call `undo`, and run `work` again on a copy of the original.
-    If any other file did, call `undo` and raise.
+    If a file that a parameter names changed, call `undo` and run `work` again, now with a copy of the file's
+    original content. If any other file of the code changed, call `undo` and raise MinesweepError.
     """
     opened_by(code).pass_over(code.launch)  # one process of a measure serves parameters that name other files
     while True:
@@ -103,7 +103,10 @@ atexit.register(lambda: _close(*_of_thread))
 
 
 def _start(code: Code) -> Process:
-    """Start the code. It passed its trial start, so a failure is blamed on this machine and on no game."""
+    """Start a process of the code, and check that its greeting matches the one given before the run.
+
+    The code has started once before, so a failure raises MinesweepError and is not counted as a lost game.
+    """
     try:
         process, stated = code.start()
     except (OSError, SolverError) as error:

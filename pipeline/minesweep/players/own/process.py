@@ -29,7 +29,7 @@ class StalledError(SolverError):
 
 
 class Opened(NamedTuple):
-    """A message that Python code's process sends unasked: files that it has opened since it started."""
+    """An unprompted message from a Python solver's or measure's process, listing files newly opened."""
 
     files: list[tuple[str, Any]]  # each path, with its stamp if the code read it, or None if it wrote to it
 

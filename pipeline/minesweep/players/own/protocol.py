@@ -1,7 +1,7 @@
 """The messages between the referee and a user's solver: a list of positions, and an answer to each.
 
-Python code is sent the request pickled, and `host.py` replies in kind. `text_protocol` puts the same request
-to a program, one position at a time.
+A Python solver's process (`host.py`) receives pickled requests and sends pickled replies. For any other
+program, `text_protocol` sends the same positions as lines of text, one position at a time.
 """
 
 import pickle
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    Odds = Callable[[int], NDArray[np.float64]]  # of the position at a place in the request
+    # maps a position's index in the request to its mine probabilities
+    Odds = Callable[[int], NDArray[np.float64]]
 
 
 class Greeting(NamedTuple):
@@ -88,8 +89,9 @@ def ask(
 ) -> Iterator[SolverAnswer]:
     """Send positions to a Python solver, and yield its answers as they come.
 
-    Each position has the fields of `SentPosition`. `all_odds` has the odds of all, if they are known already.
-    Raises `SolverError` if the process fails, or is silent for `seconds`.
+    Each position has the fields of `SentPosition`. `odds` computes a position's mine probabilities when the
+    solver asks, unless `all_odds` already has those of every position as bytes. Raise `SolverError` if the
+    process fails, or is silent for `seconds`.
     """
     request = pickle.dumps((board.rows, board.cols, board.mines, list(map(tuple, positions)), all_odds))
     left = len(positions)

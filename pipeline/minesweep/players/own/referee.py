@@ -1,9 +1,10 @@
-"""The referee, which plays a user's solver on our boards so that a fault changes no result.
+"""The referee, which plays a user's solver on our boards so that a passing fault changes no result.
 
-A fault is an exception, a crash, garbled output or a missed time limit. The solver is then asked again at
-the same view, and no click is ever taken back. If the fault repeats, the solver is tried in a control game,
-on a board that is no part of the sweep. If it plays there, both before and after its last try, the fault is
-its own and ends the game with an error. Otherwise it is an outage, which counts against no game.
+A fault is an exception, a crash, garbled output or a missed time limit. The solver is then asked again at the
+same view, and no click is ever taken back. If the fault repeats, the solver is tried in a control game, on a
+board that is no part of the sweep. If it plays the control game both before and after its last retry, the
+fault is blamed on the solver and ends the game with an error. Otherwise it is an outage, which counts against
+no game.
 """
 
 import hashlib
@@ -38,13 +39,13 @@ PATIENCE = (1.0, 3.0)  # seconds to wait before each new control, if a solver th
 _CONTROL_SEED = 2**62 + 1  # no sweep's boards are shown to the solver out of turn
 _CONTROLS = 20
 _MOST_STALLED_CONTROLS = 8
-_good_control: dict[tuple[str, Deal], int] = {}  # the last that went well, by solver and deal
+_good_control: dict[tuple[str, Deal], int] = {}  # the last control trial that succeeded, by solver and deal
 
 
 def play_games(
     deal: Deal, solver: OwnSolver, start: int, stop: int, log: Log
 ) -> tuple[GameResults, dict[str, list[Any]]]:
-    """Play trials `start` to `stop`, and return their results and the columns of a user's solver.
+    """Play trials `start` to `stop`. Return their results, and extra columns such as `clicks` and `error`.
 
     Raises `OutageError` if the solver fails in control games too.
     """
@@ -54,7 +55,7 @@ def play_games(
             save_opened(log.opened_list, files)
         log.save(entries, start, stop)
 
-    # What a repeatable solver would only answer again need not be saved as it goes.
+    # A repeatable solver gives the same answers after a restart, so they need not be saved during play.
     saver, trials = None if solver.repeatable else save, range(start, stop)
     sheet, left = ScoreSheet(deal, start, stop), Unfinished(trials)
     if solver.takes_batches and solver.guesses_only and not any(map(log.games.get, trials)):
@@ -68,7 +69,7 @@ def play_games(
 
 
 def _seated(deal: Deal, solver: OwnSolver, trials: Sequence[int], log: Log) -> Iterator[Seated]:
-    """Deal the trials, which are in ascending order, and bring each to where its logged answers lead."""
+    """Yield a game for each of `trials` (in ascending order), with its logged answers already played."""
     assistant, wanted = assistant_for(deal.board, solver.guesses_only), set(trials)
     for trial, layout in enumerate(layouts(deal, trials[0], trials[-1] + 1), trials[0]):
         if trial in wanted:
@@ -102,7 +103,10 @@ def solver_seed(deal: Deal, trial: int) -> int:
 
 
 class _Referee:
-    """The conversation with one solver. Without a `deal` there are no control games, so no outages."""
+    """The exchange of requests and answers with one solver.
+
+    Without a `deal` no control game is played, so a repeated fault ends its game with an error.
+    """
 
     def __init__(
         self, solver: OwnSolver, deal: Deal | None, log: Log, save: Callable[[list[Entry]], None] | None
@@ -112,7 +116,7 @@ class _Referee:
         self._first_fault: SolverError | None = None  # of the first request, if that was sent already
 
     def take_over(self, games: Iterator[Seated], left: Unfinished) -> Iterable[Seated]:
-        """Make the answers that `Lockstep` left, or note its fault, and return the games to `play`."""
+        """Play the answers that `Lockstep` left unplayed, or record its fault. Return the games to `play`."""
         answered = list(islice(games, len(left.answers)))
         entries = list(filter(None, map(Seated.take, answered, left.answers)))
         if self._save and entries:
@@ -157,7 +161,10 @@ class _Referee:
             games = [game for game in games if not game.over]
 
     def _round(self, games: list[Seated]) -> dict[Seated, SolverError]:
-        """Send one request and make its answers. Return the fault of each game that got no answer."""
+        """Ask the solver about all the games in one request, and play the moves that it returns.
+
+        Return the fault of each game that got no answer.
+        """
         if fault := self._first_fault:
             self._first_fault = None
             return dict.fromkeys(games, fault)
@@ -224,9 +231,10 @@ class _Referee:
         )
 
     def _control_faults(self, deal: Deal) -> list[SolverError]:
-        """Play control games until the solver gets past a guess. If it never does, return its faults.
+        """Play control games until the solver gets past a guess, and return [] if it does.
 
-        An easier move would prove nothing, since a solver may need its server only for guesses.
+        Otherwise return the faults that stopped it. An easier move would prove nothing, since a solver may
+        need its server only for guesses.
         """
         key, faults = (self._solver.launch.token, deal), list[SolverError]()
         assistant = assistant_for(deal.board, self._solver.guesses_only)

@@ -1,4 +1,4 @@
-"""A game in play, with what its solver has answered, and what the solver's process knows of it."""
+"""A game that a user's solver is playing, with its answers so far and what its process has been shown."""
 
 import re
 from collections.abc import Sequence
@@ -63,7 +63,10 @@ class Seated(Judge):
         return SentPosition(self.key, self.seed, self._shown, self.shown.view.tobytes(), is_new, rng)
 
     def take(self, answer: SolverAnswer) -> Entry | None:
-        """Make the answer's clicks and return their log entry, or None if the solver was only recalling."""
+        """Play the answer's clicks, and return the new log entry.
+
+        Return None if the answer was to an earlier view, shown again only to restore the solver's memory.
+        """
         game, error = self.shown, answer.error
         made = len(game.clicks)
         try:

@@ -1,4 +1,4 @@
-"""The source of a user's Python code: what its version is a hash of, and what travels to the workers.
+"""Collecting the source of a user's Python code, to hash as its version and to send to the workers.
 
 Imports are followed by reading, never by running. A module belongs to the code if it lies in the
 user's folders or in the same top-level package as the class or function. Other libraries are dependencies.
@@ -29,7 +29,10 @@ class Sources(NamedTuple):
 
 
 def collect(home: str | None, attribute: str, others: Iterable[str], folders: Sequence[Path]) -> Sources:
-    """Gather and hash the module `home`, if any, and every user module that it or `others` lead to."""
+    """Return the source and hash of the module `home`, if any, and of the user's modules it imports.
+
+    The modules named in `others` are followed in the same way. `attribute` is only added to the hash.
+    """
     importlib.invalidate_caches()
     if home:
         _require(home, folders)

@@ -59,7 +59,10 @@ def ask(
 
 
 def end_game(process: Process, won: bool, seconds: float) -> None:
-    """Tell a program that its game is over. Its `ok` proves that no stray line can spoil the next game."""
+    """Tell a program that its game is over, and wait for its `ok`.
+
+    Waiting ensures that no stray line of output is taken for a move in the next game.
+    """
     if process.in_game:
         with time_limit(seconds, "no 'ok' after 'end'") as deadline:
             process.send("end won" if won else "end lost", deadline)

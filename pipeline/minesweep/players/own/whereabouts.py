@@ -14,7 +14,7 @@ _runner: ContextVar[Runner | None] = ContextVar("runner", default=None)
 
 
 def with_its_resources(work: Callable[[], Result], files: Iterable[NamedFile]) -> Result:
-    """Call `work`, which starts a user's code, on a machine that has what that code asked for.
+    """Call `work`, which starts a user's code, on a machine with the resources (such as GPUs) it needs.
 
     `files` are those that the code's parameters name, which another machine may lack.
     """
@@ -24,7 +24,7 @@ def with_its_resources(work: Callable[[], Result], files: Iterable[NamedFile]) -
 
 @contextmanager
 def running_by(runner: Runner) -> Iterator[None]:
-    """Send the calls of `with_its_resources` to `runner`."""
+    """Route calls of `with_its_resources` through `runner` for the length of a `with` block."""
     token = _runner.set(runner)
     try:
         yield
