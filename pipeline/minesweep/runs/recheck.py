@@ -1,8 +1,8 @@
-"""A changed solver is never taken for the old one.
+"""Detecting a user's solver that plays differently although its version is unchanged.
 
-A version covers the files that we can see, and files cannot tell all. So before stored games of a repeatable
-solver are shown or topped up, it plays some of them again. If it clicks otherwise, `~2` is added to its
-version, or `~3` if that is taken by yet another play.
+A version is a hash of the files that we can see, which may miss a change. So before a repeatable solver's
+stored games are shown or added to, it replays some of them. If it clicks differently, `~2` is appended to its
+version, or `~3` if `~2` is stored and differs too, and so on.
 """
 
 import time
@@ -34,7 +34,7 @@ _COMPARED = ("clicks", "won", "guesses", "opened")
 
 
 def rechecked(asked: Sequence[Request], store: Store, say: Callable[[str], None]) -> Sequence[Request]:
-    """Give a new version to each requested solver that no longer plays its stored games as it did."""
+    """Return the requests, with a new version for each solver that fails to repeat its stored games."""
     players = {_key(at.point.columns): at.point.player for at in asked if isinstance(at.point.player, Own)}
     if not any(player.solver.repeatable for player in players.values()):
         return asked

@@ -1,4 +1,4 @@
-"""What a user should be told about a run besides its tables."""
+"""The warnings and error messages that are printed at the end of a run."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ _MOST_LISTED = 5
 
 
 def remarks(folder: Store, asked: Sequence[Request]) -> Iterator[str]:
-    """Yield what the user should know about a run, although it does not fail the run."""
+    """Yield a message for each thing that the user should know but that does not fail the run."""
     if folder.caveat:
         yield folder.caveat
     held = _held(folder, asked)

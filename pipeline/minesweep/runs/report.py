@@ -26,10 +26,10 @@ MOST_ROWS = 500  # of a table; past that nobody reads on, and the CSV is the bet
 def write_report(
     folder: Store, also_as: Sequence[str] = (), root: Path | None = None, shared: Sequence[str] = ()
 ) -> Path:
-    """Write the page, and each figure as PNG and SVG. The caller holds the folder's lock.
+    """Write `report.html`, and each figure as PNG and SVG, and return the report's path.
 
-    `also_as` names further file types: those of figures, and `tex` for the tables. A report is made to be
-    passed on, so it withholds what a dataset would, except the `shared` parameters.
+    `also_as` adds file types: more figure formats, or `tex` for the tables. A report is meant to be passed
+    on, so private parameters are withheld unless named in `shared`. The caller holds the folder's lock.
     """
     root, folder = root or folder.path, public_view(folder, shared)
     results = Results(folder.summary_files)
@@ -70,7 +70,10 @@ def sheets(results: Results, most_rows: int) -> list[Sheet]:
 
 
 def _write_tex(tables: Sequence[Sheet], root: Path, is_asked: bool) -> None:
-    """Write the tables as LaTeX if that is asked now or was before, so that a paper never has old numbers."""
+    """Write the tables as LaTeX if `is_asked`. Otherwise only refresh the files written earlier.
+
+    Delete our LaTeX files of tables that no longer exist, so that a paper never includes old numbers.
+    """
     paths = {name: root / SUMMARY / f"{name}.{TEX}" for name in SUMMARIES}
     ours = {at for at in paths.values() if at.is_file() and at.read_bytes().startswith(tex.HEADER.encode())}
     for table in tables:
@@ -82,7 +85,7 @@ def _write_tex(tables: Sequence[Sheet], root: Path, is_asked: bool) -> None:
 
 
 def _figures_of_last_report(root: Path) -> set[Path]:
-    """List the figure files that the last report wrote. Other files in the folder are the user's."""
+    """List the paths that the previous report's figures may have, in every file type."""
     report = root / REPORT
     names = re.findall(rb'<figure id="figure-(\w+)">', report.read_bytes()) if report.exists() else []
     return {root / FIGURES / f"{name.decode()}.{file_type}" for name in names for file_type in FILE_TYPES}

@@ -1,4 +1,6 @@
-"""Planning `minesweep review`: which stored games can be reviewed, and as what points."""
+"""Planning `minesweep review`: finding the stored games that can be reviewed, and requesting their
+reviews.
+"""
 
 import shlex
 from collections.abc import Iterator, Sequence
@@ -39,7 +41,7 @@ def order_for(store: Store, overrides: Overrides, settings: ReviewSettings) -> O
 def requests_for(
     store: Store, points: Sequence[Point], settings: ReviewSettings, notes: list[str]
 ) -> Iterator[Request]:
-    """Yield a request for each point's review, and add a line to `notes` for games that cannot have one."""
+    """Yield a request to review each point's games. Append to `notes` why any games are left out."""
     for point in points:
         stored, builtin = store.totals[point.id].stored, stored_player(point.columns)
         usable = stored if builtin else _with_clicks(store, point)

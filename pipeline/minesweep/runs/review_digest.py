@@ -1,4 +1,4 @@
-"""A stored review, arranged for a reader: its regret by mistake, with an example of each kind."""
+"""Arranging a stored review for display: the win probability lost to each kind of mistake, with examples."""
 
 from collections.abc import Collection
 from typing import Any
@@ -15,10 +15,11 @@ from minesweep_engine.game.rules import HIDDEN
 
 
 def digests(store: Store, review_ids: Collection[str]) -> list[dict[str, Any]]:
-    """Give each review's total row of `regret`, with its `mistakes` and its costliest `guesses`.
+    """Return each review's overall row of the `regret` table, with `mistakes` and `guesses` added.
 
-    The mistakes are those that occur, the costliest first. Each has its lesson, and an `example`: a row of
-    `costliest_guesses` with the `proof` that it missed, or None if no guess of that kind could be priced.
+    `guesses` are the review's costliest guesses. `mistakes` are the kinds of mistake that occur, costliest
+    first. Each has its lesson and an `example`: one such guess, with the `proof` that the solver missed, or
+    None if no guess of that kind has a known cost.
     """
     regrets, mistakes, costliest = (_rows(store, at, review_ids) for at in (REGRET, MISTAKES, COSTLIEST))
     found = []

@@ -1,7 +1,8 @@
-"""The searches for crossings in one run: what to ask for in each round.
+"""Searching, in rounds, for crossings: the mine densities at which a rate, such as wins, passes a level.
 
-A round is a set of ordinary requests. The next is chosen only once all of them are stored, and is committed
-with the last of their trials. So the rounds are the same for any number of workers and any interruption.
+A round is a set of ordinary requests. The next round is chosen only once all their trials are stored, and is
+recorded together with the last of those trials. So the rounds are the same for any number of workers, and
+after any interruption.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,7 +23,7 @@ _LEAST_GROWTH = 1.02  # of a point's trials, so that one whose measure seldom re
 
 @dataclass
 class _Series:
-    """The points that differ only in their mines, and the searches along them."""
+    """The points that differ only in their mine count, and the crossings being searched for among them."""
 
     model: Request  # a request of the first round, which the later ones copy
     crossings: tuple[Crossing, ...]
@@ -30,7 +31,7 @@ class _Series:
     asked: dict[int, Request] = field(default_factory=dict)
 
     def wanted(self, crossing: Crossing) -> dict[int, int]:
-        """Give the trials that one search wants each point to have. With none, that search is over."""
+        """Map mine counts to the total trials that one search wants next. Empty means the search is over."""
         curve = curve_of(list(self.points.values()), crossing.rate, crossing.level)
         goals = {}
         for mines, more in curve.wanted(crossing.precision * self.model.point.deal.board.cells).items():
@@ -59,7 +60,7 @@ class _Series:
 
 class Searches:
     def __init__(self, asked: Sequence[Request], writer: Writer) -> None:
-        """Take up the searches that the requests begin, from where the folder has them."""
+        """Set up the searches that the requests start, resuming from the run folder's stored points."""
         self._first_round, self._writer, folder = asked, writer, writer.folder
         self._series: dict[object, _Series] = {}
         for request in (request for request in asked if request.crossings):
@@ -78,17 +79,20 @@ class Searches:
 
     @property
     def asked(self) -> list[Request]:
-        """The run's requests, with those of every round so far."""
+        """List the run's requests, including the latest request for each point that a round has chosen."""
         rounds = (request for series in self._series.values() for request in series.asked.values())
         return list({request.point.id: request for request in (*self._first_round, *rounds)}.values())
 
     @property
     def points(self) -> list[Point]:
-        """One point of each series, whose code a later round may need on the workers."""
+        """Return one point per series, to show which solvers and measures later rounds will need."""
         return [series.model.point for series in self._series.values()]
 
     def begin(self, record: RunRecord) -> list[tuple[Request, Totals]]:
-        """Record the run, and return its work. The searches read the totals that the scheduler adds to."""
+        """Record the run in its folder, and return each request to compute with its stored totals.
+
+        The scheduler adds to these same `Totals` objects, which is how the searches see new results.
+        """
         work = self._writer.begin(self.asked, record)
         for request, totals in work if self._series else ():
             if series := self._series.get(series_of(request.point)):
@@ -96,7 +100,10 @@ class Searches:
         return work
 
     def next_round(self) -> list[tuple[Request, Totals]]:
-        """Choose and record further work. With none, every search is over."""
+        """Choose, record and return the next round's requests, each with its totals so far.
+
+        An empty list means that every search is over.
+        """
         work = [
             (request, series.points[request.point.columns["mines"]][1])
             for series in self._series.values()
@@ -108,11 +115,11 @@ class Searches:
 
     @property
     def is_capped(self) -> bool:
-        """Whether a search wants more trials. Once the run has ended, only its cap can have stopped it."""
+        """Tell whether any search still wants trials. After a complete run, that means it hit its cap."""
         return any(series.wanted(each) for series in self._series.values() for each in series.crossings)
 
     def unknown_names(self) -> Iterator[str]:
-        """Yield a message for each rate that its measure never returned."""
+        """Yield an error message for each `crossing_of` name that the measure never returned."""
         for series in self._series.values():
             names = dict.fromkeys(name for each in series.points.values() for name in values_of(*each))
             for rate in {crossing.rate for crossing in series.crossings} - names.keys():

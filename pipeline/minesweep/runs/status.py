@@ -1,4 +1,4 @@
-"""How far a run has got, read from its folder alone and without getting in the run's way."""
+"""The progress of a run, read from its folder without blocking or disturbing the run."""
 
 from pathlib import Path
 from typing import Any
@@ -51,7 +51,10 @@ class Status:
 
 
 def _counted(folder: Store) -> Store:
-    """Add up a live run's totals, small files first and unchecked, as the run soon merges them away."""
+    """Load the totals of a folder that a run is writing to, and return the folder.
+
+    Skip checksums and read the small files first, since the run soon merges and deletes them.
+    """
     folder.faults = {}
     folder.manifest.packs.sort(key=lambda pack: pack.size)
     folder.totals  # noqa: B018

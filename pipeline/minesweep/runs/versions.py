@@ -1,9 +1,11 @@
-"""Making the files that a user's code opened during play part of its version.
+"""Making the files that a user's solver or measure opens during play part of its version.
 
-Trials are first stored under the version that was planned, while the folder lists the files that they opened.
-When the run ends, those points are renamed to a version that also covers the files. A later run starts from
-the planned version and follows the lists, hashing the files as they are then. So it finds the stored points
-if the files are the same, and gets new points if they are not.
+The planned version is computed before play, so it cannot cover those files. Trials are first stored under the
+planned version, while the run folder keeps a list of the files that were opened. When the run ends, the
+points get a new version, and so a new id, that also hashes the listed files.
+
+A later run starts from the planned version and hashes the listed files as they are then. So it finds the
+stored points if the files are unchanged, and makes new points otherwise.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -24,9 +26,10 @@ from minesweep.runs.store.writer import Writer
 
 
 def with_opened_files(point: Point, root: Path, on_cluster: bool = False) -> Point:
-    """Add to a planned point's version the files that its code has opened in the run folder `root`.
+    """Return `point` with a version that also hashes the files its code opened in earlier runs.
 
-    On a cluster, a file that this machine lacks may be on the workers, which check that it is unchanged.
+    The run folder `root` lists those files. With `on_cluster`, a file that this machine lacks keeps its
+    listed hash: it may exist on the workers, which check that it is unchanged.
     """
     while point.own_code and (listed := _files_read(root, point)):
         paths = {point.own_code.launch.directory / name: digest for name, digest in listed.items()}
@@ -44,7 +47,10 @@ def as_stored(asked: Sequence[Request], root: Path, on_cluster: bool = False) ->
 
 
 def rename_points(writer: Writer, asked: Sequence[Request]) -> Sequence[Request]:
-    """Rename the stored points whose version lacks a file that they opened, and return `asked` to match."""
+    """Give a new version and id to each stored point whose version omits files that its code opened.
+
+    Return the requests in `asked`, updated to the new points.
+    """
     if not (writer.root / OPENED).is_dir():
         return asked
     folder, new = Store(writer.root), dict[str, Point]()
@@ -72,7 +78,10 @@ def rename_points(writer: Writer, asked: Sequence[Request]) -> Sequence[Request]
 
 
 def with_version(point: Point, version: str, fixed: Iterable[FixedFile] = ()) -> Point:
-    """Give a point's solver or measure another version, and more files that must stay as they are."""
+    """Copy a point with a new version of its solver or measure.
+
+    `fixed` adds to the files that must not change during the run.
+    """
     column = "measure_version" if "measure" in point.columns else "solver_version"
     point = replace(point, columns={**point.columns, column: version})
     if code := point.own_code:
@@ -84,7 +93,7 @@ def with_version(point: Point, version: str, fixed: Iterable[FixedFile] = ()) ->
 
 
 def moved(requests: Sequence[Request], new: Mapping[str, Point]) -> list[Request]:
-    """Put new points in the place of old ones, given by id, in requests and in their contests."""
+    """Return the requests, and their contests, with points replaced as `new` maps them by old id."""
     contests = {
         at.contest: Contest(
             at.contest.margin, tuple(sorted(new[old].id if old in new else old for old in at.contest.members))
@@ -107,7 +116,7 @@ def _version(point: Point) -> str:
 
 
 def _extended(point: Point, digests: Iterable[str]) -> str:
-    """Hash files into a point's version, keeping any `~2` that `recheck` has put at its end."""
+    """Return a point's version hashed with the files' `digests`, keeping any suffix such as `~2`."""
     hashed, mark, number = _version(point).partition("~")
     return f"{version_of(hashed, *digests)}{mark}{number}"
 

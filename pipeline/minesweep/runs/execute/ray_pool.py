@@ -162,9 +162,7 @@ class RayPool:
             self._display.say_once(f"Waiting for the cluster to have {self._resources} free.")
 
     def _wanted(self, room: int) -> int:
-        """Decide how many workers to have, running or waiting for a node, if `room` workers fit the
-        cluster.
-        """
+        """Decide how many workers to have, running or waiting, on a cluster that can hold `room`."""
         if self._most:
             useful = min(ceil(self._workers_for(_WORTH_A_NEW_CPU_SECONDS)), room + _MOST_WAITING)
             wanted = min(self._most - (self.rival.size if self.rival else 0), max(room, useful))

@@ -34,9 +34,7 @@ class Config:
 
     @property
     def from_environment(self) -> dict[str, dict[str, str]]:
-        """Map each `solver.NAME.PARAM` that uses `${oc.env:...}` to the variables it read and their
-        values.
-        """
+        """Map each `solver.NAME.PARAM` that uses `${oc.env:...}` to its variables and their values."""
         found: dict[str, dict[str, str]] = {}
         for case in (case for _, cases in self.parts.values() for case in cases):
             for param, (_, variables) in case.secret.items():

@@ -36,9 +36,7 @@ class ConfigFiles:
         return known.get(name) or loosely.get(name.lower().replace("-", "_"))
 
     def experiment(self, name: str) -> Path:
-        """Return the file for `experiment=name`, where the name is a preset, a user's experiment or
-        a path.
-        """
+        """Return the file that `name` means: a preset, one of the user's experiments, or a path."""
         known = self.group("experiment")
         if name.lower().endswith(SUFFIXES):
             if Path(name).is_file():

@@ -56,7 +56,10 @@ class Rules:
     from_environment: Collection[str]  # values of variables, which only run folders of formats 1 and 2 hold
 
     def columns(self, point: Point, key: str) -> Mapping[str, Any]:
-        """Replace each withheld value in a point's columns by a stand-in that tells it from others."""
+        """Return a point's columns with each private parameter replaced by `<withheld DIGEST>`.
+
+        The digest is made with the secret `key`, so it tells values apart without revealing them.
+        """
         if not point.has_own_code:
             return point.columns
         group, code, version = code_of(point)
@@ -70,7 +73,10 @@ class Rules:
         return {**point.columns, f"{group}_params": text, f"{group}_version": version}
 
     def run(self, run: RunRecord, plain_ids: Collection[str]) -> RunRecord:
-        """Withhold values from a run's record. `plain_ids` are the ids that are published unchanged."""
+        """Return a run's record with private values withheld from its command and config.
+
+        `plain_ids` are the point ids that are published unchanged, which the command may still quote.
+        """
         config = run.config and dump(self._settings(load(run.config)))
         sha256 = run.config_sha256
         if not config or WITHHELD in config:  # the hash of the private config would confirm a guess
@@ -79,7 +85,7 @@ class Rules:
         return replace(run, command=command, config=config, config_sha256=sha256, from_environment=[])
 
     def _value(self, key: str, value: Any) -> Any:
-        """Put `WITHHELD` for each part of the parameter `GROUP.NAME.PARAM` that may not leave."""
+        """Replace each private part of `value`, the parameter `key` (`GROUP.NAME.PARAM`), by `WITHHELD`."""
         # A server may name its model by the path of a file.
         is_model = key == "solver.chat.model" and not str(value).startswith(("/", "~"))
         is_shared = is_model or any(is_named_by(each, key) for each in self.shared)
@@ -114,7 +120,7 @@ def error_kind(message: str) -> str:
 
 
 def public_command(command: str, plain_ids: Collection[str] = ()) -> str:
-    """Withhold all of a command's values but those of our own keys, where they are spelled out."""
+    """Return a command with its argument values withheld, except literal values of built-in keys."""
     if not command.startswith("minesweep "):
         return command if command.startswith("#") else WITHHELD
     try:
@@ -144,7 +150,7 @@ def _public_word(word: str, plain_ids: Collection[str]) -> str:
 
 
 def _comes_from(text: str, value: Any) -> bool:
-    """Tell whether a value holds a variable's text, or is the number or boolean that the text spells."""
+    """Tell whether `value` contains an environment variable's `text`, or equals it parsed as YAML."""
     if isinstance(value, str):
         return text in value
     is_word = re.fullmatch(r"[-+]?\.?[^\W_][\w.+-]*", text.strip())
@@ -156,7 +162,10 @@ def _suggests_secret(name: str) -> bool:
 
 
 def _is_built_in(key: str) -> bool:
-    """Tell whether a key is a parameter of a built-in solver. A user's solver may once have had its name."""
+    """Tell whether a key sets a parameter that a built-in solver has.
+
+    The solver's name is not enough, since a user's solver in an old run may have had the same name.
+    """
     group, typed, param = [*key.split(".", 2), ""][:3]
     name = unversioned(typed)
     return group == "solver" and any(param in default_parameters(name, at) for at in BUILT_IN.get(name, ()))

@@ -1,4 +1,8 @@
-"""A store as others may see it: values withheld by `rules`, and keyed ids for the points that had any."""
+"""A view of stored results that is safe to publish, with private values withheld as `rules` specifies.
+
+A point's plain id is a hash of its parameters, which could confirm a guess at a withheld value. So such a
+point is shown under a keyed id: a hash of its id with the run folder's secret key.
+"""
 
 import json
 from collections import defaultdict
@@ -27,17 +31,17 @@ _PASSING_KEY = new_key()  # for looking at a folder in which no key can be store
 
 
 def public_view(store: Store, shared: Collection[str] = ()) -> Store:
-    """Withhold from a run what a dataset would, for a report or a page. A dataset is returned as it is.
+    """Return a view of a run with private values withheld, for a report or a page.
 
-    `shared` names the parameters to show all the same, as `--share` does.
+    A dataset is returned unchanged. `shared` names the parameters to show anyway, as `--share` does.
     """
     return store if store.seal else PublicView(store, shared, is_for_dataset=False)
 
 
 class PublicView(Relabelled):
-    """The `points` of a store, by default all, as they may be published.
+    """The given `points` of a store, by default all, with private values withheld.
 
-    A point that is `published` already, under its plain id or under any key of the folder, keeps that id.
+    A point that is already in `published`, under its plain id or one of its keyed ids, keeps that id.
     """
 
     def __init__(
@@ -90,7 +94,7 @@ class PublicView(Relabelled):
 
     @cached_property
     def _run_indices(self) -> list[int]:
-        """The places of the source's runs, without those that asked only for points which are left out."""
+        """List the indices of the source's runs, except runs that requested only points not shown here."""
         requests = self.source.requests
         wanted = {request.run for at, request in requests.items() if at in self.shown}
         unwanted = {request.run for request in requests.values()} - wanted
@@ -120,7 +124,7 @@ def _keys_of(source: Store, is_for_dataset: bool, is_needed: bool) -> list[str]:
 
 
 def _by_code(points: Iterable[Point]) -> Iterable[list[Point]]:
-    """Group the points of one solver or measure, which must get the same stand-ins."""
+    """Group points by solver or measure and parameters. A group's digests must all use one key."""
     groups = defaultdict(list)
     for point in points:
         groups[code_of(point).name, point.params].append(point)

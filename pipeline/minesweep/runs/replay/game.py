@@ -1,4 +1,4 @@
-"""A stored game, made again move by move, with a price on each guess."""
+"""Replaying a stored game move by move, and estimating how much win probability each guess cost."""
 
 from typing import NamedTuple
 
@@ -32,7 +32,10 @@ class Outcome(NamedTuple):
         return f"{'won' if self.won else 'lost'}{guesses}"
 
     def fits(self, again: "Outcome") -> bool:
-        """Compare with the outcome of a replay. A dataset keeps no error's text, so any two errors agree."""
+        """Tell whether the replay's outcome `again` matches this stored one.
+
+        Any two errors match, since a dataset does not keep an error's message.
+        """
         if self.guesses is None:
             return self.won == again.won
         return self[:2] == again[:2] and bool(self.error) == bool(again.error)

@@ -99,7 +99,7 @@ def _move_dict(replay: Replay, click: _Click) -> dict[str, Any]:
 
 
 def save(replay: Replay, directory: Path) -> list[str]:
-    """Write the layout and the position before each guess, and return the files' names."""
+    """Write the mine layout (.mbf) and the position before each guess (.mine). Return the file names."""
     stem, mines = f"{replay.point.id}-trial-{replay.trial}", replay.point.deal.board.mines
     files = {f"{stem}.mbf": mbf_bytes(replay.record.layout)}
     for click in _clicks(replay):

@@ -1,7 +1,7 @@
-"""Choosing the point whose game is replayed, and finding who gives its moves.
+"""Choosing the stored point to replay a game of, and finding the player that supplies the game's moves.
 
-A user's game comes from its stored clicks. Only one that was stored without them needs the solver, which runs
-only if the command line names it: a folder from someone else must not start code.
+A game by a user's solver is replayed from its stored clicks. The solver itself is needed only if no clicks
+were stored, and runs only if the command line names it: a folder from someone else must not start code.
 """
 
 from collections.abc import Iterator
@@ -62,7 +62,7 @@ def player_of(store: Store, point: Point, trial: int, overrides: Overrides | Non
 
 
 def _latest_versions(store: Store, points: list[Point]) -> list[Point]:
-    """Drop the points of a user's solver that are not of the version which was run last."""
+    """Drop the points of each user's solver, except those of its most recently run version."""
 
     def run(point: Point) -> int:
         return store.requests[point.id].run if point.id in store.requests else -1

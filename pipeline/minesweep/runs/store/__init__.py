@@ -1,6 +1,8 @@
-"""Stored results: immutable files, and a manifest that says which of them count.
+"""Stored results: immutable files, and a manifest that lists the valid ones.
 
-A run folder is a store that can still be written. A dataset is a sealed one. `Store` reads both.
+A store is either a run folder, which can still be written, or a dataset, which is sealed by an index of
+checksums. `Store` reads both. A point is one combination of settings, a shard is the result of a range of one
+point's trials, and a pack is a file of shards with a file of their per-trial rows.
 """
 
 from minesweep.runs.store.locking import lock

@@ -1,4 +1,7 @@
-"""What a run is doing, for `minesweep status`. No result depends on these two files."""
+"""The files `.activity.json` and `.running`, which tell `minesweep status` what a run is doing.
+
+No result depends on them.
+"""
 
 import json
 import time
@@ -13,7 +16,7 @@ from filelock import FileLock, Timeout
 from minesweep.base.files import write_atomically
 
 _ACTIVITY = ".activity.json"
-_RUNNING = ".running"  # a lock apart from the folder's, which `verify` and `report` take too
+_RUNNING = ".running"  # separate from the folder's main lock, since `verify` and `report` take that too
 _STALE_SECONDS = 30.0
 
 

@@ -1,4 +1,7 @@
-"""What is read back from a dataset's card. No checksum covers its owner's text, between two marks."""
+"""Reading a dataset card (README.md).
+
+The dataset's owner may write between `<!-- yours -->` and `<!-- /yours -->`. No checksum covers that text.
+"""
 
 import hashlib
 import re
@@ -34,7 +37,10 @@ def card_fits(card: str, sha256: str) -> bool:
 
 
 def owners_text(card: str, is_ours: bool) -> str:
-    """Extract the owner's own text. In a card that minesweep did not write, that is all but the metadata."""
+    """Return the text that the dataset's owner wrote between the `yours` marks.
+
+    If the card has no marks and minesweep did not write it, return everything but the YAML metadata.
+    """
     pieces = _YOURS.findall(card) if is_ours or _YOURS.search(card) else [_METADATA.sub("", card)]
     return "\n\n".join(piece.strip("\n") for piece in pieces).strip("\n")
 

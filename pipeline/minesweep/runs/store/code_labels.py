@@ -17,7 +17,10 @@ def code_of(point: Point) -> CodeLabel:
 
 
 def settings_of(point: Point) -> dict[str, Any]:
-    """Select the columns that a point has alike in a run folder and in a dataset, whatever is withheld."""
+    """Return a point's columns with the values that publishing may change blanked or cut off.
+
+    The result is the same for a point in a run folder and for its copy in a dataset.
+    """
     if not point.has_own_code:
         return dict(point.columns)
     group, _, version = code_of(point)

@@ -1,8 +1,8 @@
-"""Which small packs to merge.
+"""Choosing which small packs (files of results) to merge.
 
-During a run, tiny packs of like size are merged sixteen at a time, and the other small ones wait until
-together they fill a file. So a row is rewritten only a few times, and the number of small files is
-bounded. At the end, all those become one.
+During a run, tiny packs of similar size are merged once there are sixteen. Other small packs wait until
+together they fill a file. So a row is rewritten only a few times, and the number of small files is bounded.
+At the end of the run, the remaining small packs of each kind are merged too.
 """
 
 from collections import defaultdict
@@ -17,7 +17,7 @@ _MOST_MERGED = 128
 
 
 def next_merge(packs: Iterable[Pack], final: bool) -> list[Pack]:
-    """Choose packs that are worth merging into one, or none."""
+    """Return packs to merge into one, or an empty list. `final` says that the run has ended."""
     tiers: defaultdict[tuple[str, int | None], list[Pack]] = defaultdict(list)
     for pack in packs:
         if pack.size < SMALL_BYTES:

@@ -1,4 +1,4 @@
-"""Where a store's files lie: in a folder, or in a commit on the hub."""
+"""Access to a store's files, which are in a local folder or in a commit on the Hugging Face Hub."""
 
 import filecmp
 from dataclasses import dataclass

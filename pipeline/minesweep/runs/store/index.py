@@ -1,4 +1,4 @@
-"""`minesweep.json`, which seals a dataset: the checksum of each of its files, and where each table lies."""
+"""`minesweep.json`, a dataset's index: the checksum of every file, and the paths of every table."""
 
 import json
 import re
@@ -20,7 +20,10 @@ _OWN_PATH = re.compile(r"(?:\w[\w.-]*/)*\w[\w.-]*", re.ASCII)
 
 @dataclass(frozen=True)
 class Split:
-    """A long split's `path` is a folder. `parts` are its files, with their lowest and highest point ids."""
+    """One split of a table, stored in the file `path` or, if it is large, in the folder `path`.
+
+    For a folder, `parts` maps each file to the lowest and highest point id in it.
+    """
 
     path: str
     rows: int

@@ -40,7 +40,7 @@ def stored_keys(root: Path) -> list[str]:
 
 
 def own_keys(root: Path) -> list[str]:
-    """Read a run folder's keys, making the first if need be. Raise `OSError` if it cannot be stored."""
+    """Return a run folder's keys, creating one if it has none. Raise `OSError` if that fails."""
     if not stored_keys(root):
         add_keys(root, [new_key()], only_if_none=True)
     return stored_keys(root)

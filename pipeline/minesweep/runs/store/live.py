@@ -13,7 +13,7 @@ _ATTEMPTS = 10
 
 
 def read_steadily(opening: Callable[[], Store], read: Callable[[Store], Result]) -> Result:
-    """Read a store, and open and read it again if that fails because a run changed it meanwhile."""
+    """Return `read(opening())`, retrying if it fails because a run changed the files meanwhile."""
     for _ in range(_ATTEMPTS - 1):
         store = opening()
         try:

@@ -74,7 +74,7 @@ class StoredFile:
 
 @dataclass(frozen=True)
 class Pack:
-    """Shards of one kind that are stored together: their records, and their rows if they have any."""
+    """Two files stored together: records of shards (ranges of trials), and their per-trial rows if any."""
 
     kind: str
     shards: StoredFile
@@ -107,9 +107,9 @@ class Manifest:
     requests: StoredFile | None = None
     packs: list[Pack] = field(default_factory=list)
     retired: list[str] = field(default_factory=list)  # replaced by the last commit, and due to be deleted
-    summary: dict[str, str] | None = None  # each table's SHA-256; None until they sum exactly these packs
+    summary: dict[str, str] | None = None  # each summary table's SHA-256; None while the tables are stale
     format_version: int = FORMAT_VERSION  # as it was read
-    credits: dict[str, list[str]] = field(default_factory=dict)  # by point id: who entered it
+    credits: dict[str, list[str]] = field(default_factory=dict)  # by point id: who submitted it
 
     @property
     def files(self) -> list[StoredFile]:
@@ -117,7 +117,7 @@ class Manifest:
         return [self.requests, *packed] if self.requests else packed
 
     def strays(self, root: Path) -> list[str]:
-        """Find the unlisted files that lie among the stored ones. pandas would read them as rows."""
+        """List the files in the result folders that the manifest omits. pandas would read them as data."""
         known = {*self.retired, *(file.path for file in self.files)}
         return sorted(path for path in _present(root) if path not in known)
 
@@ -164,7 +164,10 @@ def has_lost_manifest(root: Path) -> bool:
 
 
 def _present(root: Path) -> Iterator[str]:
-    """Yield the paths in the folders of stored files, skipping hidden ones as Parquet readers do."""
+    """Yield the paths of the files under requests/, shards/ and trials/.
+
+    Skip names that start with `.` or `_`, as Parquet readers do.
+    """
     for folder in ("requests", "shards", "trials"):
         for path in (root / folder).rglob("[!._]*"):
             if path.is_file():
@@ -199,7 +202,10 @@ def _check_tables(summary: dict[str, str]) -> dict[str, str]:
 
 
 def _check_path(path: str) -> str:
-    """Refuse any path but a stored file's: a manifest may come from anyone, and its files get deleted."""
+    """Return `path` if it has the form of a stored file's path, or else raise `ValueError`.
+
+    A manifest may come from anyone, and the files that it lists can get deleted.
+    """
     if not STORED_PATH.fullmatch(path):
         raise ValueError(f"{path!r} is not the name of a stored file")
     return path

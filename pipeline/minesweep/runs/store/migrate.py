@@ -45,7 +45,7 @@ Summaries = Mapping[str, Sequence[Row]]  # one point's rows, by table
 
 
 def migrated(store: Store) -> Store:
-    """Make a store of any released format read as one of today's."""
+    """Adapt a run folder or dataset of any released format so that it reads like the current one."""
     if store.seal:
         return Dataset1(store.name, store.files) if store.seal.format == 1 else store
     if store.migrated and (file := store.path / "config.yaml").is_file():
@@ -64,7 +64,10 @@ def has_first_odds(shard: Shard) -> bool:
 
 
 def recomputed(store: Store, stored_names: Container[str]) -> Iterator[tuple[Table, Iterable[pa.Table]]]:
-    """Compute the summary tables again, each in pieces, to be set beside the stored ones."""
+    """Recompute the summary tables from the shards, for comparison with the stored tables.
+
+    Yield each table's definition with its rows, in pieces.
+    """
     for table, pieces in summaries(store, store.earlier_pairs):
         if table in (REGRET, COSTLIEST) and table.name in stored_names:
             yield _as_review_was_stored(table, pieces, store.stored_summary(table.name))
@@ -75,7 +78,10 @@ def recomputed(store: Store, stored_names: Container[str]) -> Iterator[tuple[Tab
 def _as_review_was_stored(
     table: Table, pieces: Iterable[pa.Table], stored: pa.Table
 ) -> tuple[Table, Iterable[pa.Table]]:
-    """Put a review's table as 0.3.0 had it, if `stored` is so: by its own id, and with no examples added."""
+    """Convert a recomputed review table to the layout of release 0.3.0, if `stored` has that layout.
+
+    There `point_id` held the review's own id, and `costliest_guesses` had no extra rows as examples.
+    """
     if "review_id" in stored.column_names:
         return table, pieces
     rows, keys = pa.concat_tables(pieces), ("point_id", *table.keys[1:])
@@ -87,7 +93,10 @@ def _as_review_was_stored(
 
 
 def recomputable(store: Store, name: str, rows: pa.Table) -> pa.Table:
-    """Select the part of a stored summary table that today's code must give again from the shards."""
+    """Reduce a summary table to the rows and columns that recomputing must reproduce.
+
+    For a store in an older format, also clip the luck-adjusted rates to their valid range.
+    """
     if not store.migrated:
         return rows
     rows = rows.drop_columns([at for at in ("cpu_seconds", "note") if at in rows.column_names])
@@ -114,15 +123,15 @@ def recomputable(store: Store, name: str, rows: pa.Table) -> pa.Table:
 
 
 class Dataset1(Store):
-    """A dataset of format 1, whose shard records are worked out from its rows and summaries.
+    """A dataset of format 1, which has no shard records: they are rebuilt from its rows and summaries.
 
-    The built-in solvers play again for what neither tells: the positions that were dropped as repeats, and
-    which games were won where no rows were kept.
+    Built-in solvers replay games to recover two things that were not stored: the positions that were dropped
+    as duplicates, and which games were won where no per-game rows were kept.
     """
 
     @cached_property
     def manifest(self) -> Manifest:
-        """The commands and versions, which this format has only in its card."""
+        """Build a manifest from the commands and versions in the dataset card (README)."""
         card = card_of(self.files)
         section = re.search(r"`cpu_seconds` aside:\n\n((?:    .*\n)+)(?s:.*?)It was computed with (.*)", card)
         commands = section[1].splitlines() if section else [f"# see the first {CARD}"]
@@ -145,7 +154,7 @@ class Dataset1(Store):
 
     @property
     def lacking(self) -> set[str]:
-        """The points whose shards hold fewer trials than were published."""
+        """Return the ids of the points whose rebuilt shards hold fewer trials than were published."""
         return {at for at, request in self.requests.items() if self.totals[at].trials < request.trials}
 
     def shards(self, kind: str, point_id: str | None = None) -> Iterator[Shard]:
@@ -159,7 +168,7 @@ class Dataset1(Store):
 
     @cached_property
     def _whole_points(self) -> list[Shard]:
-        """For each point, one shard with all the counts of its summaries. By point id."""
+        """Build one shard per point, covering all its trials, from the summaries. Sort by point id."""
         assert self.seal
         shards = []
         for name, tally_of in _TALLIES.items():
@@ -212,7 +221,10 @@ class Dataset1(Store):
         return [_part(whole, start, stop, subtract_tallies(whole.tally, with_rows.tally))]
 
     def _sampled(self, whole: Shard, published: Rows) -> Iterator[ShardWithRows]:
-        """Yield a point's published positions, with the dropped repeats found by sampling again."""
+        """Yield a point's shards with their published positions, plus the duplicates that were dropped.
+
+        The duplicates are recovered by playing the games again.
+        """
         kind, ready, found = KINDS["positions"], whole.point.runnable(), []
         if ready is None:
             raise DamageError(f"{self.name} is damaged: {whole.point} is of no solver that made positions.")

@@ -1,4 +1,4 @@
-"""Opening a run folder for writing, and refusing a folder that is not ours to write."""
+"""Opening a run folder for writing, and refusing a folder that holds anything else."""
 
 import errno
 from collections.abc import Iterator
@@ -19,7 +19,10 @@ _NOT_CONTENT = {LOCK, KEY_FILE, f".{MANIFEST}.draft", ".DS_Store", ".gitkeep", "
 
 
 def existing_folder(root: Path) -> Store | None:
-    """Open the run folder at `root`. Return None if it has no manifest yet, and refuse any other folder."""
+    """Open the run folder at `root`, or return None if it is new, empty or has lost its manifest.
+
+    Raise `InputError` if `root` is a file, a dataset, or a folder with other content.
+    """
     with _explaining_write_errors(root):
         in_the_way = next((path for path in (root, *root.parents) if path.is_file()), None)
         if in_the_way:

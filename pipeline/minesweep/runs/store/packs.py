@@ -1,7 +1,8 @@
-"""Shards to Parquet and back. Pure functions of bytes, so workers do this and the driver only writes.
+"""Encoding shards (the results of ranges of a point's trials) as Parquet, and decoding them.
 
-A pack is two files in the same order, by point and then trial: one row per shard, and the shards'
-per-trial rows. Each shard's record says how many rows are its own.
+Encoding works in memory, so workers do it and the driver only writes the bytes. A pack is two files, both
+sorted by point and then trial. One has a record for each shard, and the other has the shards' per-trial rows.
+Each record says how many of the rows belong to its shard.
 """
 
 import heapq
@@ -78,7 +79,7 @@ def pack(kind: str, items: Iterable[ShardWithRows]) -> Packed:
 
 
 def merge(packs: Sequence[Packed]) -> Packed:
-    """Join packs into one. Raise if one is damaged, since the result would have a sound checksum."""
+    """Join packs into one. Raise `ValueError` if one is damaged, which a new checksum would hide."""
     sources = [(each.shards.checked(), each.rows.checked() if each.rows else None) for each in packs]
     return pack(packs[0].kind, unpack(packs[0].kind, sources))
 

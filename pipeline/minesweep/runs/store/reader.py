@@ -1,9 +1,12 @@
-"""The one reader of stored results. Nothing here changes a file.
+"""Reading the results in a run folder or a dataset. Nothing here changes a stored file.
 
-A run folder and a dataset have the same manifest, requests and shard records; a dataset keeps them under
-`records/`. They differ in where rows and summaries lie: beside each pack and in `summary/`, or under `data/`
-by table and split. They also differ about damage. A run can compute trials again, so the shards in a damaged
-file count as not stored. A dataset cannot, so reading a damaged file raises.
+Both have a manifest, requests and shard records, which a dataset keeps under `records/`. A shard is the
+result of a range of one point's trials. A run folder keeps per-trial rows beside each pack (file of shards)
+and summaries in `summary/`. A dataset keeps both under `data/`, by table and split, and is called sealed
+because its index, `Store.seal`, has a checksum of every file.
+
+A run can compute trials again, so the shards in a damaged file count as not stored. A dataset cannot, so
+reading a damaged file raises `DamageError`.
 """
 
 import os
@@ -76,31 +79,34 @@ class Store:
 
     @cached_property
     def credits(self) -> dict[str, list[str]]:
-        """The names of those who entered a point in a pull request, by point id."""
+        """Map point ids to the names of the people who submitted those points in pull requests."""
         return self.manifest.credits
 
     @property
     def migrated(self) -> bool:
-        """Whether it is stored in an older format."""
+        """Tell whether the store, or any of its tables, is in an older format."""
         is_old = self.seal.format < FORMAT if self.seal else self.manifest.format_version < FORMAT_VERSION
         return is_old or bool(self.outdated)
 
     @property
     def outdated(self) -> set[str]:
-        """The tables of a review by 0.3.0. Their `point_id` is not the games', so they are made anew."""
+        """Name the stored review tables that have release 0.3.0's layout, and so must be recomputed.
+
+        Their `point_id` is the review's own id, where today's is the id of the reviewed games.
+        """
         stored = self.seal.tables if self.seal else self.manifest.summary or {}
         is_old = REGRET.name in stored and MISTAKES.name not in stored
         return {table.name for table in (*Review.summaries, GUESS_COSTS) if is_old}
 
     def beside(self, purpose: str) -> Path:
-        """Name a folder for output made from this store: inside a run folder, but outside a dataset."""
+        """Return the folder for output made from this store: inside a run folder, or under outputs/."""
         return Path("outputs", f"{self.path.resolve().name}-{purpose}") if self.seal else self.path / purpose
 
     # Files and their checksums
 
     @cached_property
     def faults(self) -> dict[StoredFile, str]:
-        """The damaged files of a run folder."""
+        """Map each missing or corrupt file of a run folder to a description. Empty for a dataset."""
         files = [] if self.seal else self.manifest.files
         return {file: fault for file in files if (fault := file.fault(self.path))}
 
@@ -138,7 +144,7 @@ class Store:
         return self.files.fetch(path)
 
     def ignore_checksums(self) -> None:
-        """Read every file that exists as it is from now on, damaged or not."""
+        """Stop checking checksums, so that every file that exists is read, damaged or not."""
         if self.seal:
             self._accepted = set(filter(self.files.has, self.seal.checksums))
         else:
@@ -159,7 +165,7 @@ class Store:
         return {request.point.id: request for request in requests}
 
     def fill_contests(self, requests: Sequence[Request]) -> None:
-        """Add the stored shards of each contest's members to the contest."""
+        """Reset each contest (comparison of solvers) in `requests` to its members' stored scores."""
         contests = {request.contest: request.point.kind for request in requests if request.contest}
         by_member = defaultdict(list)
         for contest in contests:
@@ -180,7 +186,7 @@ class Store:
 
     @property
     def points(self) -> dict[str, Point]:
-        """Every point that was asked for or has results, in the order of the summary tables."""
+        """Map ids to the points that were requested or have results, in the summary tables' order."""
         return self._contents[0]
 
     @property
@@ -202,14 +208,14 @@ class Store:
 
     @property
     def commands(self) -> list[str]:
-        """The commands that rebuild the folder, in order."""
+        """List the commands that would rebuild these results, in order."""
         standing = {request.run for request in self.requests.values()}
         runs = (run for index, run in enumerate(self.runs) if run.finished or index in standing)
         return list(dict.fromkeys(run.command for run in runs))
 
     @property
     def unfinished(self) -> str | None:
-        """None if every point has the trials that were asked for; otherwise what to do about it."""
+        """Return a message on how to finish the run, or None if no requested trials are missing."""
         short = [each for each in self.requests.values() if not each.is_done(self.totals[each.point.id])]
         if not short:
             return None if self.runs else f"{self.name} holds no results yet. Run an experiment."
@@ -221,7 +227,7 @@ class Store:
 
     @property
     def abandoned(self) -> list[Point]:
-        """The points that a run left unfinished, and whose code has had another version since."""
+        """List the points of users' code that are no longer requested and have another stored version."""
         versions = defaultdict(set)
         for point in self.points.values():
             if point.has_own_code:
@@ -231,7 +237,7 @@ class Store:
 
     @property
     def caveat(self) -> str | None:
-        """A warning about exhaustive counts that stopped part of the way, if there are any."""
+        """Return a warning if any `trials=all` point stopped before its last layout, or else None."""
         cut = sum(kind_named(at.kind).is_cut_short(at, self.totals[at.id]) for at in self.points.values())
         if not cut:
             return None
@@ -255,7 +261,7 @@ class Store:
         return (shard for shard, _ in unpack(kind, sources, point_id))
 
     def shards_with_rows(self, kind: str, point_id: str | None = None) -> Iterator[ShardWithRows]:
-        """Yield what `shards` does, each with its rows or None. The rows have the kind's `trial_schema`."""
+        """Yield the same shards as `shards`, each with its per-trial rows (`trial_schema`) or None."""
         if self.seal:
             rows = self.sealed_rows(kind, point_id)
             return ((shard, rows.of(shard)) for shard in self.shards(kind, point_id))
@@ -269,7 +275,10 @@ class Store:
         return Rows(kind, streams, point_id)
 
     def row_files(self, kind: str, point_id: str | None = None) -> list[Path]:
-        """List the Parquet files that may hold rows of the point, or all. They include its columns."""
+        """List the Parquet files of a kind's per-trial rows, including the columns of their points.
+
+        With `point_id`, a dataset leaves out the files that cannot hold that point.
+        """
         if self.seal:
             return [
                 self.sealed_file(at) for split in self._row_splits(kind) for at in split.files_of(point_id)
@@ -278,7 +287,7 @@ class Store:
 
     @property
     def row_tables(self) -> list[str]:
-        """The names of the per-trial tables that have rows."""
+        """List the names of the per-trial tables that have rows."""
         if self.seal:
             return [name for name in self.seal.tables if name in KIND_OF]
         with_rows = {pack.kind for pack in self.manifest.packs if pack.rows}
@@ -292,7 +301,10 @@ class Store:
 
     @cached_property
     def committed_summary(self) -> dict[str, Path] | None:
-        """The files of a run folder's summary tables, or None if they are stale or damaged."""
+        """Map a run folder's summary tables to their files, if all match the manifest's checksums.
+
+        Return None if they are stale or damaged, and for a dataset.
+        """
         checksums = None if self.seal else self.manifest.summary
         paths = {name: f"{SUMMARY}/{name}.parquet" for name in checksums or ()}
         if checksums is None or any(self.fault(path, checksums[name]) for name, path in paths.items()):
@@ -301,7 +313,10 @@ class Store:
 
     @cached_property
     def summary_files(self) -> dict[str, Path]:
-        """Each table's Parquet file. Where none is committed, it is a temporary one, made from the shards."""
+        """Map each summary table's name to its Parquet file.
+
+        A missing or outdated table is computed from the shards into a temporary file.
+        """
         sealed = (at for at in (self.seal.tables if self.seal else ()) if at not in KIND_OF)
         stored = self.committed_summary or {at: self._sealed_table(at) for at in sealed}
         if not self.outdated and (not self.migrated if self.seal else self.committed_summary is not None):
@@ -312,7 +327,10 @@ class Store:
 
     @property
     def earlier_pairs(self) -> list[list[str]]:
-        """The pairs of point ids in an older format's `comparisons`, which held more pairs than today's."""
+        """List the pairs of point ids in the stored `comparisons` table, if its format is older.
+
+        Older releases compared more pairs, which a recomputed table must keep.
+        """
         if self.migrated:
             with suppress(KeyError, OSError, pa.ArrowException):  # it has no such table, or a damaged one
                 return list(named_points(self.stored_summary(COMPARISONS.name)))
@@ -323,7 +341,7 @@ class Store:
         return sorted(self.summary_files)
 
     def summary(self, name: str) -> pa.Table:
-        """Read a summary table. A column that it was stored without is null, and an unknown one is kept."""
+        """Read a summary table. Columns that its file lacks are null, and unknown columns are kept."""
         if self.seal and name in self.seal.tables.keys() - self.outdated:
             file = self._sealed_table(name)  # without fetching the others
         elif name in self.summary_files:

@@ -1,6 +1,7 @@
-"""Making the manifest agree with the files again, after it was lost or a sync tool meddled.
+"""Repairing a run folder's manifest after it was lost, or a file-sync tool put it out of step.
 
-A stored file proves itself: its name is the start of its checksum, and a pack's records vouch for its rows.
+Files can be checked without the manifest: a file of shard records or requests is named by the start of its
+checksum, and a file of records holds the checksum of its file of rows.
 """
 
 from collections import defaultdict
@@ -32,7 +33,10 @@ _LOST_COMMAND = f"# a command that was lost with {MANIFEST}"
 
 
 def recover(root: Path) -> list[str]:
-    """Rebuild the manifest if need be, set stray files aside, and say what was done. Hold the lock."""
+    """Rebuild the manifest if needed, move unlisted files to `damaged/`, and return notes for the user.
+
+    The caller must hold the folder's lock.
+    """
     root = root.absolute()  # or Arrow takes run:1 for a URI
     lost = has_lost_manifest(root)
     manifest = Manifest() if lost else Manifest.read(root)
@@ -61,7 +65,10 @@ def set_aside(root: Path, path: str) -> None:
 
 
 def _take_packs(root: Path, manifest: Manifest, strays: list[str]) -> bool:
-    """Add sound stray packs to the manifest, the larger where two overlap. Return whether any was added."""
+    """Add the intact packs among the unlisted files to the manifest. Return whether any was added.
+
+    Where two packs hold the same trial, keep only the pack with more trials.
+    """
     found = [pack for path in strays if path.startswith("shards/") and (pack := _proven_pack(root, path))]
     if not found:
         return False
@@ -129,7 +136,10 @@ def _proven_pack(root: Path, path: str) -> Pack | None:
 
 
 def _rows_add_up(root: Path, pack: Pack) -> bool:
-    """Tell whether a pack's rows give its records' counts. Old records state no checksum of their rows."""
+    """Tell whether a pack's per-trial rows add up to the counts in its shard records.
+
+    This is the check for old packs, whose records hold no checksum of their rows.
+    """
     assert pack.rows
     try:
         return all(

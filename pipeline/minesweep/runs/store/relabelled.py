@@ -16,7 +16,7 @@ from minesweep.runs.store.reader import Store
 
 
 class Relabelled(Store):
-    """`shown` maps the id of each point to keep, as `source` has it, to the point that the view shows."""
+    """A view of `source`. `shown` maps the id of each point to keep to the point shown in its place."""
 
     def __init__(self, source: Store, shown: Mapping[str, Point]) -> None:
         super().__init__(source.name, source.files)
@@ -106,6 +106,6 @@ class Relabelled(Store):
 
 
 def _following(point: Point, shown: Mapping[str, Point]) -> Point:
-    """Make a review name its games by the id under which they are shown."""
+    """Update a review point's reference to its games, to the id that the games have in `shown`."""
     games = shown.get(point.columns.get(GAMES_ID, ""))
     return replace(point, columns={**point.columns, GAMES_ID: games.id}) if games else point

@@ -1,4 +1,4 @@
-"""The stored list of what was last asked of each point. It tells a finished folder from an unfinished one."""
+"""Storing each point's latest request (how many trials it should have), to tell if a run is finished."""
 
 from collections.abc import Iterable
 from functools import cache

@@ -38,7 +38,10 @@ def summaries(
 
 
 def write_tables(tables: Iterable[tuple[Table, Iterable[pa.Table]]], root: Path) -> dict[str, Path]:
-    """Make `root`/summary hold just these tables, as Parquet and CSV. Return the Parquet files by name."""
+    """Write tables to `root`/summary as Parquet and CSV, and delete the other summary tables.
+
+    Return the Parquet files by table name.
+    """
     written = {}
     for table, pieces in tables:
         path = root / SUMMARY / f"{table.name}.parquet"

@@ -31,7 +31,10 @@ from minesweep.runs.store.summary import remove_tables
 
 
 def carry_over(asked: Sequence[Request], folder: Store) -> list[Request]:
-    """Adapt new requests to what the folder holds: fill in their contests' scores, and raise their floors."""
+    """Return new requests adapted to the trials that the folder already holds.
+
+    Load the stored scores into their contests, and raise each `floor` (minimum number of trials).
+    """
     folder.fill_contests(asked)
     for request in asked:
         totals = folder.totals.get(request.point.id)
@@ -48,7 +51,7 @@ def carry_over(asked: Sequence[Request], folder: Store) -> list[Request]:
 
 
 def _raised(request: Request, folder: Store) -> Request:
-    """Raise a request's floor to cover the trials of its point that the folder holds or once held."""
+    """Return the request with its minimum trials raised to cover what the folder holds or once held."""
     point_id = request.point.id
     earlier = folder.requests.get(point_id)
     held = folder.totals[point_id].stored.stop if point_id in folder.totals else 0
@@ -68,7 +71,7 @@ def _raised(request: Request, folder: Store) -> Request:
 
 
 def _following(earlier: Request | None, request: Request) -> Request:
-    """Keep what the tables need of a point's earlier request: its density, and the searches that chose it."""
+    """Return `request` with the crossing searches of `earlier` added, and its density if none is set."""
     if earlier is None:
         return request
     density = earlier.density if request.density is None else request.density
@@ -76,7 +79,7 @@ def _following(earlier: Request | None, request: Request) -> Request:
 
 
 def _is_superseded(earlier: Point, at_hand: Sequence[Point]) -> bool:
-    """Tell whether a run has the code of a stored point only in other versions."""
+    """Tell whether `at_hand` uses the solver or measure of `earlier`, but only in other versions."""
     if not earlier.has_own_code:
         return False
     old, namesakes = code_of(earlier), (code_of(point) for point in at_hand if point.kind == earlier.kind)
@@ -90,7 +93,7 @@ class Writer:
         self.manifest = folder.manifest
         self.folder = folder
         self._staged: list[StoredFile] = []
-        self._summarized: list[StoredFile] | None = self.manifest.files  # what summary/ sums, if it is there
+        self._summarized: list[StoredFile] | None = self.manifest.files  # the files that summary/ covers
         if folder.migrated:
             self._summarized = []  # the tables of an earlier release must not pass for today's
         self._record = RunRecord("", "", "", {})  # until `begin`
@@ -101,7 +104,11 @@ class Writer:
         self.repairs = [*repairs, *(f"Damage: {fault}. {aside}" for fault in folder.damage)]  # for the user
 
     def begin(self, asked: Sequence[Request], record: RunRecord) -> list[tuple[Request, Totals]]:
-        """Record a run. Return its requests, then those of finished runs that have since lost shards."""
+        """Record the start of a run, and return the requests to compute, each with its stored totals.
+
+        These are the run's own requests, then those of finished runs whose results were since lost or
+        damaged.
+        """
         folder = self.folder
         carried = carry_over(asked, folder)
         run = self._enter(record)
@@ -135,7 +142,7 @@ class Writer:
         return work
 
     def ask(self, requests: Iterable[Request]) -> None:
-        """Add requests to the run that has begun. They count from the next commit."""
+        """Add requests to the current run. They take effect at the next commit."""
         run = self.manifest.runs.index(self._record)
         for request in requests:
             earlier = self._requests.get(request.point.id)
@@ -163,7 +170,7 @@ class Writer:
         self.commit()
 
     def add(self, packed: Packed, replacing: Sequence[Pack] = (), durable: bool = False) -> None:
-        """Stage a pack, which counts from the next commit."""
+        """Write a pack to `.staging/`. It joins the results, in place of `replacing`, at the next commit."""
         shards = StoredFile.of(f"shards/{packed.kind}", packed.shards)
         # A fresh shard that a power cut spoils is caught by its checksum, and costs a second.
         # A merged pack must be on the disk before the files that it replaces are deleted.
