@@ -82,7 +82,7 @@ def test_every_column_of_a_users_game_is_checked(cli, succeeds, column, new):
 
 
 def test_the_leaderboard_ranks_shows_ties_and_leads_the_card(succeeds):
-    succeeds(*SWEEP, "solver=safest,entries:Lowest", "solver.entries:Lowest.noise=0,9", "out=run")
+    succeeds(*SWEEP, "solver=safest,entries:Lowest", "solver.entries:Lowest.noise=0", "out=run")
     again = succeeds(*SWEEP, "solver=entries:Lowest", "solver.entries:Lowest.noise=9", "out=run")
     assert "of 3:  3. entries:Lowest noise=9\n" in again  # though its namesake is not among the rows shown
     succeeds(
