@@ -1,4 +1,4 @@
-"""The dataset's card, README.md. Its prose is `card.md`; all that depends on the data is filled in here."""
+"""Writing the dataset card (README.md), by filling in the template `card.md` from the data."""
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -67,7 +67,7 @@ class Facts:
 
 
 def render(facts: Facts, models: str) -> str:
-    """Fill in the card. `models` is the section on training and scoring models, or empty."""
+    """Return the card's text. `models` is its section on training and scoring models, or empty."""
     template = Template(resources.files(__package__).joinpath("card.md").read_text(encoding="utf-8"))
     cover = facts.cover
     return template.substitute(
@@ -94,7 +94,10 @@ def render(facts: Facts, models: str) -> str:
 
 
 def essentials(dataset: Store) -> dict[str, str]:
-    """Write again the parts of a dataset's card that a forger would change, each under a description."""
+    """Regenerate the parts of a dataset card that a forger would change, for `verify` to compare.
+
+    Map a description of each part (the list of configs, each headline table) to its expected text.
+    """
     assert dataset.seal
     results = Results(dataset.summary_files)
     facts = Facts(dataset, dataset.seal.tables, dict(dataset.seal.checksums), results, (), Cover("", None))

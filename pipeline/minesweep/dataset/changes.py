@@ -23,9 +23,9 @@ class Changes:
 
 
 def changes(exported: Path, present: Files | None, replaceable: Collection[str] = ()) -> Changes:
-    """List what turns the files `present` into the dataset in `exported`.
+    """Work out which files to write and remove to turn `present` into the dataset in `exported`.
 
-    Only files that the present index lists, and the `replaceable` ones, may be overwritten.
+    Raise `InputError` rather than overwrite a file that is neither in the present index nor `replaceable`.
     """
     wanted = {path: exported / path for path in (*Index.read(exported / INDEX).checksums, INDEX)}
     if present is None:
@@ -41,7 +41,7 @@ def changes(exported: Path, present: Files | None, replaceable: Collection[str] 
 
 
 def stale(present: Files, wanted: Collection[str]) -> list[str]:
-    """List the files that we published and no longer want. A file that somebody has edited since is kept."""
+    """List the previously published files that are not in `wanted`, except any edited since."""
     unwanted = ((path, digest) for path, digest in _listed(present).items() if path not in wanted)
     return [path for path, digest in unwanted if present.has(path) and present.checksum(path) == digest]
 

@@ -1,4 +1,7 @@
-"""A store's per-trial rows as a dataset holds them. Sealing and `load` share this, so they cannot differ."""
+"""Reading a store's per-trial rows in the form that a dataset has.
+
+Exporting a dataset and `minesweep.load` both use this module, so their rows cannot differ.
+"""
 
 from collections.abc import Iterator
 
@@ -16,9 +19,10 @@ ONLY_SPLIT = SPLITS[0]
 def trial_rows(
     store: Store, name: str, most_rows: int = 65_536, withheld: bool = False, schema: pa.Schema | None = None
 ) -> Iterator[tuple[str, pa.Table]]:
-    """Yield a per-trial table in pieces, each with its split, in order of point and trial.
+    """Yield the per-trial table `name` as (split, rows) pieces, in order of point and trial.
 
-    `schema` may give the table's columns other types, such as dictionaries.
+    With `withheld`, yield instead the rows that are kept out of the published splits. `schema` may give the
+    columns other types, such as dictionaries.
     """
     schema, kind = schema or TABLES[name].schema, KIND_OF[name]
     last_id, repeated = "", {}

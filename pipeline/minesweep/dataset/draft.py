@@ -1,4 +1,6 @@
-"""The dataset that publishing is about to put in place, and what that means for the one that is there."""
+"""Building the dataset that is about to be published, and checking what it would drop from the
+current one.
+"""
 
 import shutil
 from collections.abc import Iterator, Sequence
@@ -29,7 +31,9 @@ _MOST_LISTED = 30
 
 @dataclass(frozen=True)
 class Wishes:
-    """The options of `minesweep publish`. What is not given stays as it is published."""
+    """The options of `minesweep publish`. An unset licence, title or author list keeps its
+    published value.
+    """
 
     extend: bool = False
     replace: bool = False
@@ -38,7 +42,7 @@ class Wishes:
     title: str | None = None
     authors: Sequence[str] = ()  # of the dataset
     entrants: Sequence[str] = ()  # credited with the points that are new
-    keys: Sequence[str] = ()  # that choose the points, as for `replay`
+    keys: Sequence[str] = ()  # key=value arguments that select the points, as for `replay`
 
 
 @dataclass
@@ -72,7 +76,10 @@ class Draft:
         return exported
 
     def dropped(self, present: Files | None, kept_in: str) -> Iterator[str]:
-        """List the published results that `--replace` gives up. `kept_in` says where they remain."""
+        """Yield lines that list the published results that `--replace` would drop.
+
+        `kept_in` is a closing sentence that says where those results can still be found.
+        """
         if (
             self.wishes.replace
             and present
@@ -98,7 +105,7 @@ class Draft:
             )
 
     def _public(self, present: Files | None) -> tuple[PublicView, list[str]]:
-        """Choose the points to publish, and withhold their secrets. Also return what to tell the user."""
+        """Return a view of the points to publish, with private values withheld, and notes for the user."""
         published: dict[str, Point] = {}
         try:
             published = _published(present).points if present else {}
@@ -131,7 +138,10 @@ class Draft:
             return [f"whatever was published, which cannot be read: {error}"]
 
     def _cover(self, present: Files | None) -> Cover:
-        """Take the licence, title and authors from the options, the published dataset or the source."""
+        """Choose the licence, title, authors and owner's text for the dataset card.
+
+        Prefer the options, then the published dataset, then the source if it is a dataset.
+        """
         datasets = [each for each in (present, self.source.seal and self.source.files) if each]
         indexes = [Index.read(each.fetch(INDEX)) for each in datasets if each.has(INDEX)]
         cards = [(card_of(each), each.has(INDEX)) for each in datasets]

@@ -1,4 +1,4 @@
-"""`minesweep.figure`."""
+"""`minesweep.figure`: one of the report's figures, as a Matplotlib figure to edit."""
 
 import os
 from collections.abc import Sequence

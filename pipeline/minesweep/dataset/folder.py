@@ -1,7 +1,8 @@
-"""Make a folder hold a dataset. Yields lines to tell the user.
+"""Publishing a dataset to a local folder. `rehearse` (a dry run) and `write` yield lines for the user.
 
-The export is built inside the folder, so that a full disk shows before anything has changed. Renaming it is
-the commit. Its files are then moved into place, and if that is cut short, the next publish finishes it.
+The export is built inside the target folder, so that a full disk shows before anything has changed. Renaming
+the export to `.minesweep-next` commits it. Its files are then moved into place, and if that is interrupted,
+the next publish finishes the move.
 """
 
 import shutil

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 
 def as_frame(columns: dict[str, pa.ChunkedArray]) -> pd.DataFrame:
-    """Convert columns as `pa.Table.to_pandas` would, and empty `columns` on the way."""
+    """Build a DataFrame as `pa.Table.to_pandas` would, emptying `columns` to free memory on the way."""
     names, converted = list(columns), {}
     # A point's columns come first in a table, and share their memory, so the others are freed before them.
     for name in reversed(names):
@@ -26,7 +26,10 @@ def _as_series(column: pa.ChunkedArray) -> pd.Series:
 
 
 def _as_categories(column: pa.ChunkedArray) -> pd.Categorical:
-    """Make a category of each value that occurs, in sorted order, however the chunks have coded them."""
+    """Convert a dictionary column, whose chunks may have different dictionaries, to a categorical.
+
+    The categories are the values that occur, sorted.
+    """
     used = (
         chunk.dictionary
         if len(chunk.dictionary) == 1 and not chunk.null_count

@@ -1,4 +1,4 @@
-"""`minesweep.load`."""
+"""`minesweep.load`: one table of a run or a dataset, as a DataFrame."""
 
 import os
 import warnings
@@ -34,14 +34,14 @@ def load(
     columns: Sequence[str] | None = None,
     filters: Filters | None = None,
 ) -> pd.DataFrame:
-    """One table of a run folder, an exported folder or `hf://datasets/USER/NAME`.
+    """Load one table of a run folder, an exported folder or `hf://datasets/USER/NAME`.
 
-    `table` is a summary table such as `games`, or one of trials, such as `game_results` or `positions`.
-    `revision` is a tag, branch or commit on the hub. Nothing that the data names is imported or run.
+    `table` is a summary table such as `games`, or a per-trial table such as `game_results` or `positions`.
+    `revision` is a tag, branch or commit on the hub. No code that the data names is imported or run.
 
     `columns` and `filters` are those of `pd.read_parquet`, such as `filters=[("solver", "==", "best")]`. They
-    apply as the table is read, so only what they select has to fit in memory. In a table of trials, the text
-    that names the point, and `error`, are categories.
+    apply as the table is read, so only what they select has to fit in memory. In a per-trial table, `error`
+    and the text columns that describe the point (board, solver and so on) are categorical.
 
     Raises `InputError` for an unknown source, table, column or revision, and `MinesweepError` for a damaged
     file or a hub that cannot be reached. An unfinished run gives what it has so far, with a warning.
@@ -57,7 +57,7 @@ def load(
 
 
 def _with_categories(table: str, schema: pa.Schema) -> pa.Schema:
-    """Make dictionaries of the text that repeats in a per-trial table: the point's, and the errors."""
+    """Return `schema` with a per-trial table's point and `error` text columns dictionary-encoded."""
     repeating = {"error", *(at.name for at in KIND_OF[table].point_columns)} if table in KIND_OF else ()
     return pa.schema(
         at.with_type(pa.dictionary(pa.int32(), TEXT)) if at.name in repeating and at.type == TEXT else at

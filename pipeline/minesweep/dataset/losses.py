@@ -1,4 +1,4 @@
-"""The published results that would be gone if one store took the place of another."""
+"""Finding the published results that would be lost if a new run or dataset replaced the published one."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -18,7 +18,7 @@ _WENT_OTHERWISE = ": its trials, which went otherwise in this run"
 
 
 def losses(published: Store, new: Store) -> Iterator[str]:
-    """Describe, in a line each, the published points of which `new` lacks or contradicts some results."""
+    """Return one line for each published point that has results which `new` lacks or contradicts."""
     lost = {at: _loss(had, new.totals.get(at)) for at, had in published.totals.items()}
     for kind, is_own in {(point.kind, point.has_own_code) for point in published.points.values()}:
         kept = {

@@ -1,4 +1,4 @@
-"""Open an export with `datasets`, as its users will, before it goes anywhere."""
+"""Checking, before publishing, that Hugging Face's `datasets` library can open an exported dataset."""
 
 import os
 import shutil

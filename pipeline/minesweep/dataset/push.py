@@ -1,4 +1,7 @@
-"""Make a repository hold a dataset, in one commit, and tag it. Yields lines to tell the user."""
+"""Publishing a dataset to the Hugging Face Hub, as one commit with an optional tag, or as a pull request.
+
+The public methods of `Push` yield lines to show the user.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -93,7 +96,10 @@ class Push:
         return head
 
     def _plan(self, head: Snapshot | None) -> Changes:
-        """Build the dataset and list the changes to `head`. Every refusal comes here, before a commit."""
+        """Build the dataset, and return the file changes relative to `head`.
+
+        Raise `InputError` if publishing must be refused, so that this happens before any commit.
+        """
         if head and self.private and not head.private:
             raise InputError(
                 f"--private was given, but {self.repository.name} exists and is public. Make it private in "

@@ -1,4 +1,4 @@
-"""What the card tells a stranger who wants to compute the dataset again, or to cite it."""
+"""The parts of the dataset card (README) on how to compute the dataset again and how to cite it."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ _TEX = str.maketrans(
 
 
 def configs(folder: Store) -> dict[str, str]:
-    """Map a path in the dataset to the config of each command that rebuilds the dataset."""
+    """Map paths under `conf/experiment/` to the YAML configs of the runs that rebuild the dataset."""
     return {f"conf/experiment/{name}.yaml": run.config for name, run in _runs(folder).items() if run.config}
 
 
@@ -58,7 +58,7 @@ def instructions(folder: Store) -> str:
 
 
 def _runs(folder: Store) -> dict[str, RunRecord]:
-    """Name and order the distinct runs that must be repeated to rebuild the dataset."""
+    """Return the distinct runs that rebuild the dataset, in order, by config name (`rebuild_1`...)."""
     last_asked = {request.run for request in folder.requests.values()}
     distinct = {
         (run.command, run.config, _release(run)): run

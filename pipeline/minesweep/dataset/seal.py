@@ -1,7 +1,7 @@
-"""Seal a store as a dataset: Parquet for each table and split, its records, figures, the card and the index.
+"""Exporting stored results as a dataset: Parquet tables, run records, figures, README and checksum index.
 
-The same run gives the same bytes. That is how publishing knows that nothing changed. Memory holds one row
-group for each split.
+The same run always gives the same bytes, which is how publishing knows that nothing changed. Memory holds one
+row group for each split.
 """
 
 from collections.abc import Iterable, Iterator
@@ -37,7 +37,10 @@ _SUMMARY_ROW_BYTES = 300
 
 
 def seal(store: Store, target: Path, cover: card.Cover) -> Index:
-    """Write a store as a dataset into the empty folder `target`. Pass a public view: all is written."""
+    """Write a store as a dataset into the empty folder `target`, and return the dataset's index.
+
+    Nothing is withheld here, so pass a `PublicView` to keep private values out.
+    """
     tables, withheld = {}, {}
     for table, pieces in summaries(store):
         rows = ((ONLY_SPLIT, piece) for piece in pieces)

@@ -12,9 +12,9 @@ from minesweep.runs.store.relabelled import Relabelled
 
 
 def selected(store: Store, keys: Sequence[str], left_out: Sequence[Point]) -> list[Point]:
-    """List the points that `keys` choose, or all without any. A review goes wherever its games do.
+    """List the points that the key=value arguments `keys` select (all, if none), less `left_out`.
 
-    Refuse them if any is unfinished.
+    A review is included if its games are. Raise `InputError` if a run folder's selected point is unfinished.
     """
     named = chosen(store, Overrides.parse(keys)) if keys else store.points.values()
     ids = {point.id for point in named if point.kind != Review.name} - {point.id for point in left_out}

@@ -39,7 +39,7 @@ def open_store(source: str | os.PathLike[str], revision: str | None = None) -> S
 
 @contextmanager
 def held_store(source: str, revision: str | None = None) -> Iterator[Store]:
-    """Open a source as `open_store` does, and keep runs from writing to it meanwhile."""
+    """Open a source as `open_store` does, and lock it against runs for the `with` block."""
     store = open_store(source, revision)
     with ExitStack() as stack:
         if not store.seal and (store.path / LOCK).exists():  # a run would have made it

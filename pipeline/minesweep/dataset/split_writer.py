@@ -22,7 +22,7 @@ class SplitWriter:
         self._target, self._path, self._schema, self._group_rows = target, path, schema, group_rows
         self._waiting = [schema.empty_table()]
         self._rows = self._written = 0
-        self._point_ids: list[set[str]] = [set()]  # the ends of each row group, by file
+        self._point_ids: list[set[str]] = [set()]  # per file: each row group's lowest and highest id
         (target / path).parent.mkdir(parents=True, exist_ok=True)
         self._writer = self._open(path)
 

@@ -1,6 +1,4 @@
-"""Planning `minesweep review`: finding the stored games that can be reviewed, and requesting their
-reviews.
-"""
+"""Planning `minesweep review`: finding the stored games that can be reviewed, and requesting that."""
 
 import shlex
 from collections.abc import Iterator, Sequence

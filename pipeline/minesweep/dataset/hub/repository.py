@@ -113,7 +113,11 @@ class Repository:
         ask("create the repository", self.name, lambda: create(private=private or None))
 
     def commit(self, parent: str, write: Mapping[str, Path], remove: Sequence[str], message: str) -> None:
-        """Commit on top of `parent`. If the branch has moved, nothing changes: the caller checks which."""
+        """Commit the files on top of `parent`.
+
+        If the branch has moved past `parent`, do nothing and raise no error. The caller must check the
+        result.
+        """
 
         def send() -> None:
             try:
@@ -125,7 +129,11 @@ class Repository:
         ask("commit", self.name, send)
 
     def propose(self, parent: str, write: Mapping[str, Path], remove: Sequence[str], title: str) -> int:
-        """Open a pull request on `parent`, unless we have one open with this title, and return its number."""
+        """Open a pull request on top of `parent`, and return its number.
+
+        If this account already has an open pull request with the same title, return that one's number
+        instead.
+        """
 
         def send() -> int | None:
             ours = self._api.get_repo_discussions(
@@ -160,7 +168,7 @@ class Repository:
         )
 
     def tag(self, tag: str, commit: str) -> None:
-        """Create the tag unless it exists. The caller checks which commit it is on."""
+        """Tag `commit`, unless the tag exists. The caller must check which commit the tag points to."""
         create = partial(self._api.create_tag, self.name, repo_type="dataset", exist_ok=True)
         ask("create the tag", self.name, lambda: create(tag=tag, revision=commit))
 

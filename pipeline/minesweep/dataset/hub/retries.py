@@ -1,4 +1,4 @@
-"""The hub's client has no timeouts and does not retry its writes. `ask` adds both, and explains failures."""
+"""Timeouts, retries and clear errors for requests to the Hugging Face Hub, whose client lacks them."""
 
 import json
 import logging
@@ -78,7 +78,10 @@ class _Fault(Exception):  # noqa: N818
 
 
 def ask(what: str, repository: str, request: Callable[[], T]) -> T:
-    """Make a request, with retries. It must be safe to repeat, as a lost reply hides whether it worked."""
+    """Return `request()`, retrying after transient failures. `what` names the action in messages.
+
+    The request must be safe to repeat, since a lost reply hides whether it worked.
+    """
 
     def fault(state: tenacity.RetryCallState) -> _Fault:
         return state.outcome.exception()  # type: ignore[union-attr, return-value]
@@ -102,13 +105,16 @@ def ask(what: str, repository: str, request: Callable[[], T]) -> T:
 
 
 def limit_time(request: httpx2.Request) -> None:
-    """Give a request our timeouts. This is a hook because some calls pass `timeout=None` to the session."""
+    """Set our timeouts on a request. This is a hook because some of the client's calls pass no timeout."""
     request.extensions["timeout"] = httpx2.Timeout(SILENCE_SECONDS, connect=10.0).as_dict()
 
 
 @contextmanager
 def _attempt() -> Iterator[None]:
-    """Set the client up for one request, and restore it: the caller's program may use it too."""
+    """Configure the hub's client for one request, and turn that request's errors into `_Fault`.
+
+    Restore the client's settings afterwards, since the calling program may use it too.
+    """
     hooks = huggingface_hub.get_session().event_hooks["request"]
     log = logging.getLogger("huggingface_hub")
     level, xet_off = log.level, constants.HF_HUB_DISABLE_XET

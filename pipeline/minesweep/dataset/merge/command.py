@@ -1,4 +1,4 @@
-"""`minesweep merge`: open the sources, pool them with what the target holds, and summarize that."""
+"""`minesweep merge`: add runs and datasets to a target run folder, and rewrite its summary and report."""
 
 import shutil
 import sys
@@ -54,7 +54,11 @@ def merge_into(target: Path, names: Sequence[str]) -> Iterator[str]:
 
 
 def _under_plain_ids(sources: Sequence[Store], keys: Sequence[str]) -> Iterator[Store]:
-    """Recognise the points that were published under keyed ids, where a source has them as they were run."""
+    """Yield the sources, with published points relabelled to the ids that they have in run folders.
+
+    A point with withheld parameters is published under a hash of its id, made with one of the secret `keys`.
+    If any source has the original point, use the original, so that the two copies merge.
+    """
     own = [point for source in sources for point in source.points.values() if point.has_own_code]
     originals = {keyed_digest(key, point.id): point for key in set(keys) for point in own}
     for source in sources:

@@ -1,4 +1,4 @@
-"""The refusal of sources that hold different results for the same trials."""
+"""The error for merge sources that hold different results for the same trials."""
 
 from minesweep.base.errors import InputError
 from minesweep.model.point import Point

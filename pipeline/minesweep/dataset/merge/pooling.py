@@ -1,8 +1,8 @@
-"""Pool runs and datasets into one run folder, as if one run had done it all.
+"""Pooling runs and datasets into one run folder, as if one run had computed everything.
 
-A trial's result depends only on its point and its number, so pooling is a union in which whatever two
-sources share must agree. The sources are read once, point by point. Memory holds one shard of each, and a bit
-for each game of the point at hand.
+A trial's result depends only on its point (its settings) and its number. So pooling is a union, in which any
+trial that two sources share must agree. The sources are read once, point by point. Memory holds one shard
+(range of trials) of each source, and one bit for each game of the current point.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -31,9 +31,9 @@ _RECORD_BYTES = 1000
 
 
 def merge(sources: Sequence[Store], writer: Writer) -> list[str]:
-    """Make the writer's folder hold the sources, and nothing else. Returns what the user should know.
+    """Replace the contents of the writer's folder by the union of `sources`. Return notes for the user.
 
-    Where sources offer the same, the earlier is taken. So adding what is there already changes nothing.
+    Where sources hold the same results, the earlier source is used. So merging a second time changes nothing.
     """
     points, notes = _points(sources), list[str]()
     runs, requests = _history(sources, points)
@@ -83,10 +83,10 @@ def _history(sources: Sequence[Store], points: Mapping[str, Point]) -> tuple[lis
                     replace(request, point=points[at], run=renumbered[request.run]),
                     trials,
                 )
-    for at, contest in contests.items():  # a verdict stands, though another source has more of the games
+    for at, contest in contests.items():  # keep a contest even if another source has more games
         if not (requests[at].contest or requests[at].precision):
             requests[at] = replace(requests[at], contest=contest, floor=reach[at])
-    for at, request in requests.items():  # and so does a search for a crossing
+    for at, request in requests.items():  # keep every source's searches for crossings
         searches = (folder.requests[at].crossings for folder in sources if at in folder.requests)
         requests[at] = replace(request, crossings=joined(*searches))
     return runs, list(requests.values())
@@ -95,7 +95,10 @@ def _history(sources: Sequence[Store], points: Mapping[str, Point]) -> tuple[lis
 def _pooled(
     kind: str, sources: Sequence[Store], points: Mapping[str, Point], notes: list[str]
 ) -> Iterator[ShardWithRows]:
-    """Yield the merged shards by point and trial. Totals of points that also have rows come last."""
+    """Yield one kind's merged shards, by point and trial.
+
+    If a point has shards both with and without per-trial rows, the latter come after all other shards.
+    """
     streams = {source.name: peekable(source.shards_with_rows(kind)) for source in sources}
     late: list[Shard] = []
     for point in sorted((point for point in points.values() if point.kind == kind), key=lambda at: at.id):
@@ -115,9 +118,10 @@ def _pooled(
 def pool_point(
     point: Point, streams: Mapping[str, "peekable[ShardWithRows]"], notes: list[str]
 ) -> Iterator[ShardWithRows]:
-    """Pool the shards of a point that come next in each source: first those with rows, then the totals.
+    """Consume one point's shards from the front of each stream, and yield their union.
 
-    Raise `InputError` if two sources disagree about a trial.
+    Shards with per-trial rows come first, then those with only totals. Raise `InputError` if two sources
+    disagree about a trial.
     """
     rowless: dict[str, list[Shard]] = {name: [] for name in streams}
     offers = {name: _with_rows(point, stream, rowless[name]) for name, stream in streams.items()}

@@ -1,4 +1,7 @@
-"""Pooling the trials of one point that have rows. Rows can be compared, and cut, at any trial."""
+"""Merging the shards (ranges of trials) of one point that have per-trial rows.
+
+Such shards can be compared trial by trial, and split at any trial.
+"""
 
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
@@ -17,7 +20,10 @@ from minesweep.runs.store.packs import ShardWithRows, shard_of
 
 
 def pool_rows(offers: Mapping[str, Iterator[ShardWithRows]]) -> Iterator[tuple[str, Shard, pa.Table]]:
-    """Yield shards that cover each offered trial once, in order, with their source's name and their rows."""
+    """Yield (source name, shard, rows) so as to cover each trial in `offers` once, in order.
+
+    `offers` maps each source's name to its shards. Raise `InputError` if two disagree about a trial.
+    """
     cursors = [_Cursor(name, shards) for name, shards in offers.items()]
     while cursors := [cursor for cursor in cursors if cursor.has_more()]:
         start = min(cursor.at for cursor in cursors)

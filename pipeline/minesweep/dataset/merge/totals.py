@@ -1,8 +1,9 @@
-"""Pooling the trials of one point that have only totals. A shard without rows cannot be cut.
+"""Merging the shards (ranges of trials) of one point that have only totals, and so cannot be split.
 
-The largest source goes first. Another's shards are then taken where nothing is held yet, and compared where
-they cover exactly the trials of some that are held. Where they cover those and more, the difference of the
-two totals is the total of the further trials. In any other overlap, what is held stays, and the user is told.
+The shards accepted so far are called held. The largest source goes first. A later source's shards are
+accepted where nothing is held yet, and are compared where they cover exactly the trials of some held shards.
+Where they cover those trials and more, subtracting the held totals gives the totals of the extra trials. In
+any other overlap the held shards stay, and the user is told.
 """
 
 from bisect import bisect_left, bisect_right, insort
@@ -23,7 +24,10 @@ Held = tuple[str, Shard]  # with its source's name
 def pool_totals(
     offers: Mapping[str, Sequence[Shard]], with_rows: Sequence[Held], notes: list[str]
 ) -> list[Shard]:
-    """Choose, in order, the shards without rows that cover the trials which `with_rows` lacks."""
+    """Return, in trial order, shards without rows that cover the trials missing from `with_rows`.
+
+    `offers` maps each source's name to its shards without rows. Overlaps are reported in `notes`.
+    """
     pool = _Pool(with_rows, notes)
     ranked = sorted(
         ((name, shards) for name, shards in offers.items() if shards),
@@ -124,7 +128,7 @@ def _scores(shards: Sequence[Shard]) -> BlockSums:
 
 
 def _wins(shard: Shard, start: int, stop: int) -> NDArray[np.uint8]:
-    """Unpack the shard's won bits for those of its games that lie between `start` and `stop`."""
+    """Return a 0 or 1 (lost or won) for each of the shard's games from trial `start` up to `stop`."""
     first, last = (min(max(trial, shard.start), shard.stop) - shard.start for trial in (start, stop))
     covering = np.frombuffer(shard.won or b"", np.uint8)[first // 8 : last // 8 + 1]
     return np.unpackbits(covering, bitorder="little")[first % 8 :][: last - first]

@@ -18,7 +18,10 @@ from minesweep.model.findings import Findings
 
 
 def verify(source: str, revision: str | None, sample: int | None, seed: int) -> Findings:
-    """Check a source. `sample` is how many trials of each kind to replay, or None for all."""
+    """Check a run or dataset, and return the findings.
+
+    `sample` is how many trials of each kind of experiment to replay, or None for all.
+    """
     findings = Findings()
     with held_store(source, revision) as store:
         check_checksums(store, findings)

@@ -16,7 +16,10 @@ _STEP = 500  # games in memory at once
 
 
 def check_clicks(pieces: Iterable[tuple[Point, pa.Table]], random: Random, findings: Findings) -> None:
-    """Check all the games, since a cheat would choose which to change. `pieces` come by point and trial."""
+    """Replay every game from its clicks, and test each point for peeking. Report to `findings`.
+
+    No sample is taken, since a cheat could change just a few games. `pieces` are sorted by point and trial.
+    """
     for _, own in groupby(pieces, key=lambda piece: piece[0].id):
         test = None
         for point, rows in own:

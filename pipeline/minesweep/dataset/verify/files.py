@@ -1,4 +1,4 @@
-"""Verify the files themselves: their checksums, and that each row lies where its record says."""
+"""Verifying the files themselves: their checksums, and that their rows match the shard records."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -30,7 +30,10 @@ def check_checksums(store: Store, findings: Findings) -> None:
 
 
 def check_layout(store: Store, kind: Kind, findings: Findings) -> None:
-    """Check that the row files agree with the records, since pandas and `datasets` read only the files."""
+    """Check that the files of per-trial rows have the points and row counts that the records state.
+
+    pandas and `datasets` read only those files, and never the records.
+    """
     if not (table := kind.trial_table):
         return
     naming = [column.name for column in kind.point_columns]
@@ -57,7 +60,10 @@ def check_layout(store: Store, kind: Kind, findings: Findings) -> None:
 
 
 def _check_splits(store: Store, table: str, findings: Findings) -> None:
-    """Check that no board is in two splits or in the table `boards`, and that no view occurs twice."""
+    """Check that each position is in its board's split, and that no visible position occurs twice.
+
+    Also check that no position comes from a board of the table `boards`.
+    """
     assert store.seal
     boards = (rows for _, rows in KINDS["boards"].published_rows(store))
     suite = {board for rows in boards for board in rows["layout_id"].to_pylist()}

@@ -41,7 +41,10 @@ BETS = len(_SHARES) + 5 * len(_TILTS)
 
 
 class PeekingTest:
-    """The evidence against one entry. The entrant must not know `seed`, which decides the drawn layouts."""
+    """The evidence that one solver peeked, over its games on one set of boards.
+
+    `seed` decides the alternative layouts that are drawn, and the solver's author must not know it.
+    """
 
     def __init__(self, deal: Deal, seed: int) -> None:
         from minesweep_engine.play.second_chances import SecondChances  # which loads Numba
@@ -53,7 +56,7 @@ class PeekingTest:
         self.lucky_wins = 0.0  # what the outcomes added to its chances of winning, beyond the expected
 
     def add(self, games: Sequence[PlayedGame]) -> None:
-        """Bet on the entry's next games, in order of trial."""
+        """Add the next games, in trial order, to the evidence. Set `caught_after` once it is enough."""
         so_far = self._log_ratios + self.bet_on(games).cumsum(axis=0)
         counts = self.games + np.arange(1, len(games) + 1)
         # Layouts under trials=all come in order, so only all of them together are a fair sample.
@@ -97,16 +100,20 @@ def bets(chances: "Chances") -> Floats:
 
 
 def _bets_on_the_first(outcomes: Floats) -> Floats:
-    """Bet, at each tilt, that the first of a guess's outcomes is a high one."""
+    """Return log likelihood ratios, by guess and tilt, for a bet that the true outcome is high.
+
+    Column 0 of `outcomes` is each guess's true outcome, and the other columns are its alternatives.
+    """
     weights = np.exp(outcomes[:, :, None] * _TILTS)
     ratios: Floats = np.log(weights[:, 0] / weights.mean(axis=1))
     return ratios
 
 
 def _relocation_weight(deal: Deal, layout: NDArray[np.bool_]) -> float:
-    """Compute how much likelier `relocate` makes a layout than the odds assume.
+    """Compute how much likelier the `relocate` convention makes a layout than uniform odds do.
 
-    Dividing by this keeps the bound. Any mine in the unbroken run that starts the board may have been moved.
+    Dividing the likelihood ratios by this keeps the bound on false alarms. Any mine in the unbroken run of
+    mines at the start of the board may have been moved there from the first click.
     """
     others = np.delete(layout.ravel(), deal.click[0] * deal.board.cols + deal.click[1])
     run = int(np.append(others, False).argmin())

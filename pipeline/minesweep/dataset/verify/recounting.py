@@ -1,7 +1,7 @@
-"""Verify the shards that have no rows, by computing their trials again.
+"""Verifying the shards (ranges of trials) that store only totals, by computing their trials again.
 
-What to recount is chosen by timing a few trials here. The seconds that a shard claims to have taken play no
-part, since a forger would claim that its shards are too slow to check.
+Which shards to recompute is decided by timing a few trials here. The time that a shard claims to have taken
+is ignored, since a forger would claim that its shards are too slow to check.
 """
 
 import time
@@ -48,7 +48,7 @@ def check_totals(store: Store, kind: Kind, replayer: Replayer, findings: Finding
 
 
 def agrees(table: str, shard: Shard, again: Computed, findings: Findings) -> bool:
-    """Compare a shard's record with what its rows, or the engine, give."""
+    """Tell whether a shard's record matches the recomputed `again`. Report differences to `findings`."""
     if shard.won is not None and again.won is not None:
         for game in np.flatnonzero(shard.wins != replace(shard, won=again.won).wins)[:1]:
             findings.fail(
@@ -67,7 +67,10 @@ def place_of(table: str, shard: Shard) -> str:
 
 
 def _adds_up(shard: Shard, findings: Findings) -> bool:
-    """Check a record's totals against its won bits and its blocks' scores, which can be sampled."""
+    """Tell whether a shard's totals equal the sums of its per-game wins and per-block scores.
+
+    Those parts can then be checked by replaying a sample.
+    """
     parts = {}
     if shard.won is not None:
         parts = {"games": len(shard.wins), "wins": int(shard.wins.sum())}
@@ -80,7 +83,10 @@ def _adds_up(shard: Shard, findings: Findings) -> bool:
 def _recount(
     kind: Kind, shards: Sequence[Shard], sample: int | None, findings: Findings
 ) -> set[tuple[str, int]]:
-    """Recount shards whole, in order, while there is time. Return each one's point id and first trial."""
+    """Recompute whole shards, in order, within a time budget set by `sample` (None is no limit).
+
+    Return the point id and first trial of each shard that was recomputed.
+    """
     seconds_left = inf if sample is None else sample and max(sample * _SECONDS_PER_ROW, _SHORTEST_SECONDS)
     recounted, too_slow = set(), []
 
@@ -128,9 +134,10 @@ def _seconds_for(kind: Kind, point: Point, start: int, stop: int) -> float:
 
 
 def _replay_blocks(kind: Kind, shards: Sequence[Shard], replayer: Replayer, findings: Findings) -> int:
-    """Play a sample of one point's games again, and return how many. A block is the least that has a score.
+    """Replay a sample of one point's games, block by block, and return how many games were played.
 
-    The block with the best score always comes first, or a forger could put all of its gain into a few.
+    A block is the smallest range of games whose score is stored. The block with the most surprisingly good
+    score is always replayed first, or a forger could put all of the gain into a few blocks.
     """
     if not shards or not (wanted := replayer.share(shards[0].point)):
         return 0
@@ -160,7 +167,7 @@ def _replay_blocks(kind: Kind, shards: Sequence[Shard], replayer: Replayer, find
 
 
 def _blocks(shard: Shard) -> tuple[np.typing.NDArray[np.int64], np.typing.NDArray[np.float64]]:
-    """Find the trials at which a shard's blocks begin and end, and each block's score if it has one."""
+    """Return the trial numbers at the edges of a shard's blocks, and each block's score (0 if none)."""
     starts = block_starts()
     first, last = starts.searchsorted(shard.start, "right"), starts.searchsorted(shard.stop)
     edges = np.concatenate([[shard.start], starts[first:last], [shard.stop]])

@@ -26,9 +26,10 @@ _TIMED_GAMES, _WIDEST_GAP = 32, 200
 
 
 class Replayer:
-    """`sample` is the number of each table's rows to replay, or None for all.
+    """Chooses stored per-trial rows, computes them again, and reports differences to `findings`.
 
-    Each of the `new` points, which a pull request adds or changes, gets a whole sample to itself.
+    `sample` is the number of each table's rows to replay, or None for all. Each of the `new` points, which a
+    pull request adds or changes, gets a whole sample to itself.
     """
 
     def __init__(
@@ -44,7 +45,7 @@ class Replayer:
 
     @cached_property
     def _rivals(self) -> set[str]:
-        """The ids of the built-in solvers' points that share their boards with another entry."""
+        """Return the ids of the built-in solvers' points that play the same boards as another point."""
         games = [point for point, _ in self._store.results(Games.name)]
         entries = Counter(point.deal for point in games)
         return {point.id for point in games if entries[point.deal] > 1 and not point.has_own_solver}
@@ -65,7 +66,7 @@ class Replayer:
         return ready
 
     def share(self, point: Point) -> int:
-        """Say how many of a point's trials to compute again. Every point gets at least one."""
+        """Return how many of a point's trials to replay: at least one, unless `sample` is 0 or None."""
         sample = ceil((self.sample or 0) * KINDS[point.kind].replays_per_row)
         share = sample if point.id in self._new else ceil(sample / self._points_of_kind[point.kind])
         if point.id in self._rivals:
@@ -74,7 +75,10 @@ class Replayer:
         return share
 
     def choose(self, point: Point, rows: int, also: Iterable[int]) -> Sequence[int]:
-        """Draw the places of the rows to replay among a point's `rows`, in order."""
+        """Return the sorted indices of the rows to replay, out of a point's `rows` rows.
+
+        A random sample is extended by the indices in `also`.
+        """
         share = rows if self.sample is None else self.share(point)
         if share >= rows:
             return range(rows)
@@ -97,7 +101,10 @@ class Replayer:
         chosen: Mapping[str, Sequence[int]],
         suspects: Iterable[str],
     ) -> None:
-        """Replay the `chosen` rows of each point, and search the `suspects` for a row that differs."""
+        """Replay the rows whose indices `chosen` lists for each point id.
+
+        For `suspects`, the points whose totals did not add up, also search for the row that differs.
+        """
         passed: Counter[str] = Counter()
         suspects = set(suspects)
         for point, rows in pieces:
@@ -124,7 +131,10 @@ class Replayer:
         return False
 
     def _cheap_gap(self, point: Point) -> int:
-        """Time how many games cost as much as one more call of the engine, which must set up its solver."""
+        """Measure how many games take as long as the set-up of one engine call.
+
+        Playing through a gap of that many unwanted games is cheaper than making a second call.
+        """
         if point.kind == Games.name and point.id not in self._gaps:
             seconds = []
             for games in (1, 1, _TIMED_GAMES):  # the first call may compile

@@ -1,4 +1,4 @@
-"""Verify the summary tables: they must be what the shards give."""
+"""Verifying the summary tables, by computing them again from the stored trials."""
 
 import io
 from itertools import zip_longest
@@ -45,7 +45,7 @@ def check_summaries(store: Store, findings: Findings) -> None:
 
 
 def check_card(store: Store, findings: Findings) -> None:
-    """Check that a dataset's card shows its true tables, and leads readers to the checked files."""
+    """Check that a dataset's README shows the true tables, and points readers to the verified files."""
     if not store.seal:
         return
     for name, splits in store.seal.tables.items():
@@ -59,7 +59,7 @@ def check_card(store: Store, findings: Findings) -> None:
 
 
 def _check_old_leaderboard(store: Store, path: str, stored: pa.Table, findings: Findings) -> None:
-    """Check the rates of an earlier release's leaderboard, which are those of `games`."""
+    """Check an earlier release's leaderboard against the `games` table. Ranks are skipped."""
     games = {row["point_id"]: row for row in Games().summary_rows(GAMES, store)}
     findings.checked["summary rows recomputed"] += len(stored)
     for row in stored.to_pylist():

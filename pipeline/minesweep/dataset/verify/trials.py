@@ -1,4 +1,4 @@
-"""Verify a kind's trials: rows against their shards' records, and both against the engine."""
+"""Verifying one kind of experiment's trials: per-trial rows against stored totals, and both by replaying."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ def _check_names(point: Point, findings: Findings) -> None:
 
 
 def _check_shards(store: Store, kind: Kind, findings: Findings) -> None:
-    """Check that no trial is counted twice, and that all of an id's shards are of the same deal and code."""
+    """Check that no trial is stored twice, and that shards with one point id have the same settings."""
     last_id, last_stop = "", 0
     for shard in store.shards(kind.name):
         point = store.points[shard.point.id]

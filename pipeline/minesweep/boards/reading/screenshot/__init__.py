@@ -1,4 +1,6 @@
-"""Read a board from a screenshot of any game: find its grid, weigh its cells, and apply the rules."""
+"""Reading a board from a screenshot: find the grid, classify its cells, and check them by the
+game's rules.
+"""
 
 from minesweep.boards.reading.files import MAX_PICTURE_BYTES, is_picture
 from minesweep.boards.reading.screenshot.reader import Screenshot, read_screenshot

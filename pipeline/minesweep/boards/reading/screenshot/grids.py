@@ -1,4 +1,4 @@
-"""A screenshot as one more format: its board as a grid of symbols, unless a cell is in doubt."""
+"""Converting a screenshot to the `Grid` that other board formats give, and refusing if a cell is in doubt."""
 
 import numpy as np
 

@@ -1,9 +1,10 @@
-"""Find the grids of cells in a picture.
+"""Finding the grids of cells in a picture.
 
-The finder sees only cells of about one size, so it is run on ever smaller copies of the picture. Where it
-sees a board it also gives each place's phase within its cell. Along an axis these phases make a wave, whose
-frequency and offset are those of the grid. A second look, at the best scale, then settles where the board
-ends.
+The finder, a neural network, recognises only cells of about one size, so it is run on ever smaller copies of
+the picture. For each small patch of pixels it predicts whether the patch is on a board, and its phase: how
+far across and down its cell the patch lies. Along an axis the phases form a wave, whose frequency and offset
+are those of the grid. A grid found this way is a sighting. A second run of the finder, at the best scale,
+then settles where the board ends. A pitch is the distance from one cell to the next, in pixels.
 """
 
 import math
@@ -30,10 +31,10 @@ MIN_SIDE = 3  # cells
 _SCALE_STEP = 1.5  # a little less than the ratio of the finder's pitches, so that no pitch is missed
 _BEST_PITCH = 10.5
 _FEW_PIXELS = 600_000  # a picture with fewer is searched for cells of 8 pixels and up, any other from 12
-_MOST_PIXELS = 3_700_000  # in the largest copy, which is enough for that in a 4K picture
+_MOST_PIXELS = 3_700_000  # in the largest copy: enough to find 12-pixel cells in a 4K picture
 _FEWEST_CELLS = 10
 _MOST_STRETCH = 1.35  # of a cell's longer side to its shorter; letters in a terminal are narrower
-_MOST_SIGHTINGS = 4  # that get a second look
+_MOST_SIGHTINGS = 4  # how many sightings get a second look
 _MARGIN = 8  # cells around a sighting that the second look takes in
 _WHOLE = 0.8  # a cell counts if this share of its width and height is in the picture
 _SLIVER = 0.25  # less than this share of a cell cannot be told from a frame
@@ -55,7 +56,7 @@ class Ruling(NamedTuple):
 
 
 class Lattice(NamedTuple):
-    """A grid of cells, with the finder's logits for each."""
+    """A grid of cells, with the finder's logits that each is on the board (`inside`) and is `opened`."""
 
     across: Ruling
     down: Ruling
@@ -132,7 +133,10 @@ def _sightings(picture: Image.Image) -> Iterator[_Sighting]:
 
 
 def _fit(wave: NDArray[np.complex64], first: float, step: float) -> tuple[Ruling, float]:
-    """Find the strongest frequency in phases `step` pixels apart. Return its grid and its strength."""
+    """Fit a grid to `wave`: complex phases, `step` pixels apart, starting at the pixel `first`.
+
+    Return the ruling of the strongest frequency, with no cells yet, and that frequency's magnitude.
+    """
     length = 128 * len(wave)  # padding, which makes the spectrum fine enough
     lowest = round(length * FINDER_STRIDE / FINDER_PITCHES[1] / 1.3)
     spectrum = np.fft.fft(wave, length)
@@ -185,9 +189,10 @@ def _second_look(picture: Image.Image, sighting: _Sighting) -> Lattice | None:
 
 
 def _cover(ruling: Ruling, places: Floats, low: float, high: float) -> tuple[Ruling, Floats, Floats]:
-    """Extend a ruling past `low` and `high`.
+    """Extend a ruling until its cells reach past the pixel coordinates `low` and `high`.
 
-    Also return a matrix that averages the finder's places into the cells, and each cell's visible share.
+    Return the new ruling, a matrix that averages the finder's outputs (at the pixel coordinates `places`)
+    into its cells, and the share of each cell that lies between `low` and `high`.
     """
     first, stop = ((end - ruling.start) // ruling.pitch for end in (low, high))
     ruling = ruling.part(int(first) - 1, int(stop) + 2)
@@ -200,7 +205,10 @@ def _cover(ruling: Ruling, places: Floats, low: float, high: float) -> tuple[Rul
 def _settle_edges(
     inside: Floats, seed: list[int], whole_cols: NDArray[np.bool_], whole_rows: NDArray[np.bool_]
 ) -> list[int]:
-    """Move each side of a rectangle to where lines of whole cells stop being mostly on the board."""
+    """Adjust the rectangle `seed` to the rows and columns of whole cells that are mostly on the board.
+
+    `inside` is each cell's probability of being on the board. Return left, top, right and bottom, in cells.
+    """
     left, top, right, bottom = seed
     for _ in range(2):
         left, right = _run(whole_cols & (inside[top:bottom].mean(0) > 0.5), left, right)
@@ -209,7 +217,7 @@ def _settle_edges(
 
 
 def _run(on_board: NDArray[np.bool_], first: int, stop: int) -> tuple[int, int]:
-    """Span the lines on the board between `first` and `stop`, and those that adjoin them."""
+    """Return the (start, stop) that spans every run of True in `on_board` that overlaps `first:stop`."""
     runs = ndimage.label(on_board)[0]
     lines = np.flatnonzero(on_board & np.isin(runs, runs[first:stop]))
     return (int(lines[0]), int(lines[-1]) + 1) if len(lines) else (first, first + 1)

@@ -64,7 +64,10 @@ PADDING: dict[str, Literal["edge", "constant"]] = {"finder": "edge", "classifier
 
 
 def finder_input(pictures: Pixels) -> Floats:
-    """Give each pixel its colour and its two slopes of brightness, compressed so that faint lines count."""
+    """Build the finder's input: each pixel's colour, and its vertical and horizontal brightness gradient.
+
+    The gradients are compressed by a square root, so that faint lines count.
+    """
     colours = pictures.astype(np.float32) / 255 - 0.5
     grey = colours @ np.array([0.3, 0.5, 0.2], np.float32)
     slopes = np.stack([np.diff(grey, axis=axis, prepend=grey.take([0], axis)) for axis in (1, 2)], -1)
@@ -72,7 +75,7 @@ def finder_input(pictures: Pixels) -> Floats:
 
 
 def classifier_input(patches: Pixels) -> Floats:
-    """Give each pixel its colour, as it is and standardised by the middle of its cell."""
+    """Build the classifier's input: each pixel's colour, raw and standardised by its patch's centre."""
     colours = patches.astype(np.float32) / 255 - 0.5
     mean = colours[:, 5:-5, 5:-5].mean((1, 2), keepdims=True)
     spread = (colours[:, 5:-5, 5:-5] - mean).std((1, 2, 3), keepdims=True)

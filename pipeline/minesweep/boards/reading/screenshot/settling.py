@@ -1,10 +1,13 @@
-"""Choose a symbol for every cell, by its looks and by the rules of the game.
+"""Choosing a symbol for every cell, from the networks' probabilities and the rules of the game.
 
-A reading has a cost, in units of log-probability: the networks' surprise at it, and a price for each thing in
-it that a game seldom or never shows. Starting from the networks' choice, cells of one look, or of one blank
-area, change together while that lowers the cost. A cell is doubtful if another symbol would cost nearly as
-little, or if it still breaks a rule. The rules only choose among symbols that the networks find plausible, so
-a board that is really impossible is never mended into a possible one.
+A look is a group of cells that appear identical, and a reading gives each look a symbol. A reading has a
+cost, in units of log-probability: how much less likely the networks find it than their first choice (its
+surprise), plus a penalty for each thing in it that a game seldom or never shows. Starting from the networks'
+choice, the cells of one look, or of one blank area, change together while that lowers the cost.
+
+A cell is doubtful if another symbol would cost nearly as little, or if it still breaks a rule. The rules only
+choose among symbols that the networks find plausible, so a board that is really impossible is never mended
+into a possible one.
 """
 
 from collections.abc import Iterator
@@ -33,7 +36,7 @@ _PROOF_STEPS = 4
 def settle(looks: Looks) -> tuple[Symbols, Mask, Mask]:
     """Return each cell's symbol, the cells in doubt, and those among them that break a rule."""
     surprise = looks.log_chances.max(1, keepdims=True) - looks.log_chances
-    # Cells of one look are not independent witnesses, so their evidence grows only as a square root.
+    # Cells of one look are not independent evidence, so its weight is only the fourth root of their number.
     weighted = surprise * np.bincount(looks.of_cell.ravel())[:, None] ** 0.25
 
     def cost(choice: Symbols) -> float:
@@ -76,7 +79,7 @@ def _changes(
 
 
 def _oddities(symbols: Symbols) -> tuple[float, Mask]:
-    """Price what is impossible or unusual in a reading. Also return the cells that break a rule."""
+    """Return the penalty for what is impossible or unusual in a reading, and the rule-breaking cells."""
     closed, blank = symbols >= HIDDEN, symbols == HIDDEN
     mined, safe = np.zeros_like(closed), np.zeros_like(closed)
     impossible = np.zeros_like(closed)
