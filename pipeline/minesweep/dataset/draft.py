@@ -1,6 +1,4 @@
-"""Building the dataset that is about to be published, and checking what it would drop from the
-current one.
-"""
+"""Building the dataset that is about to be published, and checking what it drops from the current one."""
 
 import shutil
 from collections.abc import Iterator, Sequence
@@ -31,9 +29,7 @@ _MOST_LISTED = 30
 
 @dataclass(frozen=True)
 class Wishes:
-    """The options of `minesweep publish`. An unset licence, title or author list keeps its
-    published value.
-    """
+    """The options of `minesweep publish`. An unset licence, title or author list stays as published."""
 
     extend: bool = False
     replace: bool = False

@@ -1,6 +1,4 @@
-"""Reading a board from a screenshot: find the grid, classify its cells, and check them by the
-game's rules.
-"""
+"""Reading a board from a screenshot: find the grid, classify its cells, and apply the game's rules."""
 
 from minesweep.boards.reading.files import MAX_PICTURE_BYTES, is_picture
 from minesweep.boards.reading.screenshot.reader import Screenshot, read_screenshot
