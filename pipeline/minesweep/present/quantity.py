@@ -45,7 +45,6 @@ class Quantity:
         if "_crossings" in points:
             names = points.get("name", [self.column] * len(points))
             rows = zip(points["_crossings"], names, strict=True)
-            points = points.assign(
-                _marks=[[at for at in found if at["rate"] == name] for found, name in rows]
-            )
+            marks = [[at for at in found if at["rate"] == name] for found, name in rows]
+            points = points.assign(_marks=pd.Series(marks, points.index, object))
         return points.assign(_value=value, _low=low, _high=high)[value.notna()]

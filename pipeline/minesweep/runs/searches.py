@@ -64,9 +64,9 @@ class Searches:
         self._first_round, self._writer, folder = asked, writer, writer.folder
         self._series: dict[object, _Series] = {}
         for request in (request for request in asked if request.crossings):
-            series = self._series.setdefault(series_of(request.point), _Series(request, ()))
-            series.crossings = joined(series.crossings, request.crossings)
-            series.asked[request.point.columns["mines"]] = request
+            begun = self._series.setdefault(series_of(request.point), _Series(request, ()))
+            begun.crossings = joined(begun.crossings, request.crossings)
+            begun.asked[request.point.columns["mines"]] = request
         for point in [*folder.points.values(), *(at.point for at in asked)] if self._series else ():
             if series := self._series.get(series_of(point)):
                 mines = point.columns["mines"]
