@@ -1,12 +1,11 @@
-"""Boards that need no guess, in CPU time on one core, as rows of a sweep.
+"""Time the repair of dense boards until they need no guess, in CPU time on one core, as rows of a sweep.
 
-python benchmarks/no_guess.py
+    python benchmarks/no_guess.py
+
+Uniform boards are timed in peers.py, beside ms_toollib's.
 """
 
 import time
-
-import ms_toollib
-from peers import ROUNDS, timed
 
 from minesweep.kinds import KINDS
 from minesweep.model.point import Point
@@ -23,12 +22,6 @@ def point_on(board: Board, method: str) -> Point:
 
 
 def main() -> None:
-    expert = point_on(Board(16, 30, 99), "uniform")
-    ours = timed(lambda: KIND.compute(expert, 0, 5000), 5000)
-    theirs = timed(lambda: [ms_toollib.laymine_solvable(16, 30, 99, 8, 15) for _ in range(150)], 150)
-    our_rate, their_rate = map(max, zip(*((ours(), theirs()) for _ in range(ROUNDS)), strict=True))
-    print(f"uniform, expert: {our_rate:,.0f} boards per CPU-second")
-    print(f"ms_toollib laymine_solvable: {their_rate:,.0f}; ratio {our_rate / their_rate:.0f}x, aim 40x")
     for board in (Board(9, 9, 35), Board(16, 16, 99), Board(16, 30, 170)):
         point, seconds = point_on(board, "repair"), []
         for trial in range(500):
