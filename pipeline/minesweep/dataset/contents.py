@@ -25,7 +25,7 @@ def trial_rows(
     columns other types, such as dictionaries.
     """
     schema, kind = schema or TABLES[name].schema, KIND_OF[name]
-    last_id, repeated = "", {}
+    last_id, repeated = "", dict[str, pa.Array]()
     for point, rows in kind.withheld_rows(store) if withheld else kind.published_rows(store):
         if not len(rows):
             continue

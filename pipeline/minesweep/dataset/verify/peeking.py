@@ -71,7 +71,7 @@ class PeekingTest:
         for layout, clicks in games:
             followed.append(self._workspace.of_game(layout, clicks))
             self.uncounted_guesses += self._workspace.uncounted
-        chances = followed[0]._make(map(np.concatenate, zip(*followed, strict=True)))
+        chances = type(followed[0])(*map(np.concatenate, zip(*followed, strict=True)))
         by_game = np.zeros((len(games), BETS))
         np.add.at(
             by_game, np.repeat(np.arange(len(games)), [len(at.risks) for at in followed]), bets(chances)
