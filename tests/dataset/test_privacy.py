@@ -9,6 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import minesweep
+from minesweep.model.point import Point
+from minesweep.runs.public.rules import Rules
 from minesweep.runs.store import Store
 from runs import contents
 
@@ -158,6 +160,13 @@ def test_a_report_and_its_figures_withhold_what_a_dataset_does(succeeds, quick):
     text = " ".join(label.get_text() for label in labels)
     assert "withheld" in text
     assert "timid" not in text
+
+
+@pytest.mark.parametrize("model", ["org/model-7b", "/home/carol/model.gguf", "~/model.gguf"])
+def test_a_chat_models_name_is_published_unless_it_is_a_path(model):
+    columns = {"solver": "chat", "solver_version": "2", "solver_params": json.dumps({"model": model})}
+    shown = Rules((), ()).columns(Point("games", columns), "key")["solver_params"]
+    assert (model in shown) == model.startswith("org")
 
 
 def test_a_stored_parameter_is_not_evaluated_on_rebuilding(succeeds):

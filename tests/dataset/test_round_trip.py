@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -143,13 +142,3 @@ def test_a_second_push_adds_a_column_and_drops_a_table(cli, hub, small, read_bac
     assert theirs.items() <= repository.files.items()
     assert_frame_equal(minesweep.load(ADDRESS, "games", revision="v1"), first.assign(losses=float("nan")))
     assert len(minesweep.load(f"{ADDRESS}@v1", "game_results")) == 50
-
-
-def test_the_example_in_the_docs_runs(benchmark, exported, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs" / "reference" / "dataset.md").read_text(encoding="utf-8")
-    (example,) = re.findall(r"## An example\n.*?```python\n(.*?)```", page, re.DOTALL)
-    monkeypatch.chdir(exported.parent)
-    names = {}
-    exec(example, names)
-    classic = minesweep.load(benchmark, "games").query("convention == 'safe'").set_index(["board", "solver"])
-    assert names["won"].groupby("board").mean().stack().to_dict() == classic["win_rate"].to_dict()

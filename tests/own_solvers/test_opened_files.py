@@ -63,6 +63,9 @@ def test_the_version_follows_the_weights_in_any_folder(write, succeeds):
     assert sorted(minesweep.load("run", "games")["trials"]) == [25, 30]
     succeeds("verify", "run")
 
+    succeeds("merge", "run", "--to", "merged")
+    assert re.search(r"lazy:Lazy +20 +2[05] +0\n", succeeds("run", *same, "out=merged", "--dry-run"))
+
 
 def test_answers_from_old_weights_are_not_carried_into_a_new_point(write, monkeypatch):
     def killed(driver, done):

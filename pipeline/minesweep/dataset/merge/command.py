@@ -12,6 +12,7 @@ from minesweep.base.wording import plural
 from minesweep.dataset.merge.pooling import merge
 from minesweep.dataset.sources import held_store, open_store
 from minesweep.model.point import Point
+from minesweep.players.own.opened import OPENED, read_opened, save_opened
 from minesweep.runs.aggregate import summarizing
 from minesweep.runs.report import write_report
 from minesweep.runs.store import Store
@@ -37,6 +38,7 @@ def merge_into(target: Path, names: Sequence[str]) -> Iterator[str]:
             keys = [key for source in sources if not source.seal for key in stored_keys(source.path)]
             notes = merge(list(_under_plain_ids(sources, keys)), writer)
             add_keys(target, keys)
+            _copy_opened_lists(sources[1:], target)
             yield from (*writer.repairs, *notes)
         except MinesweepError:
             if is_new:
@@ -76,6 +78,16 @@ def _under_plain_ids(sources: Sequence[Store], keys: Sequence[str]) -> Iterator[
             view = Relabelled(source, shown)
             view.name += f" (entry {number + 1})" * bool(number)
             yield view
+
+
+def _copy_opened_lists(sources: Sequence[Store], target: Path) -> None:
+    """Copy the lists of files that users' code opened during play, by which a top-up finds its version."""
+    for file in (
+        at for source in sources if not source.seal for at in (source.path / OPENED).glob("*.jsonl")
+    ):
+        copy = target / OPENED / file.name
+        held = read_opened(copy)
+        save_opened(copy, {name: digest for name, digest in read_opened(file).items() if name not in held})
 
 
 def _check_target(target: Path, sources: dict[Path, str]) -> None:

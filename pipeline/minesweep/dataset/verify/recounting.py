@@ -71,7 +71,7 @@ def _adds_up(shard: Shard, findings: Findings) -> bool:
 
     Those parts can then be checked by replaying a sample.
     """
-    parts = {}
+    parts: dict[str, int | None] = {}
     if shard.won is not None:
         parts = {"games": len(shard.wins), "wins": int(shard.wins.sum())}
     if shard.scores is not None or shard.tally.get("adjusted") is not None:
