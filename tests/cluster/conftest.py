@@ -5,28 +5,7 @@ from pathlib import Path
 
 import pytest
 
-# It dawdles until the test lets it go, so that a run is still going whenever the test strikes.
-# Its moves do not depend on that.
-DAWDLER = """
-import os
-import time
-from pathlib import Path
-
-import numpy as np
-
-
-class Dawdler:
-    def __init__(self, pick=None):
-        self.pick = int(Path(pick).read_text()) if pick else 0
-
-    def choose(self, position):
-        signals = Path(os.environ["SIGNALS"])
-        if not (signals / "go").exists():
-            with (signals / os.environ.get("NODE", "moves")).open("a") as moves:
-                moves.write(".")
-            time.sleep(0.02)
-        return tuple(np.argwhere(position.view < 0)[self.pick])
-"""
+from cluster.solvers import DAWDLER
 
 
 @pytest.fixture

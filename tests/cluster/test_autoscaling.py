@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 from ray.autoscaler._private.fake_multi_node.node_provider import FAKE_HEAD_NODE_ID, FakeMultiNodeProvider
 
+from cluster.solvers import ON_A_GPU, given_to_processes
 from minesweep.runs.store.activity import Activity
 from namespaces import machine
 from runs import MINESWEEP, started, wait_until
@@ -37,6 +38,12 @@ CLUSTER = {
             "node_config": {},
             "min_workers": 0,
             "max_workers": 5,
+        },
+        "with_a_gpu": {
+            "resources": {"CPU": 1, "GPU": 1, "object_store_memory": 100_000_000},
+            "node_config": {},
+            "min_workers": 0,
+            "max_workers": 1,
         },
     },
     "max_workers": 5,
@@ -75,7 +82,7 @@ def worker_nodes(head):
     return raylets - 1
 
 
-def test_a_cluster_grows_from_no_cpu_up_to_workers_and_shrinks_as_the_work_ends(
+def test_a_cluster_grows_from_no_cpu_up_to_workers_shrinks_as_the_work_ends_and_gains_a_gpu(
     tmp_path, signals, head_started
 ):
     (tmp_path / "cluster.json").write_text(json.dumps(CLUSTER))
@@ -106,3 +113,11 @@ def test_a_cluster_grows_from_no_cpu_up_to_workers_and_shrinks_as_the_work_ends(
             (signals / "end").touch()
             assert driver.wait(240) == 0, driver.log.read_text()
         wait_until(lambda: worker_nodes(head) == 0, head)
+
+        # No node has a GPU now, so the autoscaler must add one, even for the solver's trial start.
+        Path("on_a_gpu.py").write_text(ON_A_GPU)
+        on_a_gpu = "solver=on_a_gpu:OnAGpu", "gpus_per_worker=1", "trials=20", "cluster=auto", "out=gpu"
+        command = host.command(*MINESWEEP, *run, *on_a_gpu, cwd=Path.cwd())
+        with started(command, tmp_path / "driver.log") as driver:
+            assert driver.wait(240) == 0, driver.log.read_text()
+        assert {gpu for gpu, *_ in given_to_processes(signals)} == {"0"}

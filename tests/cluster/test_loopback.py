@@ -12,10 +12,18 @@ import pytest
 
 import minesweep
 from namespaces import connect, machine
-from runs import MINESWEEP, assert_same_results, started, wait_until
+from runs import assert_same_results, started, wait_until
 
 OURS, GATEWAY = "10.77.0.1", "10.77.0.2"
 SWEEP = ["experiment=density", "density=10%,20%", "solver=safest,best", "board=8x8", "trials=500"]
+# A default run that finds Ray worth its start as soon as it has timed its first games.
+HANDING_OVER = """
+from minesweep.cli.main import program
+from minesweep.runs.execute import workforce
+
+workforce.RAY_START_SECONDS, workforce.allowed_cpus = 1e-3, lambda: 2
+program()
+"""
 
 
 @pytest.fixture
@@ -63,13 +71,24 @@ def test_embedded_ray_stays_on_loopback_and_gives_the_rows_of_one_process(host, 
     for name in ("engine", "pipeline", "random", "minesweep"):  # a user's own files must shadow nothing
         (work / f"{name}.py").write_text("raise SystemExit('shadowed')")
 
-    seen = watch(host, [*MINESWEEP, "run", *SWEEP, "workers=2"], tmp_path / "run.log", cwd=work)
+    seen = watch(
+        host, [sys.executable, "-P", "-c", HANDING_OVER, "run", *SWEEP], tmp_path / "run.log", cwd=work
+    )
 
     assert seen, "Ray opened no socket, so this proves nothing"
     assert {address for address in seen if not address.is_loopback} == set()
     assert packets_sent(host) == 0
     alone = minesweep.run(*SWEEP, "workers=0", f"out={tmp_path / 'alone'}")
     assert_same_results(work / "outputs" / "density", alone.path)
+
+
+def test_a_small_run_starts_no_ray(host, tmp_path):
+    small = "experiment=games", "board=beginner", "solver=safest", "trials=100"
+    program = (
+        f"import sys, minesweep.runs.runner as runner; runner._write_report = bool; runner.run(*{small})"
+    )
+    check = "sys.exit('ray' in sys.modules)"
+    assert watch(host, [sys.executable, "-c", f"{program}; {check}"], tmp_path / "log", cwd=tmp_path) == set()
 
 
 def test_the_watch_sees_a_program_that_leaves_loopback(host, tmp_path):
