@@ -11,6 +11,7 @@ spec:
   rayVersion: "2.61.0"  # the image's. Without it, KubeRay's probes need wget, which slim images lack.
   enableInTreeAutoscaling: true
   autoscalerOptions:
+    version: v2  # it lists its types of node, so a request that none can meet is refused
     env: &environment
       - {name: RAY_AUTH_MODE, value: token}
       - name: RAY_AUTH_TOKEN
@@ -45,6 +46,18 @@ spec:
               env: *environment
               resources:
                 limits: {cpu: "8", memory: 8Gi}
+    - groupName: gpu-workers  # added for a run with gpus_per_worker
+      minReplicas: 0
+      maxReplicas: 8
+      rayStartParams: {}
+      template:
+        spec:
+          containers:
+            - name: worker
+              image: YOUR_IMAGE
+              env: *environment
+              resources:
+                limits: {cpu: "4", memory: 32Gi, nvidia.com/gpu: 1}
 ---
 apiVersion: v1
 kind: PersistentVolumeClaim

@@ -3,6 +3,10 @@
 #
 #   sbatch examples/slurm.sbatch experiment=games board=expert solver=fast trials=1e9 out=billion
 #
+# For a solver of your own that needs a GPU:
+#
+#   sbatch --gpus-per-node=4 examples/slurm.sbatch experiment=games solver=mine:Mine gpus_per_worker=1
+#
 # The arguments are those of `minesweep run`. Five minutes before its time limit the job writes its report
 # and requeues itself. A requeued job, for that or any other reason, goes on from what is stored.
 #
@@ -26,7 +30,9 @@ head=$SLURMD_NODENAME
 
 # Ray would size itself by the whole node. A port of 0 is any free one.
 step=(srun --ntasks-per-node=1 --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit=0)
-node=(ray start --block --num-cpus="$SLURM_CPUS_PER_TASK" --object-store-memory=1000000000
+megabytes=${SLURM_MEM_PER_NODE:-$((SLURM_MEM_PER_CPU * SLURM_CPUS_PER_TASK))}
+node=(ray start --block --num-cpus="$SLURM_CPUS_PER_TASK" --num-gpus="${SLURM_GPUS_ON_NODE:-0}"
+    --memory=$((megabytes << 20)) --object-store-memory=1000000000
     --min-worker-port=0 --max-worker-port=0 --dashboard-agent-listen-port=0)
 
 "${step[@]}" --nodes=1 --ntasks=1 --nodelist="$head" "${node[@]}" --head --port=$port --include-dashboard=false &
