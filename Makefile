@@ -12,7 +12,7 @@ test: .venv/installed-dev
 	@$(MAKE) --no-print-directory --jobs=2 test-as-built test-with-bounds
 
 test-as-built: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --durations=15
 
 test-with-bounds: .venv/installed-dev
 	NUMBA_BOUNDSCHECK=1 nice $(BIN)/pytest --quiet tests/engine -m "not many_games"

@@ -4,8 +4,8 @@
 
 The sides take turns, and each is given its best round. Play is timed in CPU time, on classic expert, and the
 last column says whether both sides gave the same rows. The works named `first-...` run a whole command from
-an empty cache, once a side. They take minutes, so they run only when named. `one-game` is a whole command
-too, once all is compiled.
+an empty cache, once a side. They take minutes, so they run only when named. `small-run`, `long-run` and
+`many-rows` are whole commands too, once all is compiled.
 """
 
 import argparse
@@ -47,10 +47,13 @@ PLAY = {
     "no-guess": (no_guess_boards, 1000),
 }
 POSITION = "0001?????\n0001?????\n1122?????\n2?2??????\n?233?????\n111??????\n"
+GAMES = ["run", "experiment=games", "out=run"]
 COMMANDS = {
     "first-analyze": ["analyze", "position.txt", "--mines", "11"],
-    "first-sweep": ["run", "experiment=games", "solver=fast", "trials=100", "workers=0", "out=run"],
-    "one-game": ["run", "experiment=games", "board=expert", "trials=1", "workers=0", "out=run"],
+    "first-sweep": [*GAMES, "solver=fast", "trials=100", "workers=0"],
+    "small-run": [*GAMES, "board=expert", "trials=1000"],
+    "long-run": [*GAMES, "board=expert", "trials=2e6"],
+    "many-rows": [*GAMES, "board=beginner", "trials=1e7", "workers=0"],
 }
 
 
@@ -106,7 +109,7 @@ def compare_command(pythons: list[str], name: str, rounds: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("python", help="the interpreter in which the other version is installed")
-    parser.add_argument("works", nargs="*", default=[*PLAY, "one-game"], help=", ".join([*PLAY, *COMMANDS]))
+    parser.add_argument("works", nargs="*", default=[*PLAY, "small-run"], help=", ".join([*PLAY, *COMMANDS]))
     parser.add_argument("--rounds", type=int, default=7)
     arguments = parser.parse_intermixed_args()
     pythons = [sys.executable, arguments.python]
