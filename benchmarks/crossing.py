@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import minesweep
-from minesweep.kinds.crossings.curve import SURVEY_TRIALS, Curve, Reading, survey
+from minesweep.kinds.crossings.curve import SURVEY_TRIALS, Curve, RateAtCount, survey
 from minesweep.runs import runner
 
 # A board, its mine counts to count exactly, a rate, a level and a precision.
@@ -59,7 +59,7 @@ def covered_by_coins(rng, cells, half, steepness, level, precision):
                 more, 0.5 ** ((mines / cells / half) ** steepness)
             )
         rates = ((mines, count, wins[mines] / count) for mines, count in trials.items())
-        readings = [Reading(m, n, p, max(sqrt(p * (1 - p) / n), 1 / n)) for m, n, p in rates]
+        readings = [RateAtCount(m, n, p, max(sqrt(p * (1 - p) / n), 1 / n)) for m, n, p in rates]
         curve = Curve(readings, surveyed, level, is_rate=True)
         wanted = curve.wanted(precision * cells)
     return curve.crosses_once and (ends := curve.crossing()[1]).low <= truth <= ends.high

@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import binom
 
 import minesweep
-from minesweep.kinds.crossings.curve import SURVEY_TRIALS, Curve, Reading, survey
+from minesweep.kinds.crossings.curve import SURVEY_TRIALS, Curve, RateAtCount, survey
 from minesweep.present.results import Results
 from minesweep.runs.report import plots
 from minesweep.runs.store import Store
@@ -54,7 +54,7 @@ def test_it_covers_on_a_large_board_too_and_plays_near_the_crossing(level, preci
                 trials[mines] = trials.get(mines, 0) + more
                 wins[mines] = wins.get(mines, 0) + rng.binomial(more, 0.5 ** ((mines / 680) ** 7))
             rates = ((mines, count, wins[mines] / count) for mines, count in trials.items())
-            readings = [Reading(m, n, p, max(sqrt(p * (1 - p) / n), 1 / n)) for m, n, p in rates]
+            readings = [RateAtCount(m, n, p, max(sqrt(p * (1 - p) / n), 1 / n)) for m, n, p in rates]
             curve = Curve(readings, survey(cells // 2), level, is_rate=True)
             wanted = curve.wanted(precision * cells)
         _, (low, high) = curve.crossing()

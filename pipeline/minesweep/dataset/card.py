@@ -41,7 +41,7 @@ class Cover:
 
 
 @dataclass(frozen=True)
-class Facts:
+class CardFacts:
     folder: Store
     tables: Mapping[str, Mapping[str, Split]]
     checksums: dict[str, str]  # of the files that are written before the card
@@ -66,7 +66,7 @@ class Facts:
         return sum(split.rows for split in self.tables.get(table, {}).values())
 
 
-def render(facts: Facts, models: str) -> str:
+def render(facts: CardFacts, models: str) -> str:
     """Return the card's text. `models` is its section on training and scoring models, or empty."""
     template = Template(resources.files(__package__).joinpath("card.md").read_text(encoding="utf-8"))
     cover = facts.cover
@@ -100,14 +100,16 @@ def essentials(dataset: Store) -> dict[str, str]:
     """
     assert dataset.seal
     results = Results(dataset.summary_files)
-    facts = Facts(dataset, dataset.seal.tables, dict(dataset.seal.checksums), results, (), Cover("", None))
+    facts = CardFacts(
+        dataset, dataset.seal.tables, dict(dataset.seal.checksums), results, (), Cover("", None)
+    )
     configs = yaml.safe_dump({"configs": _metadata(facts)["configs"]}, sort_keys=False, width=inf)
     headlines = (sheet for sheet in sheets(results, MOST_ROWS) if sheet.display.headline)
     tables = {f"the table {sheet.name}": markdown.draw(sheet) for sheet in headlines}
     return {"the list of configs": f"{configs}---", **tables}
 
 
-def _metadata(facts: Facts) -> dict[str, object]:
+def _metadata(facts: CardFacts) -> dict[str, object]:
     configs = []
     for name in sorted(facts.tables, key=lambda name: name != facts.first_table):
         files = [
@@ -139,12 +141,12 @@ def _metadata(facts: Facts) -> dict[str, object]:
     }
 
 
-def _contents(facts: Facts) -> str:
+def _contents(facts: CardFacts) -> str:
     held = [text.holds for text in facts.texts if text.holds] or ["summary tables"]
     return " and ".join(filter(None, (", ".join(held[:-1]), held[-1])))
 
 
-def _results(facts: Facts) -> Iterator[str]:
+def _results(facts: CardFacts) -> Iterator[str]:
     shown = sheets(facts.results, MOST_ROWS)
     headlines = [sheet for sheet in shown if sheet.display.headline] or shown[:1]
     for sheet in shown:
@@ -157,7 +159,7 @@ def _results(facts: Facts) -> Iterator[str]:
             yield from (f"### {sheet.display.title}", escape(sheet.about), *parts)
 
 
-def _configs(facts: Facts) -> str:
+def _configs(facts: CardFacts) -> str:
     rows = []
     for name, splits in facts.tables.items():
         sizes = ", ".join(f"{split} {file.rows:,}" for split, file in splits.items())
@@ -165,7 +167,7 @@ def _configs(facts: Facts) -> str:
     return markdown.table(["config", "rows, by split", "what it holds"], rows)
 
 
-def _columns(facts: Facts) -> Iterator[str]:
+def _columns(facts: CardFacts) -> Iterator[str]:
     groups = {"the point columns": DEALT, "the solver columns": SOLVER_COLUMNS}
     used: dict[str, Sequence[Column]] = {}
     sections = []
@@ -191,7 +193,7 @@ def _type_name(arrow: pa.DataType) -> str:
     return "float64" if arrow == pa.float64() else str(arrow)
 
 
-def _solvers(facts: Facts) -> str:
+def _solvers(facts: CardFacts) -> str:
     tables = (
         facts.results[name]
         for name in facts.tables
@@ -202,12 +204,12 @@ def _solvers(facts: Facts) -> str:
     return f" Solver versions: {named}." if named else ""
 
 
-def _credits(facts: Facts) -> str:
+def _credits(facts: CardFacts) -> str:
     works = "".join(f"\n- {work}" for text in facts.texts for work in text.credits)
     return f" The figures that it quotes stay those of their sources:\n{works}" if works else ""
 
 
-def _limits(facts: Facts) -> Iterator[str]:
+def _limits(facts: CardFacts) -> Iterator[str]:
     points = facts.folder.points.values()
     yield from (limit for text in facts.texts for limit in text.limits)
     if any(point.has_own_solver for point in points):

@@ -60,7 +60,7 @@ def seal(store: Store, target: Path, cover: card.Cover) -> Index:
     _write_records(store, target / RECORDS)
 
     figures = list(_write_figures(target, results))
-    facts = card.Facts(store, tables, _checksums(target), results, figures, cover)
+    facts = card.CardFacts(store, tables, _checksums(target), results, figures, cover)
     models, task = _for_models(target, facts)
     texts = configs(store) | task | {CARD: card.render(facts, models)}
     for path, text in texts.items():
@@ -105,7 +105,7 @@ def _write_records(store: Store, root: Path) -> None:
     Manifest(store.runs, requests, packs, credits=store.credits).write(root)
 
 
-def _for_models(target: Path, facts: card.Facts) -> tuple[str, dict[str, str]]:
+def _for_models(target: Path, facts: card.CardFacts) -> tuple[str, dict[str, str]]:
     if not (test := facts.tables.get("positions", {}).get("test")):
         return "", {}
     files = (pq.ParquetFile(target.absolute() / path) for path in test.files)

@@ -34,7 +34,7 @@ _MOST_GROWTH, _LEAST_GROWTH = 4.0, 1.15  # of a line's trials in a round
 _LEAST_SHARE = 0.2  # of a round for each side, so that the slope stays known
 
 
-class Reading(NamedTuple):
+class RateAtCount(NamedTuple):
     """The mean of a value over the trials at one mine count."""
 
     mines: int
@@ -43,7 +43,7 @@ class Reading(NamedTuple):
     error: float
 
 
-class _Line(NamedTuple):
+class _Fit(NamedTuple):
     """A fit of the distance from the level: `height + slope * (mines - centre)`."""
 
     centre: float
@@ -80,7 +80,7 @@ class Curve:
     """A value against the number of mines, as far as it has been read, and the level that it may cross."""
 
     def __init__(
-        self, readings: Sequence[Reading], surveyed: Sequence[int], level: float, is_rate: bool
+        self, readings: Sequence[RateAtCount], surveyed: Sequence[int], level: float, is_rate: bool
     ) -> None:
         self.readings, self._level = sorted(readings), level
         self._is_rate = is_rate and 0 < level < 1
@@ -140,21 +140,21 @@ class Curve:
     def _most_spread(self, trials: float) -> float:
         return _MOST_SPREAD * sqrt(sqrt(max(1, trials / self._fewest_trials)))
 
-    def _side(self, reading: Reading) -> int:
+    def _side(self, reading: RateAtCount) -> int:
         return 1 if reading.mean > self._level else -1
 
-    def _is_clear(self, reading: Reading) -> bool:
+    def _is_clear(self, reading: RateAtCount) -> bool:
         at_level = sqrt(self._level * (1 - self._level) / reading.trials) if self._is_rate else 0
         return abs(reading.mean - self._level) > _CLEAR * max(reading.error, at_level)
 
-    def _is_beside(self, reading: Reading, surveyed: Sequence[int]) -> bool:
+    def _is_beside(self, reading: RateAtCount, surveyed: Sequence[int]) -> bool:
         """Tell whether `reading` is next to the crossing, with no surveyed mine count in between."""
         if not self.brackets:
             return False
         first, last = sorted((reading.mines, sum(at.mines for at in self.brackets[0]) / 2))
         return not any(first < mines < last for mines in surveyed)
 
-    def _lines(self) -> tuple[_Line, _Line]:
+    def _lines(self) -> tuple[_Fit, _Fit]:
         """Fit two lines near the crossing: one for the estimate, and one to guide the next round.
 
         The first uses as many readings as still lie on a straight stretch of the curve. The guide is the same
@@ -175,7 +175,7 @@ class Curve:
         line = lines[-1] if lines[-1].is_local or not lines[1:] else lines[-2]
         return line, line if line.significance >= _MOST_SPREAD else lines[-1]
 
-    def _fit(self, readings: Sequence[Reading]) -> _Line:
+    def _fit(self, readings: Sequence[RateAtCount]) -> _Fit:
         mines, trials, means, errors = np.array(readings, float).T
         are_neighbours = np.ptp(mines) == 1  # between which the curve is straight by definition
         heights = means - self._level
@@ -191,4 +191,4 @@ class Curve:
         height, total = shares @ heights, int(trials.sum())
         spread = sqrt(shares @ (heights - height) ** 2 / covariance[0])
         is_local = bool(are_neighbours or spread <= self._most_spread(total))
-        return _Line(centre, height, levers @ heights, covariance, total, is_local)
+        return _Fit(centre, height, levers @ heights, covariance, total, is_local)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from minesweep.base.errors import InputError, unknown
-from minesweep.kinds.crossings.curve import SURVEY_TRIALS, Curve, Reading, survey
+from minesweep.kinds.crossings.curve import SURVEY_TRIALS, Curve, RateAtCount, survey
 from minesweep.kinds.games.kind import GAMES, Games
 from minesweep.kinds.measure.kind import MEASURE, Measurement
 from minesweep.model.axes import ALL
@@ -74,7 +74,7 @@ def curve_of(series: list[tuple[Point, Totals]], rate: str, level: float) -> Cur
     readings = []
     for mines, row in rows.items():
         least_error = (row["max"] - row["min"]) / row["trials"]  # one more trial could move the mean so far
-        readings.append(Reading(mines, row["trials"], row["mean"], max(row["mean_se"] or 0, least_error)))
+        readings.append(RateAtCount(mines, row["trials"], row["mean"], max(row["mean_se"] or 0, least_error)))
     is_rate = all(row["min"] >= 0 and row["max"] <= 1 for row in rows.values())
     return Curve(readings, surveyed(series[0][0]), level, is_rate)
 

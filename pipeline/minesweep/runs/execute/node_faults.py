@@ -29,7 +29,7 @@ MOST_OPINIONS = 2  # how many other nodes may be asked to recheck a result
 _MOST_CHECKERS = 2  # actors per node. They are reused, since starting one takes longer than a check
 
 
-class Ruling(NamedTuple):
+class CheckedResult(NamedTuple):
     node: str  # the node that first reported the faults
     done: Done
     mended: list[str]  # those of its faults that another node did not have
@@ -64,7 +64,7 @@ class CrossCheck:
             self._ask(_Case(node, done, _faults(done.result), others[:MOST_OPINIONS]))
         return held
 
-    def rulings(self) -> Iterator[Ruling]:
+    def rulings(self) -> Iterator[CheckedResult]:
         if not self._cases:
             if time.monotonic() > self._last_busy + IDLE_SECONDS:
                 self.close()
@@ -84,7 +84,9 @@ class CrossCheck:
             if left and case.to_ask:
                 self._ask(case)
             else:
-                yield Ruling(case.node, case.done, [printable(at) for at in case.faults if at not in left])
+                yield CheckedResult(
+                    case.node, case.done, [printable(at) for at in case.faults if at not in left]
+                )
 
     def close(self) -> None:
         while self._checkers:

@@ -26,7 +26,8 @@ class Rehearsal:
         """Join the cluster and wait for the worker. Closing `stack` gives the worker back."""
         self._stack = stack
         stack.enter_context(ray_session(address, None))
-        self._actor: Any = ray.remote(**actor_options(resources))(Worker).remote(resources.thread_limits)
+        actor_class: Any = ray.remote(**actor_options(resources))(Worker)
+        self._actor = actor_class.remote(resources.thread_limits)
         stack.callback(ray.kill, self._actor)
         fit, placed = FitCheck(resources, can_grow=True, say=say), self._actor.call.remote(node_id, None)
         seconds = 0
