@@ -15,6 +15,7 @@ def test_the_wheel_runs_from_a_directory_that_holds_the_users_own_modules(tmp_pa
         [sys.executable, "-m", "pip", "install", "-q", *offline, "--target", site, PROJECT], check=True
     )
     (site / "minesweep/conf/experiment/games.yaml").rename(site / "minesweep/conf/experiment/in_wheel.yaml")
+    assert (site / "minesweep/boards/reading/screenshot/weights.npz").exists()
     work.mkdir()
     for name in ("engine", "pipeline", "conf", "random"):
         (work / f"{name}.py").write_text("raise SystemExit('shadowed')")

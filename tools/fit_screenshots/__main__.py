@@ -2,7 +2,7 @@
 
     python tools/fit_screenshots [--fonts FOLDER] [--steps N] [--to FILE]
 
-It takes about half an hour on one core, and the defaults write the shipped file again. On another processor,
+It takes about 20 minutes on one core, and the defaults write the shipped file again. On another processor,
 or with other versions of PyTorch (2.13), Pillow (13.0) or the fonts (Debian 12), the weights differ as they
 would with another seed. Besides minesweep it needs PyTorch, and these Debian packages of openly licensed
 fonts:

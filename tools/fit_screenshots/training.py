@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from minesweep.boards.reading.screenshot.networks import LAYERS, PADDING, classifier_input, finder_input
 
-STEPS = 5_000
+STEPS = 4_000
 COOLING = 2_000  # the last steps, over which the learning rate falls to zero
 REPORT_EVERY = 250
 NEW_SCENES = 4  # at each step. Drawing is dear, so every scene is used a few times

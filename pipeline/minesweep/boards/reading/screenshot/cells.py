@@ -1,4 +1,7 @@
-"""Weigh what each cell of a grid may show, from its looks alone."""
+"""Weigh what each cell of a grid may show, from how it looks and which other cells it resembles.
+
+A look is a group of cells that are drawn alike, and so must show the same symbol.
+"""
 
 from typing import NamedTuple
 
@@ -6,9 +9,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from PIL import Image
+from scipy import ndimage
 from scipy.spatial.distance import cdist
 from scipy.special import log_expit, log_softmax
 
+from minesweep.boards.reading.grid import Mask
 from minesweep.boards.reading.screenshot.locating import Lattice
 from minesweep.boards.reading.screenshot.networks import (
     PATCH_PITCH,
@@ -20,13 +25,15 @@ from minesweep.boards.reading.screenshot.networks import (
     run_network,
 )
 
-ZERO, HIDDEN, FLAG, MINE, NO_CELL = (SYMBOLS.index(symbol) for symbol in "0HF*X")
+ZERO, HIDDEN, NO_CELL = (SYMBOLS.index(symbol) for symbol in "0HX")
 
 _RIM = (PATCH_SIDE - PATCH_PITCH) // 2
-_ALIKE = 14  # of 255: the most by which two cells of one look differ anywhere, once they are blurred
+_BORDER = np.pad(np.pad(np.zeros((PATCH_PITCH - 6,) * 2, bool), 3, constant_values=True), _RIM)
+_ALIKE = 9  # of 255: the most by which two cells of one look differ anywhere, once they are blurred
+_UNLIKE = 20  # of 255: the mean difference at which two borders have nothing in common
 _MOST_LOOKS = 300  # in a noisy picture, further cells each count as a look of their own
 _MOST_COMPARED = 60
-_BATCH = 64  # cells classified at once, which bounds the memory
+_BATCH = 32  # cells classified at once, which bounds the memory
 
 
 class Looks(NamedTuple):
@@ -34,36 +41,71 @@ class Looks(NamedTuple):
 
     of_cell: NDArray[np.intp]
     log_chances: Floats  # for each look, of each symbol but the last
-    obscured: NDArray[np.bool_]  # for each cell, whether something else lies over it
+    obscured: Mask  # the cells over which something else lies
 
 
-def weigh_cells(picture: Image.Image, lattice: Lattice) -> Looks:
-    patches = _patches(picture, lattice)
+class Cells:
+    def __init__(self, picture: Image.Image, lattice: Lattice) -> None:
+        patches, self._shape = _patches(picture, lattice), lattice.inside.shape
+        self._borders = patches[:, _BORDER].reshape(len(patches), -1)
+        logits = _classify(patches)
+        no_cell = log_softmax(logits, 1)[:, NO_CELL]
+        # Faint digits can differ by less than the tolerance, so cells that are clearly read apart stay apart.
+        clear = np.where(log_softmax(logits, 1).max(1) > np.log(0.9), logits.argmax(1), len(SYMBOLS))
+        keys = _first_alike(patches) * (len(SYMBOLS) + 1) + clear
+        _, firsts, self._look = np.unique(keys, return_index=True, return_inverse=True)
+        # One cell of each look is also seen a pixel to either side, which steadies the classifier.
+        wider = np.pad(patches[firsts[:_MOST_LOOKS]], ((0, 0), (1, 1), (1, 1), (0, 0)), "edge")
+        shifted = _classify(wider[:, 2:, 2:]) + _classify(wider[:, :-2, :-2])
+        seen = self._look < _MOST_LOOKS
+        logits[seen] = (logits[seen] + shifted[self._look[seen]]) / 3
+
+        self._chances = log_softmax(logits[:, :NO_CELL], 1)
+        best = self._chances.argmax(1)
+        self._obscured = self._covered(no_cell, lattice.inside.ravel(), np.isin(best, (ZERO, HIDDEN)))
+        # One blank cell says little of whether it is a zero or hidden, so the rest of the board is asked too.
+        like_a_number = np.interp(self._difference((best > ZERO) & (best < HIDDEN)), [2, 8], [2.5, -1])
+        self._opened = (logits[:, ZERO] - logits[:, HIDDEN] + lattice.opened.ravel()) / 2 + like_a_number
+
+    def looks(self, examples: tuple[Mask, Mask] | None = None) -> Looks:
+        """Pool the chances of cells that look alike. `examples` are cells known to be opened, and hidden."""
+        opened, chances = self._opened, self._chances.copy()
+        if examples and all(known.any() for known in examples):
+            from_opened, from_hidden = (self._difference(known.ravel()) + 1 for known in examples)
+            opened = opened + 3 * np.log(from_hidden / from_opened).clip(-1.5, 1.5)
+        blank = np.logaddexp(chances[:, ZERO], chances[:, HIDDEN])
+        chances[:, ZERO], chances[:, HIDDEN] = blank + log_expit(opened), blank + log_expit(-opened)
+        sums = np.stack([np.bincount(self._look, column) for column in chances.T], 1)
+        means = log_softmax(sums / np.bincount(self._look)[:, None], 1)
+        return Looks(self._look.reshape(self._shape), means, self._obscured.reshape(self._shape))
+
+    def _covered(self, no_cell: Floats, inside: Floats, blank: Mask) -> Mask:
+        """Find the cells that something lies over, given the log-chance that each is no cell at all."""
+        # In a skin without lines a blank cell hardly looks like one, but it resembles those that surely are.
+        covered = (no_cell > log_expit(inside)) & (self._difference(blank & (inside > 3)) > _UNLIKE)
+        # A small tooltip can fool the finder, but it makes adjoining blanks that resemble no other cells.
+        suspect = blank & (no_cell > np.log(0.2)) & (np.bincount(self._look)[self._look] < 8)
+        unlike = np.minimum(self._difference(blank & ~suspect), self._difference(~blank)) > _UNLIKE
+        areas = ndimage.label((suspect & unlike).reshape(self._shape))[0].ravel()
+        return np.asarray(covered | ((areas > 0) & (np.bincount(areas)[areas] >= 3)))
+
+    def _difference(self, examples: Mask) -> Floats:
+        """Measure by how much, on average, each cell's border differs from that of the nearest example."""
+        some = self._borders[examples][:: 1 + examples.sum() // _MOST_COMPARED]
+        nearest = cdist(self._borders, some, "cityblock").min(1, initial=np.inf)
+        return np.asarray(nearest / self._borders.shape[1], np.float32)
+
+
+def _classify(patches: Pixels) -> Floats:
     batches = np.split(patches, range(_BATCH, len(patches), _BATCH))
-    logits = np.concatenate(
-        [run_network("classifier", classifier_input(batch))[:, 0, 0] for batch in batches]
-    )
-    obscured = log_softmax(logits, 1)[:, NO_CELL] > log_expit(lattice.inside.ravel())
-    chances = log_softmax(logits[:, :NO_CELL], 1)
-    # One blank cell says little of whether it is a zero or hidden, so the rest of the board is asked too.
-    blank = np.logaddexp(chances[:, ZERO], chances[:, HIDDEN])
-    opened = (chances[:, ZERO] - chances[:, HIDDEN] + lattice.opened.ravel()) / 2
-    best = chances.argmax(1)
-    opened += _like_a_number(patches, (best > ZERO) & (best < HIDDEN))
-    chances[:, ZERO], chances[:, HIDDEN] = blank + log_expit(opened), blank + log_expit(-opened)
-
-    looks = _group(patches)
-    means = np.stack([np.bincount(looks, column) for column in chances.T], 1) / np.bincount(looks)[:, None]
-    return Looks(
-        looks.reshape(lattice.inside.shape), log_softmax(means, 1), obscured.reshape(lattice.inside.shape)
-    )
+    return np.concatenate([run_network("classifier", classifier_input(batch))[:, 0, 0] for batch in batches])
 
 
 def _patches(picture: Image.Image, lattice: Lattice) -> Pixels:
     """Cut out every cell with its rim, at the classifier's scale. What lies off the picture is black."""
     across, down = lattice.across, lattice.down
     rims = np.array([-across.pitch, -down.pitch, across.pitch, down.pitch]) * _RIM / PATCH_PITCH
-    box = lattice.box + rims
+    box = np.array(lattice.box) + rims
     left, top, right, bottom = (box + np.sign(rims)).astype(int).tolist()
     size = (across.cells * PATCH_PITCH + 2 * _RIM, down.cells * PATCH_PITCH + 2 * _RIM)
     board = picture.crop((left, top, right, bottom))
@@ -72,22 +114,13 @@ def _patches(picture: Image.Image, lattice: Lattice) -> Pixels:
     return windows[::PATCH_PITCH, ::PATCH_PITCH].reshape(-1, PATCH_SIDE, PATCH_SIDE, 3)
 
 
-def _like_a_number(patches: Pixels, is_number: NDArray[np.bool_]) -> Floats:
-    """Give each cell's log-odds of being opened, by whether its border is that of some numbered cell."""
-    border = np.pad(np.pad(np.zeros((PATCH_PITCH - 6,) * 2, bool), 3, constant_values=True), _RIM)
-    borders = patches[:, border].reshape(len(patches), -1)
-    numbers = borders[is_number][:: 1 + is_number.sum() // _MOST_COMPARED]
-    difference = cdist(borders, numbers, "cityblock").min(1, initial=np.inf) / borders.shape[1]
-    return np.interp(difference, [2, 8], [2.5, -1]).astype(np.float32)
-
-
-def _group(patches: Pixels) -> NDArray[np.intp]:
-    """Give each cell the number of its look, which it shares with the cells that look alike."""
+def _first_alike(patches: Pixels) -> NDArray[np.intp]:
+    """Find, for each cell, the first cell that looks like it."""
     inner = patches[:, _RIM + 1 : -_RIM - 1, _RIM + 1 : -_RIM - 1]
     blurred = inner.reshape(len(inner), 6, 3, 6, 3, 3).mean((2, 4), dtype=np.float32).reshape(len(inner), -1)
-    looks, left = np.arange(len(patches)), np.arange(len(patches))
+    firsts, left = np.arange(len(patches)), np.arange(len(patches))
     for _ in range(_MOST_LOOKS):
         if len(left):
             alike = np.abs(blurred[left] - blurred[left[0]]).max(1) <= _ALIKE
-            looks[left[alike]], left = left[0], left[~alike]
-    return np.unique(looks, return_inverse=True)[1]
+            firsts[left[alike]], left = left[0], left[~alike]
+    return firsts

@@ -15,10 +15,11 @@ def screenshot_grid(data: bytes) -> Grid:
     screenshot = read_screenshot(data)
     if doubtful := screenshot.doubtful:
         names = ", ".join(map(cell_name, doubtful[:_MOST_NAMED])) + ", ..." * (len(doubtful) > _MOST_NAMED)
+        notes = "".join(f"{note} " for note in screenshot.notes)
         raise BoardError(
-            f"the picture leaves {plural(len(doubtful), 'cell')} in doubt: {names}. Below is the likeliest "
-            "board. Correct it and analyse it as text, or give the picture to `minesweep serve`.\n\n"
-            + screenshot.text,
+            f"the picture leaves {plural(len(doubtful), 'cell')} in doubt: {names}. {notes}Below is the "
+            "likeliest board. Correct it and analyse it as text, or give the picture to `minesweep serve`."
+            f"\n\n{screenshot.text}",
             doubtful,
         )
     cells = np.array([list(row) for row in screenshot.rows])

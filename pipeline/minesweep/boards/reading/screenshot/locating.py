@@ -17,6 +17,7 @@ from PIL import Image
 from scipy import ndimage
 from scipy.special import expit
 
+from minesweep.boards.reading.grid import Mask
 from minesweep.boards.reading.screenshot.networks import (
     FINDER_PITCHES,
     FINDER_STRIDE,
@@ -37,6 +38,7 @@ _MOST_STRETCH = 1.35  # of a cell's longer side to its shorter; letters in a ter
 _MOST_SIGHTINGS = 4  # how many sightings get a second look
 _MARGIN = 8  # cells around a sighting that the second look takes in
 _WHOLE = 0.8  # a cell counts if this share of its width and height is in the picture
+_VAGUE = 0.35  # the chance of being on the board at which a line beyond it raises a doubt
 _SLIVER = 0.25  # less than this share of a cell cannot be told from a frame
 
 
@@ -63,6 +65,7 @@ class Lattice(NamedTuple):
     inside: Floats
     opened: Floats
     cut_sides: list[str]  # where the edge of the picture runs through cells
+    vague_sides: list[str]  # where there may be one more line of cells
     bare_sides: list[str]  # where the picture shows too little beyond the cells to prove that they end
 
     @property
@@ -164,6 +167,7 @@ def _second_look(picture: Image.Image, sighting: _Sighting) -> Lattice | None:
     across, in_col, shown_x = _cover(fitted.across, survey.x, box[0], box[2])
     down, in_row, shown_y = _cover(fitted.down, survey.y, box[1], box[3])
     inside, opened = (in_row @ values @ in_col.T for values in (survey.inside, survey.opened))
+    inside += _like_the_board(picture, across, down, inside, np.outer(shown_y, shown_x) >= _WHOLE)
 
     seed = [
         round((at - ruling.start) / ruling.pitch)
@@ -184,8 +188,25 @@ def _second_look(picture: Image.Image, sighting: _Sighting) -> Lattice | None:
         inside[top:bottom, left:right],
         opened[top:bottom, left:right],
         [side for side, (shown, line) in beyond.items() if shown >= _SLIVER and expit(line).mean() > 0.5],
+        [side for side, (shown, line) in beyond.items() if shown >= _WHOLE and expit(line).mean() > _VAGUE],
         [side for side, (shown, _) in beyond.items() if shown < _SLIVER],
     )
+
+
+def _like_the_board(
+    picture: Image.Image, across: Ruling, down: Ruling, inside: Floats, whole: Mask
+) -> Floats:
+    """Give each cell log-odds of being on the board, by where else its colour is found.
+
+    This settles the outer cells of a skin without lines, where the finder has little to go by.
+    """
+    area = picture.crop((round(across.start), round(down.start), round(across.end), round(down.end)))
+    colours = np.asarray(area.resize((3 * across.cells, 3 * down.cells), Image.Resampling.BOX))[1::3, 1::3]
+    shades = (colours // 8).astype(np.intp) @ [1024, 32, 1]
+    on, off = (
+        np.bincount(shades[whole], share[whole], 32**3) + 1 for share in (expit(inside), expit(-inside))
+    )
+    return np.asarray(2 * np.log(on / off).clip(-1.25, 1.25)[shades], np.float32)
 
 
 def _cover(ruling: Ruling, places: Floats, low: float, high: float) -> tuple[Ruling, Floats, Floats]:
@@ -211,9 +232,14 @@ def _settle_edges(
     """
     left, top, right, bottom = seed
     for _ in range(2):
-        left, right = _run(whole_cols & (inside[top:bottom].mean(0) > 0.5), left, right)
-        top, bottom = _run(whole_rows & (inside[:, left:right].mean(1) > 0.5), top, bottom)
+        left, right = _run(whole_cols & _on_board(inside[top:bottom]), left, right)
+        top, bottom = _run(whole_rows & _on_board(inside[:, left:right].T), top, bottom)
     return [left, top, right, bottom]
+
+
+def _on_board(inside: Floats) -> Mask:
+    """Tell which columns are mostly on the board, or are so beyond doubt in a third of their cells."""
+    return np.asarray((inside.mean(0) > 0.5) | ((inside > 0.97).mean(0) > 0.3))
 
 
 def _run(on_board: NDArray[np.bool_], first: int, stop: int) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from PIL import Image
 from minesweep.base.errors import InputError
 from minesweep.boards.names import usual_mines
 from minesweep.boards.reading.grid import Mask, check_sides
-from minesweep.boards.reading.screenshot.cells import weigh_cells
+from minesweep.boards.reading.screenshot.cells import HIDDEN, Cells
 from minesweep.boards.reading.screenshot.locating import Box, Lattice, find_lattices
 from minesweep.boards.reading.screenshot.networks import SYMBOLS
 from minesweep.boards.reading.screenshot.pictures import open_picture
@@ -57,6 +57,8 @@ def read_screenshot(data: bytes) -> Screenshot:
             f"the board runs off the {cut[0]} edge of the picture. Take one that shows all of it."
         )
     notes = []
+    if lattice.vague_sides:
+        notes.append(f"The board may go on past its {lattice.vague_sides[0]} edge, so check its size.")
     if lattice.bare_sides:
         notes.append("The board reaches the picture's edge, and was taken to end there.")
     if any("*" in row for row in rows):
@@ -69,7 +71,13 @@ def read_screenshot(data: bytes) -> Screenshot:
 
 def _read(picture: Image.Image, lattice: Lattice) -> _Found:
     check_sides(*lattice.inside.shape)
-    symbols, doubtful, broken = settle(weigh_cells(picture, lattice))
+    cells = Cells(picture, lattice)
+    symbols, doubtful, broken = settle(cells.looks())
+    if doubtful.any():  # the cells that are settled show what the others should look like
+        examples = (symbols < HIDDEN) & ~doubtful, (symbols == HIDDEN) & ~doubtful
+        symbols, doubtful, broken = settle(cells.looks(examples))
+    for side in lattice.vague_sides:
+        doubtful[_EDGES[side]] = True
     return _Found(lattice, tuple("".join(SYMBOLS[at] for at in row) for row in symbols), doubtful, broken)
 
 
@@ -84,4 +92,7 @@ def _only_board(found: list[_Found]) -> _Found:
     if rivals := [each for each in boards[1:] if each.doubtful.mean() < 0.1]:
         sizes = " and ".join(f"{len(each.rows[0])}x{len(each.rows)}" for each in (boards[0], rivals[0]))
         raise InputError(f"the picture holds two boards, of {sizes} cells. Crop it to one.")
+    is_off = boards[0].lattice.inside < 0
+    if any((is_off.mean(axis)[1:-1] > 0.5).any() for axis in (0, 1)):
+        raise InputError("the picture holds two boards, or something lies across one. Take it again.")
     return boards[0]
