@@ -76,7 +76,7 @@ class Cells:
         blank = np.logaddexp(chances[:, ZERO], chances[:, HIDDEN])
         chances[:, ZERO], chances[:, HIDDEN] = blank + log_expit(opened), blank + log_expit(-opened)
         sums = np.stack([np.bincount(self._look, column) for column in chances.T], 1)
-        means = log_softmax(sums / np.bincount(self._look)[:, None], 1)
+        means = log_softmax(sums / np.bincount(self._look)[:, None], 1).astype(np.float32)
         return Looks(self._look.reshape(self._shape), means, self._obscured.reshape(self._shape))
 
     def _covered(self, no_cell: Floats, inside: Floats, blank: Mask) -> Mask:

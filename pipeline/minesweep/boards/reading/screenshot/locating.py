@@ -209,7 +209,9 @@ def _like_the_board(
     return np.asarray(2 * np.log(on / off).clip(-1.25, 1.25)[shades], np.float32)
 
 
-def _cover(ruling: Ruling, places: Floats, low: float, high: float) -> tuple[Ruling, Floats, Floats]:
+def _cover(
+    ruling: Ruling, places: NDArray[np.float64], low: float, high: float
+) -> tuple[Ruling, Floats, Floats]:
     """Extend a ruling until its cells reach past the pixel coordinates `low` and `high`.
 
     Return the new ruling, a matrix that averages the finder's outputs (at the pixel coordinates `places`)

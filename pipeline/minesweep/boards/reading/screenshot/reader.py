@@ -17,7 +17,12 @@ from minesweep.boards.reading.screenshot.settling import settle
 from minesweep_engine.game.rules import Cell
 
 _FEWEST_CELLS = 16
-_EDGES = {"left": np.s_[:, 0], "top": np.s_[0], "right": np.s_[:, -1], "bottom": np.s_[-1]}
+_EDGES: dict[str, int | tuple[slice, int]] = {
+    "left": (slice(None), 0),
+    "top": 0,
+    "right": (slice(None), -1),
+    "bottom": -1,
+}
 
 
 @dataclass(frozen=True)
