@@ -115,7 +115,7 @@ class Answer:
         return next((proof for proof in self.proofs if cell in proof.safe + proof.certain_mines), None)
 
     def explain(self, cell: str | Cell) -> list[Step]:
-        """Argue step by step, from the bare view, that a cell is safe or a mine.
+        """List the steps that prove a cell safe or a mine, assuming no earlier deduction.
 
         Raise `minesweep.InputError` for a cell that is not proven to be either.
         """

@@ -148,7 +148,7 @@ def _clue_text(clue: Clue, inference: Inference) -> str:
 
 
 def _count_text(total: int, hidden: int, inference: Inference) -> str:
-    """Say why the mine count is used up or exceeded, or why the board has just enough room or too little."""
+    """Put into words how the board's total of mines compares with the mines needed, or the cells left."""
     found = sum(inference.given.values())
     limited = sum(_limited_mines(limit, inference) for limit in inference.limits)
     if inference.counts_mines and not inference.limits:

@@ -73,7 +73,7 @@ def _runs(folder: Store) -> dict[str, RunRecord]:
 
 
 def _has_rows_after_totals(folder: Store) -> bool:
-    """Tell whether some point began with `keep_rows=false` and has rows for its later trials."""
+    """Tell whether some setting has only totals for its first trials, but a row per trial for later ones."""
     mixed = {at for at, totals in folder.totals.items() if 0 < totals.trials_with_rows < totals.trials}
     shards = (shard for kind in {folder.points[at].kind for at in mixed} for shard in folder.shards(kind))
     return any(shard.point.id in mixed and shard.start == 0 and shard.rows is None for shard in shards)

@@ -193,9 +193,9 @@ def deal(
     seed: int | None = 0,
     trial: int = 0,
 ) -> Game:
-    """Deal the game of a stored row, and make its first click. The arguments are the row's columns.
+    """Deal game number `trial` for these settings, as a run would, and make its first click.
 
-    With no `seed`, as under `trials=all`, the trials are every layout once.
+    With `seed=None`, as under `trials=all`, the trial numbers go through every layout once.
 
     >>> deal("beginner", trial=7).three_bv
     14

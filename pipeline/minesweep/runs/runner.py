@@ -80,7 +80,7 @@ class Ending:
 def run(*overrides: str, **keywords: object) -> Run:
     """Run an experiment, with the arguments of `minesweep run`. Progress goes to stderr.
 
-    Any key may be a keyword, where a list is a sweep. `solver` and `measure` also take classes and
+    Any setting may be a keyword. A list runs each value. `solver` and `measure` also take classes and
     functions, from a notebook too, or a dict that gives each its parameters:
 
         run(experiment="games", solver=[MyClass, "best"], trials=1000)

@@ -78,7 +78,10 @@ def _title(point: Point) -> str:
 
 
 def _lost_trials(store: Store, point: Point, first: int) -> Iterator[int]:
-    """Yield the lost trials from `first` on. The shards keep a bit for each game, so no row is read."""
+    """Yield the numbers of the games that the solver lost, from game `first` on.
+
+    Only the stored bits for win and loss are read.
+    """
     for shard in store.shards(Games.name, point.id):
         if shard.won is not None and shard.stop > first:
             trials = shard.start + np.flatnonzero(shard.wins == 0)

@@ -18,7 +18,9 @@ class Entrant(NamedTuple):
 
 
 def entrants(stored: Stored) -> list[list[Entrant]]:
-    """Group the `games` points by the boards that they played, keeping one point per way of playing.
+    """Group the solvers' stored results by the boards played, keeping one of any that play identically.
+
+    Results that were cut short are left out.
 
     Points of the solver `safest` that differ only in `logic` win the same games, so only one of them is kept.
     """

@@ -56,7 +56,7 @@ def _pairs(group: Sequence[Entrant], stored: Stored) -> Iterator[Pair]:
 
 
 def _sweeps(group: Sequence[Entrant]) -> Iterator[list[Entrant]]:
-    """Yield, for each solver, its entrants if there are three or more and only one parameter varies."""
+    """Yield the results of each solver that ran with three or more values of one parameter."""
     by_solver: defaultdict[object, list[Entrant]] = defaultdict(list)
     for entrant in group:
         by_solver[playing_identity({**entrant.point.columns, "solver_params": ""})].append(entrant)

@@ -125,7 +125,10 @@ class Patterns(Kind):
         return ("pattern",)
 
     def compute(self, point: Point, start: int, stop: int) -> Computed:
-        """Test placements `start` to `stop`. Cells beside the clues are numbered first, the U cells last."""
+        """Count the placements from `start` to `stop` that fit the clues, and each cell's mines in them.
+
+        Cells beside the clues are numbered first, and the other hidden cells last.
+        """
         from minesweep_engine.census.placements import count_fitting
 
         pattern = _pattern(point.columns["pattern"])

@@ -148,9 +148,9 @@ def files_in_folders(texts: Iterable[str], directory: Path) -> Iterator[Path]:
 
 
 def is_users_own(path: Path, directory: Path) -> bool:
-    """Tell whether a file belongs to the user's project, whose working directory is `directory`.
+    """Tell whether a file is the user's own: not a system file, installed library, log or hidden file.
 
-    System files, installed libraries, logs and hidden files do not.
+    It may lie outside the working `directory`. A system folder that holds `directory` is not excluded.
     """
     common = Path(os.path.commonpath([path, directory]))
     if any(_is_clutter(part) or part == "site-packages" for part in path.relative_to(common).parts):

@@ -131,7 +131,7 @@ def public_command(command: str, plain_ids: Collection[str] = ()) -> str:
 
 
 def is_named_by(shared: str, key: str) -> bool:
-    """Tell whether `--share shared` means the parameter `GROUP.NAME.PARAM`."""
+    """Tell whether `shared`, a value of --share, is the dotted parameter name `key` or its last parts."""
     return f".{key}".endswith(f".{shared}")
 
 
