@@ -8,7 +8,8 @@ from minesweep.players.naming import logic_note, solver_names
 
 Row = Mapping[str, Any]
 
-INTERVALS = "Brackets and ± give 95% intervals; a fraction in parentheses is exact."
+INTERVALS = "Brackets and ± give 95% intervals."
+EXACT = "A fraction in parentheses is exact."
 
 
 class Field(NamedTuple):
@@ -37,6 +38,10 @@ def count_if_any(heading: str, column: str) -> Field:
     return custom(heading, lambda row: f"{row[column]:,}" if row[column] else "")
 
 
+def _exact_note(column: str) -> Callable[[Sequence[Row]], str]:
+    return lambda rows: EXACT if any(row.get(f"{column}_fraction") for row in rows) else ""
+
+
 def rate(heading: str, column: str, form: str = ".2f") -> Field:
     """Make a field that shows a rate in percent, with its interval, or with its fraction if it is exact."""
 
@@ -48,7 +53,7 @@ def rate(heading: str, column: str, form: str = ".2f") -> Field:
             return f"{shown} ({exact})"
         return shown if low is None else f"{shown} [{100 * low:{form}}, {100 * row[f'{column}_high']:{form}}]"
 
-    return custom(heading, text)
+    return custom(heading, text)._replace(note=_exact_note(column))
 
 
 def mean(heading: str, column: str, form: str = ".2f") -> Field:
@@ -60,7 +65,7 @@ def mean(heading: str, column: str, form: str = ".2f") -> Field:
             return f"{shown} ({exact})"
         return shown if error is None else f"{shown} ± {Z95 * error:{form}}"
 
-    return custom(heading, text)
+    return custom(heading, text)._replace(note=_exact_note(column))
 
 
 def layouts_dealt(seed: int | None) -> str:

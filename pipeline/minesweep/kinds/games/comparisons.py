@@ -88,7 +88,8 @@ COMPARISONS = Table(
             adjusted_field("adjusted_difference", "+.2f"),
             fields.custom("verdict", _verdict_text, is_number=False),
         ),
-        "Differences are in percentage points, with paired 95% intervals. p is McNemar's exact test.",
+        "Differences are in percentage points, with paired 95% intervals. "
+        "p (McNemar's exact test) is for the plain difference, a - b, not the luck-adjusted one.",
         headline=True,
     ),
     keys=("point_a", "point_b"),

@@ -35,6 +35,7 @@ from minesweep.present.sheet import Display
 _MOST_RIVALS = 16
 _MOST_IN_A_LINE = 8
 _ENOUGH_TO_RANK = 1000  # games, which give a win rate to within about three points
+_RANKING = "Ranked by luck-adjusted win rate. = marks a tie, where no lead is clear at 95% confidence."
 _WITH_INTERVAL = ("", "_se", "_low", "_high")
 
 
@@ -78,7 +79,7 @@ def _shown_names(rows: Sequence[fields.Row]) -> list[str]:
 
 
 def _digest(rows: Sequence[fields.Row]) -> Iterator[str]:
-    """Yield a line of standings for each set of boards on which two or more solvers are ranked."""
+    """Yield a line of standings for each set of boards with two or more ranked solvers, and then a note."""
     contested = [row for row in rows if row["rank"] and row["ranked"] > 1]
     deals = zip(*(field.cells(contested) for field in fields.DEAL), strict=True)
     entries = zip(deals, contested, _shown_names(contested), strict=True)
@@ -86,6 +87,8 @@ def _digest(rows: Sequence[fields.Row]) -> Iterator[str]:
         places = [(row["ranked"], f"{_rank_text(row)}. {name}") for _, row, name in group]
         shown = "  ".join(place for _, place in places[:_MOST_IN_A_LINE])
         yield f"{', '.join(deal)}, of {places[0][0]}:  {shown}"
+    if contested:
+        yield _RANKING
 
 
 LEADERBOARD = Table(
@@ -125,7 +128,7 @@ LEADERBOARD = Table(
             fields.rate("behind the leader", "behind"),
             fields.words("checked", "checked"),
         ),
-        "= marks a tie. Brackets give 95% intervals; the gap to the leader is paired, in percentage points.",
+        f"{_RANKING} Brackets give 95% intervals; the gap to the leader is paired, in percentage points.",
         headline=True,
         digest=_digest,
     ),

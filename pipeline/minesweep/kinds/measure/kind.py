@@ -1,6 +1,6 @@
 """The mean of each value that a user's function returns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from math import floor, inf, log10
 from typing import Any
 
@@ -46,9 +46,17 @@ _NAME = Column("name", TEXT, "A key of what the function returned.")
 _LONGEST_FRACTION = 40  # letters; a longer one is left to the table's file
 
 
+def _shows_fraction(row: fields.Row) -> bool:
+    return 0 < len(row["mean_fraction"] or "") <= _LONGEST_FRACTION
+
+
+def _mean_note(rows: Sequence[fields.Row]) -> str:
+    return fields.EXACT if any(map(_shows_fraction, rows)) else ""
+
+
 def _mean_text(row: fields.Row) -> str:
-    if (exact := row["mean_fraction"]) and len(exact) <= _LONGEST_FRACTION:
-        return f"{row['mean']:.6g} ({exact})"
+    if _shows_fraction(row):
+        return f"{row['mean']:.6g} ({row['mean_fraction']})"
     low, high = row["mean_low"], row["mean_high"]
     if {row["min"], row["max"]} <= {0, 1} and low != high:  # a rate's interval is lopsided
         decimals = 1 - floor(log10(high - low))  # two digits of its width
@@ -77,7 +85,7 @@ MEASURE = Table(
             *_FIELDS,
             fields.words("name", "name"),
             fields.number("trials", "trials"),
-            fields.custom("mean", _mean_text),
+            fields.custom("mean", _mean_text)._replace(note=_mean_note),
             fields.number("min", "min", ".6g"),
             fields.number("max", "max", ".6g"),
         ),
