@@ -180,7 +180,8 @@ def test_the_default_command_prints_its_findings_on_one_screen_and_where_the_res
 
 def test_another_experiment_prints_its_tables(cli, no_report):
     _, out, _ = cli("run", "experiment=fifty_fifty", "unknown=12", "mines=4", "workers=0")
-    assert all(words in out for words in ("fifty_fifty", "10/13", "Every figure is reproduced"))
+    assert all(words in out for words in ("fifty_fifty", "10/13"))
+    assert "reproduc" not in out  # its experiment did not ask for that block
 
 
 def test_the_python_function_gives_the_tables(no_report):

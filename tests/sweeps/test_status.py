@@ -57,9 +57,11 @@ def test_a_contestant_that_waits_for_its_rival_is_not_done(run, status, small_sh
 
     schedulers = []
     small_shards(1000)
-    monkeypatch.setattr(runner, "Scheduler", lambda work: schedulers.append(Scheduler(work)) or schedulers[0])
+    monkeypatch.setattr(
+        runner, "Scheduler", lambda *given: schedulers.append(Scheduler(*given)) or schedulers[0]
+    )
     monkeypatch.setattr(Games, "compute", watched)
-    run(*SWEEP[:3], "decide=0.0001", "trials=130")
+    run(*SWEEP[:2], "solver=fast@1,fast@2", "decide=0.0001", "trials=130")
 
     counts = [sorted(point["trials"] for point in points) for points, _ in seen]
     done = [sum(point["finished"] for point in points) for points, _ in seen]

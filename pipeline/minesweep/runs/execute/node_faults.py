@@ -9,7 +9,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from math import inf
 from typing import Any, NamedTuple
 
@@ -111,13 +111,8 @@ class CrossCheck:
 
 
 def go_on(parts: Sequence[str], task: Task) -> TaskResult:
-    _prove_once(tuple(parts))
-    return compute(task)
-
-
-@cache
-def _prove_once(parts: tuple[str, ...]) -> None:
     prove(parts)
+    return compute(task)
 
 
 def _resumed(offer: Offer, progress: Progress) -> Offer:

@@ -5,6 +5,7 @@ import platform
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
@@ -28,16 +29,24 @@ def compile_for_a_while(parts: Sequence[str]) -> float:
     return 1.0
 
 
+@cache
+def _signature(part: str) -> str:
+    """Compute a part's signature once in a process, however many runs it serves."""
+    from minesweep_engine.signature import signature
+
+    return signature(part)
+
+
 def prove(parts: Sequence[str]) -> dict[str, Any]:
     """Check that each engine part gives its expected signature here, or raise `MinesweepError`.
 
     Return this machine's processor, system and library versions, but not its name or address.
     """
-    from minesweep_engine.signature import EXPECTED, signature
+    from minesweep_engine.signature import EXPECTED
 
     import_module("pandas")  # Arrow would do this in the first trial, whose time then misleads the scheduler
     for part in parts:
-        if (found := signature(part)) != EXPECTED[part]:
+        if (found := _signature(part)) != EXPECTED[part]:
             raise MinesweepError(
                 f"the engine's {part} gives signature {found}, not {EXPECTED[part]}, so its results would "
                 "differ from other machines'. Install the same versions of numba and numpy everywhere"

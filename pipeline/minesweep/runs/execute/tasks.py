@@ -84,7 +84,6 @@ class _Chunk(NamedTuple):
     start: int
     stop: int
     computed: Computed
-    cpu_seconds: float
 
     @property
     def row_bytes(self) -> int:
@@ -103,9 +102,13 @@ def compute(task: Task) -> TaskResult:
         began = time.monotonic()
         if progress and (began >= deadline or room <= 0):
             break
+        clock = pool.cpu_seconds if offer.point.own_code else time.process_time
+        cpu_before = clock()
         chunks, raised = _compute_offer(offer, deadline, room)
-        progress.append(Progress(_brief(offer, chunks), time.monotonic() - began, raised, _log_of(offer)))
-        items += (_join(offer.point, run) for run in _in_shards(chunks))
+        cost = max(0.0, clock() - cpu_before) / (chunks[-1].stop - offer.start) if chunks else 0.0
+        brief = _brief(offer, chunks, cost) if chunks else None
+        progress.append(Progress(brief, time.monotonic() - began, raised, _log_of(offer)))
+        items += (_join(offer.point, run, cost) for run in _in_shards(chunks))
         room -= sum(chunk.row_bytes for chunk in chunks)
     if not any(each.raised or (each.log and each.log.faults) for each in progress):
         progress = [each._replace(log=None) for each in progress]
@@ -120,11 +123,10 @@ def _log_of(offer: Offer) -> Log | None:
 
 def _compute_offer(offer: Offer, deadline: float, room: int) -> tuple[list[_Chunk], Raised | None]:
     kind = KINDS[offer.point.kind]
-    clock = pool.cpu_seconds if offer.point.own_code else time.process_time
     chunks: list[_Chunk] = []
     tally: Tally = {}
     least = offer.point.player.batch if offer.point.player else 1
-    at, size, spent = offer.start, max(least, offer.first_chunk), clock()
+    at, size = offer.start, max(least, offer.first_chunk)
     while at < offer.stop and size >= least and room > 0:
         size = min(size, offer.stop - at, max(least, _LARGEST_CHUNK_WITH_ROWS) if kind.trial_table else size)
         before = time.monotonic()
@@ -134,9 +136,8 @@ def _compute_offer(offer: Offer, deadline: float, room: int) -> tuple[list[_Chun
             trace = str(error) if isinstance(error, MinesweepError) else traceback.format_exc()
             sorts = (isinstance(error, sort) for sort in (UnsoundError, InputError, OutageError))
             return chunks, Raised(at, at + size, trace, *sorts)
-        began, spent = spent, clock()
         kept = computed if offer.keep_rows else computed._replace(rows=None)
-        chunks.append(_Chunk(at, at + size, kept, max(0.0, spent - began)))
+        chunks.append(_Chunk(at, at + size, kept))
         room -= chunks[-1].row_bytes
         at += size
         if kind.excess(Totals(tally=(tally := add_tallies(tally, computed.tally)))):
@@ -150,16 +151,15 @@ def _in_shards(chunks: list[_Chunk]) -> Iterator[Sequence[_Chunk]]:
     return constrained_batches(chunks, _SHARD_ROW_BYTES, get_len=lambda chunk: chunk.row_bytes, strict=False)
 
 
-def _brief(offer: Offer, chunks: list[_Chunk]) -> Shard | None:
+def _brief(offer: Offer, chunks: list[_Chunk], cost: float) -> Shard:
     """Sum up an offer's chunks as one shard, with only what the scheduler reads."""
-    if not chunks:
-        return None
     unread: dict[str, Any] = {"won": None} | ({} if offer.in_contest else {"scores": None})
     light = [chunk._replace(computed=chunk.computed._replace(**unread)) for chunk in chunks]
-    return _join(replace(offer.point, player=None, measure=None), light)[0]
+    return _join(replace(offer.point, player=None, measure=None), light, cost)[0]
 
 
-def _join(point: Point, chunks: Sequence[_Chunk]) -> ShardWithRows:
+def _join(point: Point, chunks: Sequence[_Chunk], cost: float) -> ShardWithRows:
+    """Join consecutive chunks into a shard and its rows. `cost` is the CPU-seconds of one trial."""
     start, stop, results = chunks[0].start, chunks[-1].stop, [chunk.computed for chunk in chunks]
     rows = None if results[0].rows is None else pa.concat_tables([each.rows for each in results])
     won = scores = None
@@ -173,5 +173,5 @@ def _join(point: Point, chunks: Sequence[_Chunk]) -> ShardWithRows:
         scores = sums.encode(start, stop)
     tally = reduce(add_tallies, (each.tally for each in results))
     first_error = next((each.first_error for each in results if each.first_error), None)
-    count, seconds = None if rows is None else len(rows), sum(chunk.cpu_seconds for chunk in chunks)
+    count, seconds = None if rows is None else len(rows), cost * (stop - start)
     return Shard(point, start, stop, tally, seconds, count, won, first_error, scores), rows
