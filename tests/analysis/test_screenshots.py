@@ -6,13 +6,18 @@ import sys
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 from scipy import signal
 
 import minesweep
 from minesweep.boards.errors import BoardError
 from minesweep.boards.reading import read_puzzle
-from minesweep.boards.reading.screenshot import MAX_PICTURE_BYTES, is_picture, networks, read_screenshot
+from minesweep.boards.reading.screenshot import (
+    MAX_PICTURE_BYTES,
+    is_picture,
+    networks,
+    read_screenshot,
+)
 from minesweep.boards.reading.screenshot.cells import Looks
 from minesweep.boards.reading.screenshot.pictures import open_picture
 from minesweep.boards.reading.screenshot.settling import settle
@@ -118,6 +123,62 @@ def test_a_covered_cell_is_named_and_never_guessed():
     with pytest.raises(BoardError, match=r"(?s)in doubt: .*r3c2.*\n0001FHHHH\n") as refusal:
         minesweep.analyze(saved(window))
     assert set(refusal.value.cells) >= covered
+
+
+def paste_over_zeros(picture, rows, tile):
+    for r, c in np.argwhere(np.array([list(row) for row in rows]) == "0").tolist():
+        picture.paste(tile, (24 * (c + 1), 24 * (r + 3), 24 * (c + 2), 24 * (r + 4)))
+
+
+@pytest.mark.parametrize(("face", "gap"), [("#e0e0e0", "#404040"), ("#70b0ff", "#203060")])
+def test_zeros_that_look_like_buttons_do_not_pass_as_hidden(face, gap):
+    window, tile = draw_window(BOARD), Image.new("RGB", (24, 24), gap)
+    ImageDraw.Draw(tile).rounded_rectangle((1, 1, 22, 22), 6, face)
+    paste_over_zeros(window, BOARD, tile)
+    screenshot = read_screenshot(saved(window.resize((230, 230)), "JPEG", quality=50))
+    assert (screenshot.rows, set(screenshot.doubtful)) == (BOARD, set(np.ndindex(2, 3)))
+
+
+def test_a_hidden_cell_that_could_be_a_zero_stays_hidden_if_it_looks_like_the_others():
+    rows = ("H1FHHH", "112HHH", "HHHHHH", "HHHHHH", "HHHHHH")
+    assert sure_rows(saved(draw_window(rows))) == rows
+
+
+@pytest.mark.parametrize(
+    ("rows", "page", "side"),
+    [
+        (
+            ("000000000", "011100111", "01F1001F1", "011211222", "0001F22F1", "11122H211", "H" * 9),
+            "white",
+            "top",
+        ),
+        (
+            ("HHHH1000", "HHHF2100", "HHHHF100", "HHHH2210", "HHHH2F10", "HHHH2110", "HHHH1000"),
+            "#272c36",
+            "right",
+        ),
+    ],
+)
+def test_an_edge_is_in_doubt_if_zeros_look_like_the_margin(rows, page, side):
+    picture = Image.new("RGB", (264, 288), page)
+    ImageDraw.Draw(picture).rectangle((12, 48, 252, 252), "#272c36")
+    picture.paste(draw_board(rows, "dark"), (24, 72))
+    paste_over_zeros(picture, rows, "#272c36")
+    screenshot = read_screenshot(saved(picture))
+    assert screenshot.doubtful
+    assert f"{side} edge is unclear" in screenshot.notes[0]
+
+
+def test_an_opened_cell_with_a_strange_mark_does_not_pass_as_hidden():
+    window = draw_window(BOARD)
+    window.paste(draw_board(["0"]), (48, 192))
+    ImageDraw.Draw(window).text((60, 204), "?", "black", ImageFont.load_default(18), anchor="mm")
+    assert (5, 1) in read_screenshot(saved(window)).doubtful
+
+
+def test_a_board_of_too_many_cells_is_refused():
+    with pytest.raises(minesweep.InputError, match="limit of 2,500 cells"):
+        read_screenshot(saved(draw_window(["H" * 51] * 50, pitch=12)))
 
 
 def test_an_impossible_board_is_not_mended():

@@ -47,17 +47,17 @@ def draw_scene(chance: Chance, glyphs: Glyphs) -> Scene:
     skin = Skin(chance, glyphs, pitch)
     page = chance.choice([skin.backing, skin.backing, skin.hidden, WHITE, chance.colour(), chance.colour()])
     canvas = Image.new("RGB", (width, height), page)
-    _clutter(
+    clutter(
         canvas, chance, glyphs, page, pitch, chance.choice([0, 1, 3, 8] if scale == "no board" else [0, 2, 6])
     )
     (left, cols), (top, rows) = _extent(chance, width, pitch), _extent(chance, height, pitch)
     board = (left, top, left + cols * pitch, top + rows * pitch)
     cells, cover = _position(chance, rows, cols), (0, 0, 0, 0)
     if scale != "no board":
-        _frame(canvas, chance, glyphs, skin, board, page)
+        frame(canvas, chance, glyphs, skin, board, page)
         skin.draw(canvas, cells, left, top)
         cover = _overlay(canvas, chance, glyphs, pitch)
-    canvas = _degrade(canvas, chance, pitch)
+    canvas = degrade(canvas, chance, pitch)
 
     places = (np.arange(SIDE // FINDER_STRIDE) + 0.5) * FINDER_STRIDE / SIDE
     x, y = np.meshgrid(places * width, places * height)
@@ -88,15 +88,22 @@ def _extent(chance: Chance, length: int, pitch: int) -> tuple[int, int]:
     return round(near if chance.maybe(0.5) else length - far - count * pitch), count
 
 
+def play(mined: np.ndarray, clicked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each cell's number, and the cells that are open once the safe ones of `clicked` are clicked."""
+    counts, opened = ndimage.convolve(mined.astype(int), _AROUND, mode="constant"), clicked & ~mined
+    openings, _ = ndimage.label(counts == 0, _AROUND)
+    reached = np.isin(openings, openings[opened & (counts == 0)])
+    return counts, opened | ndimage.binary_dilation(reached, _AROUND)
+
+
 def _position(chance: Chance, rows: int, cols: int) -> np.ndarray:
     """Play part of a game. Many numbers are then replaced at random, so that 6, 7 and 8 are common."""
     rng = np.random.default_rng(chance.getrandbits(32))
     mined = rng.random((rows, cols)) < chance.uniform(0.04, 0.25)
-    counts = ndimage.convolve(mined.astype(int), _AROUND, mode="constant")
     progress = ndimage.gaussian_filter(rng.random((rows, cols)), 2)
-    opened = (progress > np.quantile(progress, chance.choice([1, 0.99, 0, *rng.random(9)]))) & ~mined
-    openings, _ = ndimage.label(counts == 0, _AROUND)
-    opened |= ndimage.binary_dilation(np.isin(openings, openings[opened & (counts == 0)]), _AROUND)
+    counts, opened = play(
+        mined, progress > np.quantile(progress, chance.choice([1, 0.99, 0, *rng.random(9)]))
+    )
     replaced = (counts > 0) & (rng.random((rows, cols)) < chance.uniform(0.2, 0.8))
     cells = np.where(opened, np.where(replaced, rng.integers(3, 9, (rows, cols)), counts).astype("U1"), "H")
     met = mined & ndimage.binary_dilation(opened, _AROUND)
@@ -116,7 +123,7 @@ def _write(
     canvas.paste(ink, at, text.resize((max(1, text.width * size // text.height), size), Image.Resampling.BOX))
 
 
-def _clutter(
+def clutter(
     canvas: Image.Image, chance: Chance, glyphs: Glyphs, page: Colour, pitch: int, count: int
 ) -> None:
     """Draw what else a screen may show: wallpaper, panels, paragraphs, toolbars and lists."""
@@ -149,7 +156,7 @@ def _clutter(
                 draw.line([(0, y // 2 + index * step - 2), (x, y // 2 + index * step - 2)], ink)
 
 
-def _frame(canvas: Image.Image, chance: Chance, glyphs: Glyphs, skin: Skin, board: Box, page: Colour) -> None:
+def frame(canvas: Image.Image, chance: Chance, glyphs: Glyphs, skin: Skin, board: Box, page: Colour) -> None:
     """Draw a game's window around the board: rims, bars with counters and buttons, and labels of rows."""
     draw, pitch = ImageDraw.Draw(canvas), skin.pitch
     left, top, right, bottom = board
@@ -235,7 +242,7 @@ def _overlay(canvas: Image.Image, chance: Chance, glyphs: Glyphs, pitch: int) ->
     return (x, y, x + dialog.width, y + dialog.height)
 
 
-def _degrade(canvas: Image.Image, chance: Chance, pitch: int) -> Image.Image:
+def degrade(canvas: Image.Image, chance: Chance, pitch: int) -> Image.Image:
     """Zoom and compress a picture, as browsers and chat programs do."""
     if chance.maybe(0.45):
         zoom = chance.uniform(max(0.55, 10 / pitch), 1.3)

@@ -31,6 +31,7 @@ _RIM = (PATCH_SIDE - PATCH_PITCH) // 2
 _BORDER = np.pad(np.pad(np.zeros((PATCH_PITCH - 6,) * 2, bool), 3, constant_values=True), _RIM)
 _ALIKE = 9  # of 255: the most by which two cells of one look differ anywhere, once they are blurred
 _UNLIKE = 20  # of 255: the mean difference at which two borders have nothing in common
+_PLAIN = 8  # of 255: the most by which the colour varies along a strip that has no lines or marks
 _MOST_LOOKS = 300  # in a noisy picture, further cells each count as a look of their own
 _MOST_COMPARED = 60
 _BATCH = 32  # cells classified at once, which bounds the memory
@@ -48,6 +49,8 @@ class Cells:
     def __init__(self, picture: Image.Image, lattice: Lattice) -> None:
         patches, self._shape = _patches(picture, lattice), lattice.inside.shape
         self._borders = patches[:, _BORDER].reshape(len(patches), -1)
+        self._picture, self._lattice = picture, lattice
+        self._patches = patches.reshape(*self._shape, *patches.shape[1:])
         logits = _classify(patches)
         no_cell = log_softmax(logits, 1)[:, NO_CELL]
         # Faint digits can differ by less than the tolerance, so cells that are clearly read apart stay apart.
@@ -78,6 +81,30 @@ class Cells:
         sums = np.stack([np.bincount(self._look, column) for column in chances.T], 1)
         means = log_softmax(sums / np.bincount(self._look)[:, None], 1).astype(np.float32)
         return Looks(self._look.reshape(self._shape), means, self._obscured.reshape(self._shape))
+
+    def unlike(self, examples: Mask) -> Mask:
+        """Find the cells whose borders have nothing in common with that of any example."""
+        return self._difference(examples.ravel()).reshape(self._shape) > _UNLIKE
+
+    def strays(self, among: Mask, examples: Mask) -> Mask:
+        """Find the cells of `among` whose borders are far more like the examples' than is usual for them."""
+        difference = self._difference(examples.ravel()).reshape(self._shape)
+        return among & (difference < np.median(difference[among]) / 4) if among.any() else among
+
+    def could_go_on(self, side: str, zeros: Mask) -> bool:
+        """Tell whether what lies past a side of the board looks like a line of its zeros."""
+        name = "across" if side in ("left", "right") else "down"
+        ruling = getattr(self._lattice, name)
+        first = -1 if side in ("left", "top") else ruling.cells
+        beyond = _patches(self._picture, self._lattice._replace(**{name: ruling.part(first, first + 1)}))
+        firsts = _first_alike(np.concatenate([self._patches[zeros], beyond]))
+        return bool((firsts[-len(beyond) :] < zeros.sum()).mean() > 0.7)
+
+    def is_margin(self, line: int | tuple[slice, int]) -> bool:
+        """Tell whether a row or column is one plain strip that runs on past a corner of the board."""
+        patches = self._patches[line] if isinstance(line, int) else self._patches[line].swapaxes(1, 2)
+        plain = np.ptp(patches[:, 5:-5].mean(1), axis=1).max(1) < _PLAIN
+        return bool(plain[1:].all() or plain[:-1].all())
 
     def _covered(self, no_cell: Floats, inside: Floats, blank: Mask) -> Mask:
         """Find the cells that something lies over, given the log-chance that each is no cell at all."""

@@ -17,6 +17,7 @@ from PIL import Image
 from scipy import ndimage
 from scipy.special import expit
 
+from minesweep.base.errors import InputError
 from minesweep.boards.reading.grid import Mask
 from minesweep.boards.reading.screenshot.networks import (
     FINDER_PITCHES,
@@ -29,6 +30,7 @@ from minesweep.boards.reading.screenshot.networks import (
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 
 MIN_SIDE = 3  # cells
+MAX_CELLS = 2500  # in all the grids of a picture, which bounds the time
 _SCALE_STEP = 1.5  # a little less than the ratio of the finder's pitches, so that no pitch is missed
 _BEST_PITCH = 10.5
 _FEW_PIXELS = 600_000  # a picture with fewer is searched for cells of 8 pixels and up, any other from 12
@@ -111,13 +113,20 @@ class _Survey:
 def find_lattices(picture: Image.Image) -> Iterator[Lattice]:
     """Yield the grids in a picture, the clearest first."""
     taken: list[Box] = []
+    cells = 0
     for sighting in sorted(_sightings(picture), reverse=True):
         if len(taken) < _MOST_SIGHTINGS and not any(_overlap(sighting.box, box) for box in taken):
             lattice = _second_look(picture, sighting)
             is_new = lattice and not any(_overlap(lattice.box, box) for box in taken)
             taken.append(lattice.box if lattice else sighting.box)
             if lattice and is_new:
+                _check_cells(cells := cells + lattice.inside.size)
                 yield lattice
+
+
+def _check_cells(cells: float) -> None:
+    if cells > MAX_CELLS:
+        raise InputError(f"the picture is past the limit of {MAX_CELLS:,} cells. Give the board as text.")
 
 
 def _sightings(picture: Image.Image) -> Iterator[_Sighting]:
@@ -131,6 +140,7 @@ def _sightings(picture: Image.Image) -> Iterator[_Sighting]:
                 sighting = survey.sight(rows, cols)
                 stretch = sighting.across.pitch / sighting.down.pitch
                 if sighting.cells >= _FEWEST_CELLS and max(stretch, 1 / stretch) <= _MOST_STRETCH:
+                    _check_cells(sighting.cells / 1.2)  # the count is rough, so allow for its error
                     yield sighting
         scale /= _SCALE_STEP
 

@@ -9,11 +9,11 @@ from PIL import Image
 from minesweep.base.errors import InputError
 from minesweep.boards.names import usual_mines
 from minesweep.boards.reading.grid import Mask, check_sides
-from minesweep.boards.reading.screenshot.cells import HIDDEN, Cells
+from minesweep.boards.reading.screenshot.cells import HIDDEN, ZERO, Cells
 from minesweep.boards.reading.screenshot.locating import Box, Lattice, find_lattices
 from minesweep.boards.reading.screenshot.networks import SYMBOLS
 from minesweep.boards.reading.screenshot.pictures import open_picture
-from minesweep.boards.reading.screenshot.settling import settle
+from minesweep.boards.reading.screenshot.settling import Symbols, possible_openings, settle
 from minesweep_engine.game.rules import Cell
 
 _FEWEST_CELLS = 16
@@ -63,7 +63,7 @@ def read_screenshot(data: bytes) -> Screenshot:
         )
     notes = []
     if lattice.vague_sides:
-        notes.append(f"The board may go on past its {lattice.vague_sides[0]} edge, so check its size.")
+        notes.append(f"The board's {lattice.vague_sides[0]} edge is unclear, so check its size.")
     if lattice.bare_sides:
         notes.append("The board reaches the picture's edge, and was taken to end there.")
     if any("*" in row for row in rows):
@@ -81,9 +81,28 @@ def _read(picture: Image.Image, lattice: Lattice) -> _Found:
     if doubtful.any():  # the cells that are settled show what the others should look like
         examples = (symbols < HIDDEN) & ~doubtful, (symbols == HIDDEN) & ~doubtful
         symbols, doubtful, broken = settle(cells.looks(examples))
+    _open_zeros(cells, symbols, doubtful)
+    doubtful |= cells.strays(symbols == HIDDEN, symbols < HIDDEN)  # an odd digit can pass for a question mark
+    for side, line in _EDGES.items():
+        # Zeros can lie unseen past a side only if it has no closed cell, since a zero opens its neighbours.
+        is_open = (symbols[line] < HIDDEN).all() and side not in lattice.bare_sides
+        if cells.is_margin(line) or (is_open and cells.could_go_on(side, symbols == ZERO)):
+            lattice.vague_sides.append(side)
     for side in lattice.vague_sides:
         doubtful[_EDGES[side]] = True
     return _Found(lattice, tuple("".join(SYMBOLS[at] for at in row) for row in symbols), doubtful, broken)
+
+
+def _open_zeros(cells: Cells, symbols: Symbols, doubtful: Mask) -> None:
+    """Turn into zeros, in place, each hidden area that fits as zeros and resembles no other closed cell."""
+    if areas := list(possible_openings(symbols)):
+        unlike_closed = cells.unlike((symbols >= HIDDEN) & ~np.any(areas, 0))
+        unlike_opened = cells.unlike(symbols < HIDDEN)
+        for area in areas:
+            if unlike_closed[area].mean() > 0.5:
+                symbols[area] = ZERO
+                # A third look may also be a highlight on hidden cells.
+                doubtful[area] |= unlike_opened[area].mean() > 0.5
 
 
 def _only_board(found: list[_Found]) -> _Found:

@@ -63,6 +63,16 @@ def settle(looks: Looks) -> tuple[Symbols, Mask, Mask]:
     return symbols, unsure[looks.of_cell] | broken | looks.obscured, broken
 
 
+def possible_openings(symbols: Symbols) -> Iterator[Mask]:
+    """Yield each area of hidden cells that the rules would also allow to be zeros."""
+    areas, count = ndimage.label(symbols == HIDDEN, np.ones((3, 3)))
+    beside_a_mark, broken = around(symbols > HIDDEN) > 0, _oddities(symbols)[1]
+    for label in np.setdiff1d(np.arange(count) + 1, areas[beside_a_mark]):
+        area = areas == label
+        if not (area.all() or (_oddities(np.where(area, ZERO, symbols))[1] & ~broken).any()):
+            yield area
+
+
 def _changes(
     of_cell: NDArray[np.intp], choice: Symbols, surprise: NDArray[np.float32]
 ) -> Iterator[tuple[NDArray[np.intp], int]]:
