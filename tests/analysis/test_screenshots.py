@@ -169,6 +169,12 @@ def test_an_edge_is_in_doubt_if_zeros_look_like_the_margin(rows, page, side):
     assert f"{side} edge is unclear" in screenshot.notes[0]
 
 
+def test_hidden_cells_that_fit_as_zeros_are_in_doubt_if_no_zero_shows_the_difference():
+    no_zero = [row.replace("0", "H") for row in BOARD]
+    corner = {(row, col) for row in range(2) for col in range(3)}
+    assert corner <= set(read_screenshot(saved(draw_window(no_zero))).doubtful)
+
+
 def test_an_opened_cell_with_a_strange_mark_does_not_pass_as_hidden():
     window = draw_window(BOARD)
     window.paste(draw_board(["0"]), (48, 192))

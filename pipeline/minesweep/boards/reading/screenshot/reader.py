@@ -103,6 +103,8 @@ def _open_zeros(cells: Cells, symbols: Symbols, doubtful: Mask) -> None:
                 symbols[area] = ZERO
                 # A third look may also be a highlight on hidden cells.
                 doubtful[area] |= unlike_opened[area].mean() > 0.5
+        if not (symbols == ZERO).any():  # then nothing shows how a zero differs from a hidden cell
+            doubtful |= np.any(areas, 0)
 
 
 def _only_board(found: list[_Found]) -> _Found:
