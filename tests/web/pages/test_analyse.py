@@ -161,6 +161,20 @@ def test_the_tab_back_reload_and_a_change_of_size_lose_nothing(page):
     assert board(page) == "1HH-HHH"
 
 
+def test_a_reload_straight_after_quick_edits_loses_none_of_them(laptop):
+    laptop.goto(address(["HHH", "HHH"], 2))
+    looks(laptop)
+    # The address catches up with the typing only once the reload has begun.
+    laptop.evaluate("""() => {
+        performance.now = () => 0;
+        window.setTimeout = (call, _, ...given) => addEventListener("pagehide", () => call(...given), true);
+    }""")
+    laptop.keyboard.type("121")
+    assert "121" not in laptop.url
+    laptop.reload()
+    assert looks(laptop) == "1 2 1 mine safe mine"
+
+
 def test_a_late_answer_is_never_drawn_and_the_analysis_resumes_after_an_outage(phone):
     phone.goto(address(["HHHHH"], 1))
     looks(phone)

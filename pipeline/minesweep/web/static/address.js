@@ -104,6 +104,17 @@ export function restoreTabs(screens) {
   for (const screen of screens) pointTabAt(recall(`tab-${screen}`) ?? `#${screen}`);
 }
 
+const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+let hasMoved = false;
+addEventListener("hashchange", () => {
+  hasMoved = true;
+});
+
+/** Tells whether the screen on show is the one that a reload brought back. */
+export function isReloaded() {
+  return visit?.type === "reload" && !hasMoved;
+}
+
 /** Tells whether the user came to this address by Back, Forward or a reload, and not by a link. */
 export function isRevisit() {
   return history.state === "written";

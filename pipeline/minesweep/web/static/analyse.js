@@ -1,6 +1,6 @@
 // The analyser: enter a position, and see what is safe, what is a mine, the odds and the best move.
 
-import { addressWriter, analyserAddress, isRevisit, positionIn } from "./address.js";
+import { addressWriter, analyserAddress, isReloaded, isRevisit, positionIn } from "./address.js";
 import { call, callUntilAnswered, newestOnly, pause, Refusal, showingIn } from "./api.js";
 import { Board } from "./board.js";
 import { alertLine, button, el, label } from "./dom.js";
@@ -261,7 +261,8 @@ function resume(query) {
   const first = { position: position ?? { rows: resized([], 30, 16), mines: 99 } };
   const edits = kept ? new Edits(kept.edits.list, kept.edits.at) : new Edits([first]);
   // The address lags a moment behind fast typing, so after a reload the history knows better.
-  if (position && !(isRevisit() && kept?.address === location.hash)) edits.goTo(position);
+  const isAsLeft = kept && (isReloaded() || (isRevisit() && kept.address === location.hash));
+  if (position && !isAsLeft) edits.goTo(position);
   // A link can turn Spoiler-free on. Only the player turns it off.
   const isSpoilerFree = kept?.isSpoilerFree || (query.has("spoiler-free") && !(kept && isRevisit()));
   return { edits, isSpoilerFree, screenshot: kept?.screenshot ?? null };
