@@ -15,7 +15,7 @@ test-as-built: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --durations=15
 
 test-with-bounds: .venv/installed-dev
-	NUMBA_BOUNDSCHECK=1 nice $(BIN)/pytest --quiet tests/engine -m "not many_games"
+	NUMBA_BOUNDSCHECK=1 nice $(BIN)/pytest --quiet tests/engine -m "not many_games" --ignore tests/engine/test_cache.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -30,10 +30,10 @@ head=$SLURMD_NODENAME
 
 # Ray would size itself by the whole node. A port of 0 is any free one.
 step=(srun --ntasks-per-node=1 --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit=0)
-megabytes=${SLURM_MEM_PER_NODE:-$((SLURM_MEM_PER_CPU * SLURM_CPUS_PER_TASK))}
 node=(ray start --block --num-cpus="$SLURM_CPUS_PER_TASK" --num-gpus="${SLURM_GPUS_ON_NODE:-0}"
-    --memory=$((megabytes << 20)) --object-store-memory=1000000000
-    --min-worker-port=0 --max-worker-port=0 --dashboard-agent-listen-port=0)
+    --object-store-memory=1000000000 --min-worker-port=0 --max-worker-port=0 --dashboard-agent-listen-port=0)
+megabytes=${SLURM_MEM_PER_NODE:-$((${SLURM_MEM_PER_CPU:-0} * SLURM_CPUS_PER_TASK))}
+if ((megabytes)); then node+=(--memory=$((megabytes << 20))); fi
 
 "${step[@]}" --nodes=1 --ntasks=1 --nodelist="$head" "${node[@]}" --head --port=$port --include-dashboard=false &
 head_step=$!

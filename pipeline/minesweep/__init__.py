@@ -5,7 +5,7 @@ from typing import Any
 
 from minesweep.base.errors import InputError, MinesweepError
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Each name's module is imported on first use, so that `import minesweep` and `--help` stay quick.
 _EXPORTS = {
