@@ -39,6 +39,7 @@ class Kind(Topic):
     derived_columns: tuple[str, ...] = ()  # of `trial_table`; `derive` fills them in for old rows
     replays_per_row: float = 1  # scales the sample that `verify` recomputes; less where rows are slow
     has_long_trials: bool = False  # a trial may take minutes, so a run starts all its workers at once
+    suits_threads: bool = False  # its time goes on compiled code, which several threads can run at once
     gives_up: bool = False  # whether to stop a user's solver whose first trials all end in errors
     # whether to ignore a `solver` that is set for the whole config, if another kind takes it
     keeps_its_solver: bool = False

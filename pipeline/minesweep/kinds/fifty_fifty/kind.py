@@ -80,6 +80,7 @@ FIFTY_FIFTY = Table(
 class FiftyFifty(Kind):
     name = "fifty_fifty"
     unit = "placements"
+    suits_threads = True
     axes = {  # noqa: RUF012
         "unknown": Axis(whole(0, MAX_SIDE**2)),
         "mines": Axis(whole(0)),

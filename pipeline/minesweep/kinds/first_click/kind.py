@@ -83,6 +83,7 @@ class FirstClick(Kind):
     unit = "boards"
     axes = DEAL_AXES | PRECISION_AXIS | {"trials": Axis(DEAL_AXES["trials"].read, "1e6")}
     summaries = (FIRST_CLICK, OPENING_SIZES)
+    suits_threads = True
 
     def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:
         for deal in deals(values):

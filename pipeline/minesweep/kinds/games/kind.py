@@ -132,6 +132,7 @@ class Games(Kind):
     point_fields = (*fields.DEAL, fields.SOLVER)
     trial_table = GAME_RESULTS
     summaries = (GAMES, LOSSES)
+    suits_threads = True
     gives_up = True
 
     def engine_parts(self, point: Point) -> tuple[str, ...]:

@@ -108,6 +108,7 @@ class Patterns(Kind):
     point_columns = _POINT_COLUMNS
     point_fields = _POINT_FIELDS
     summaries = (PATTERN,)
+    suits_threads = True
 
     def points(self, values: Mapping[str, Any]) -> Iterator[tuple[Point, int]]:
         columns = {key: values[key] for key in ("pattern", "unknown", "mines")}

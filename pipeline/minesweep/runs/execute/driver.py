@@ -68,11 +68,12 @@ class Driver:
         """Feed tasks to a pool until the run ends (return True) or `until()` is true (return False)."""
         self._pool, stop = pool, self._stop
         while not stop.requested and not any(failure.raised.fatal for failure in self._scheduler.failures):
-            if not self._in_flight and until():
+            if not until():
+                for equipped, lane in pool.lanes.items():
+                    self._hand_out(lane, equipped)
+            elif not self._in_flight:
                 self._commit()
                 return False
-            for equipped, lane in pool.lanes.items():
-                self._hand_out(lane, equipped)
             if self._uncommitted and time.monotonic() >= self._next_commit:
                 self._commit()
             self._display.update(pool.size)

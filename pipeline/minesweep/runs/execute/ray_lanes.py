@@ -8,8 +8,8 @@ from typing import Any
 
 import ray
 
-from minesweep.runs.execute.pool import Done, Lane
-from minesweep.runs.execute.ray_pool import WAIT_SECONDS, RayPool
+from minesweep.runs.execute.pool import WAIT_SECONDS, Done, Lane
+from minesweep.runs.execute.ray_pool import RayPool
 
 
 class TwoLanes:

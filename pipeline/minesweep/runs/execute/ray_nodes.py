@@ -13,6 +13,7 @@ from minesweep.base.errors import InputError
 from minesweep.model.resources import Resources
 
 JOIN_SECONDS = 30.0  # how long to wait for a large enough node, since nodes may still be starting
+PATIENCE_SECONDS = 20  # how long to wait for a worker before saying so
 
 
 def live_nodes() -> dict[str, Any]:
@@ -26,6 +27,10 @@ def node_name(node: str) -> str:
 
 def actor_options(resources: Resources) -> dict[str, Any]:
     return {"num_cpus": resources.cpus, "num_gpus": resources.gpus, "memory": resources.memory or None}
+
+
+def waiting_for(resources: Resources) -> str:
+    return f"Waiting for the cluster to have {resources} free."
 
 
 class FitCheck:

@@ -21,15 +21,20 @@ from minesweep.base.compiling import CompileProgress
 from minesweep.base.errors import MinesweepError
 from minesweep.model.resources import Resources
 from minesweep.runs.execute.node_faults import CrossCheck
-from minesweep.runs.execute.pool import Done, Lane
+from minesweep.runs.execute.pool import WAIT_SECONDS, Done, Lane
 from minesweep.runs.execute.progress import ProgressBars
-from minesweep.runs.execute.ray_nodes import FitCheck, actor_options, live_nodes, node_name
+from minesweep.runs.execute.ray_nodes import (
+    PATIENCE_SECONDS,
+    FitCheck,
+    actor_options,
+    live_nodes,
+    node_name,
+    waiting_for,
+)
 from minesweep.runs.execute.readiness import compile_for_a_while, prove
 from minesweep.runs.execute.worker import IDLE_SECONDS, Worker, node_id
 
-WAIT_SECONDS = 0.2
 _RESIZE_SECONDS = 2.0
-_PATIENCE_SECONDS = 20.0  # before saying that there is no worker
 _WORTH_A_NEW_CPU_SECONDS = 30.0  # with less work than this for each CPU, a new node would come too late
 _MOST_WAITING = 1000  # actors beyond the cluster's CPUs, each of which costs Ray's head some work
 _MOST_MENDED = 3  # faults seen only on one node, before it is left out. One or two may be chance
@@ -158,8 +163,8 @@ class RayPool:
 
         if self.size or not self._starting or any(member.node for member in self._starting):
             self._last_served = now
-        elif now - self._last_served > _PATIENCE_SECONDS:
-            self._display.say_once(f"Waiting for the cluster to have {self._resources} free.")
+        elif now - self._last_served > PATIENCE_SECONDS:
+            self._display.say_once(waiting_for(self._resources))
 
     def _wanted(self, room: int) -> int:
         """Decide how many workers to have, running or waiting, on a cluster that can hold `room`."""

@@ -11,12 +11,10 @@ from ray.exceptions import RayError, RayTaskError
 from minesweep.base.errors import MinesweepError
 from minesweep.model.resources import Resources
 from minesweep.players.own.files import NamedFile
-from minesweep.runs.execute.ray_nodes import FitCheck, actor_options
+from minesweep.runs.execute.ray_nodes import PATIENCE_SECONDS, FitCheck, actor_options, waiting_for
 from minesweep.runs.execute.ray_session import ray_session
 from minesweep.runs.execute.shipping import shipping_files
 from minesweep.runs.execute.worker import Worker, node_id
-
-_PATIENCE_SECONDS = 20  # before saying what the wait is for
 
 
 class Rehearsal:
@@ -33,8 +31,8 @@ class Rehearsal:
         seconds = 0
         while not ray.wait([placed], timeout=1)[0]:
             fit.check()
-            if (seconds := seconds + 1) == _PATIENCE_SECONDS:
-                say(f"Waiting for the cluster to have {resources} free.")
+            if (seconds := seconds + 1) == PATIENCE_SECONDS:
+                say(waiting_for(resources))
 
     def run(self, work: Callable[[], Any], files: Iterable[NamedFile]) -> Any:
         """Call `work` on the worker, and raise here what it raises there."""

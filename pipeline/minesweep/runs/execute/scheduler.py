@@ -97,7 +97,7 @@ class Scheduler:
         self.totals: dict[str, Totals] = {}  # by point id, as they grow
         self._jobs: dict[str, _Job] = {}
         self._contestants: dict[str, _Job] = {}  # also those that are done until a rival catches up
-        self._queues: dict[tuple[str, bool], deque[_Job]] = {}  # by kind, and by `is_equipped`
+        self._queues: dict[tuple[str, bool], deque[_Job]] = {}  # by kind, and by `_is_equipped`
         self._retries: dict[bool, deque[Offer]] = {False: deque(), True: deque()}
         self._blame: dict[tuple[str, int], int] = {}
         self._seconds = TASK_SECONDS
@@ -120,9 +120,10 @@ class Scheduler:
         """Estimate the seconds that one worker needs for the remaining trials, omitting unmeasured kinds."""
         return sum(meter.seconds_left or 0.0 for meter in self.meters.values())
 
-    def is_equipped(self, point: Point) -> bool:
-        """Tell whether a point needs a worker with the resources that the run asked for."""
-        return self._equips and point.own_code is not None
+    @property
+    def needs_equipped(self) -> bool:
+        """Tell whether any point needs a worker with the resources that the run asked for."""
+        return any(map(self._is_equipped, self.points))
 
     def workers_for(self, seconds: float, equipped: bool = False) -> float:
         """Estimate how many workers the trials that are ready to offer would keep busy for `seconds`."""
@@ -182,6 +183,9 @@ class Scheduler:
             self._retry_or_fail(job, offer, Raised(offer.start, offer.stop, cause), 1)
             self._move_on(job)
 
+    def _is_equipped(self, point: Point) -> bool:
+        return self._equips and point.own_code is not None
+
     def _queues_for(self, equipped: bool) -> list[tuple[str, deque[_Job]]]:
         return [(kind, queue) for (kind, lane), queue in self._queues.items() if lane == equipped]
 
@@ -207,7 +211,7 @@ class Scheduler:
         if not (point.id in self._jobs or job.failed or job.request.is_done(job.totals)):
             self._jobs[point.id] = job
             self.meters.setdefault(point.kind, Meter()).units.add(job.request.kind.unit_of(point))
-            self._queues.setdefault((point.kind, self.is_equipped(point)), deque())
+            self._queues.setdefault((point.kind, self._is_equipped(point)), deque())
             self._update(job)
 
     def _retry_or_fail(self, job: _Job, offer: Offer, raised: Raised, weight: int) -> None:
@@ -216,7 +220,7 @@ class Scheduler:
         if self._blame[key] < LOSSES and not (raised.fatal or raised.lasting):
             job.offers += 1
             retry = offer._replace(start=raised.start, stop=raised.stop, first_chunk=1)
-            self._retries[self.is_equipped(offer.point)].append(retry)
+            self._retries[self._is_equipped(offer.point)].append(retry)
         elif not job.failed:
             job.failed = True
             self.failures.append(Failure(offer.point, raised))
@@ -304,7 +308,7 @@ class Scheduler:
         being_measured = job.cost is None and job.offers
         if job.todo and not (job.queued or job.failed or being_measured):
             job.queued = True
-            queue = self._queues[job.request.point.kind, self.is_equipped(job.request.point)]
+            queue = self._queues[job.request.point.kind, self._is_equipped(job.request.point)]
             # A worker keeps only a few users' solvers started, so one that is under way is finished first.
             is_started = job.cost is not None and isinstance(job.request.point.player, Own)
             (queue.appendleft if is_started else queue.append)(job)

@@ -102,7 +102,7 @@ def compute(task: Task) -> TaskResult:
         began = time.monotonic()
         if progress and (began >= deadline or room <= 0):
             break
-        clock = pool.cpu_seconds if offer.point.own_code else time.process_time
+        clock = pool.cpu_seconds if offer.point.own_code else time.thread_time
         cpu_before = clock()
         chunks, raised = _compute_offer(offer, deadline, room)
         cost = max(0.0, clock() - cpu_before) / (chunks[-1].stop - offer.start) if chunks else 0.0

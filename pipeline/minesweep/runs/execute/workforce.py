@@ -13,12 +13,14 @@ from minesweep.model.point import Point
 from minesweep.model.resources import Resources
 from minesweep.players.own import pool as own_processes
 from minesweep.players.player import Own
+from minesweep.runs.execute.in_process import InProcess, Threads
 from minesweep.runs.execute.interrupts import Interrupts
-from minesweep.runs.execute.pool import InProcess, Pool
+from minesweep.runs.execute.pool import Pool
 from minesweep.runs.execute.progress import ProgressBars
 from minesweep.runs.execute.scheduler import Scheduler
 
 RAY_START_SECONDS = 5.0  # about how long an embedded Ray's workers take to be ready
+_MOST_THREADS = 8  # more would mostly wait for their turn to run Python
 
 
 class Workforce(NamedTuple):
@@ -33,16 +35,18 @@ def pools(
     """Yield each pool to use, with a function that tells when to switch to the next pool."""
     points, resources = scheduler.points, workforce.resources
     parts = sorted({part for point in points for part in KINDS[point.kind].engine_parts(point)})
-    if parts and not resources.is_default and not any(point.own_code for point in points):
+    if parts and not resources.is_default and not scheduler.needs_equipped:
         display.say("Built-in solvers take one CPU each: the settings per worker are for your own code.")
     if workforce.workers == 0 or not parts:
         with patch.dict(os.environ, {} if resources.is_default else resources.thread_limits):
             yield InProcess(parts, display.say), lambda: False
         return
     if workforce == Workforce() and not any(map(_may_have_long_trials, points)):
+        threads = min(allowed_cpus(), _MOST_THREADS) if all(map(_suits_threads, points)) else 1
+        local = Threads(parts, display.say, threads) if threads > 1 else InProcess(parts, display.say)
         # Users' code gets one thread, as in Ray's workers, so that its sums do not change at the handover.
-        with patch.dict(os.environ, resources.thread_limits | dict(os.environ)):
-            yield InProcess(parts, display.say), _ray_pays(scheduler)
+        with closing(local), patch.dict(os.environ, resources.thread_limits | dict(os.environ)):
+            yield local, _ray_pays(scheduler, local)
         own_processes.close_all()
     try:
         with ExitStack() as stack:
@@ -59,14 +63,20 @@ def _may_have_long_trials(point: Point) -> bool:
     return asks_a_server or KINDS[point.kind].has_long_trials
 
 
-def _ray_pays(scheduler: Scheduler) -> Callable[[], bool]:
-    """Make a function that tells whether using every CPU would now save more time than starting Ray costs."""
-    began, saved_share = time.monotonic(), 1 - 1 / allowed_cpus()
+def _suits_threads(point: Point) -> bool:
+    return KINDS[point.kind].suits_threads and not point.own_code
+
+
+def _ray_pays(scheduler: Scheduler, pool: InProcess) -> Callable[[], bool]:
+    """Make a function that tells whether Ray, on every CPU, would now save more time than its start costs."""
+    began, cpus = time.monotonic(), allowed_cpus()
 
     def pays() -> bool:
         # A run that has long outlasted its forecasts is likely to go on for as long again.
         overdue = (time.monotonic() - began) / 3
-        return not scheduler.done and max(scheduler.seconds_left, overdue) * saved_share > RAY_START_SECONDS
+        seconds_left = max(scheduler.seconds_left / pool.size, overdue)
+        saved_share = 1 - pool.size * pool.efficiency / cpus
+        return not scheduler.done and seconds_left * saved_share > RAY_START_SECONDS
 
     return pays
 
@@ -81,7 +91,7 @@ def _ray_pool(
     from minesweep.runs.execute.shipping import shipping_files
 
     address, workers, resources = workforce
-    equips = any(map(scheduler.is_equipped, scheduler.points))
+    equips = scheduler.needs_equipped
     cpus_each = resources.cpus if equips else 1
     # `workers` may exceed this machine's CPUs, but one worker's CPUs may not.
     cpus = workers * cpus_each if workers and cpus_each <= allowed_cpus() else None

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from minesweep.base.errors import InputError
 from minesweep.boards.reading.free.block import split_page
-from minesweep.boards.reading.free.labels import counts_up, take_labels
+from minesweep.boards.reading.free.labels import counts_up, has_size, take_labels
 from minesweep.boards.reading.free.lines import Line, is_compact
 from minesweep.boards.reading.free.spaces import cut_by_column
 from minesweep.boards.reading.grid import Grid, Header, MineCount, Row, usual_width
@@ -72,26 +72,24 @@ def line_grid(lines: list[Line], header: Header, labels: bool | None, wants_layo
     rows, has_row_labels = _fields(lines, header)
     grid = Grid([], header)
 
-    def unlabelled(rows: list[Row]) -> tuple[list[Row], tuple[str, ...]]:
-        return take_labels(_trimmed(rows), header.size, labels, has_row_labels)
-
-    def blanks_are_cells(rows: list[Row]) -> bool:
-        used = _symbols(unlabelled(rows)[0])
+    def blanks_are_cells(unlabelled: list[Row]) -> bool:
+        used = _symbols(unlabelled)
         return not used & {*ZEROS, "h"} if wants_layout else lacks_a_symbol(used)
 
     # Cells between spaces need no alignment where labels show that every one of them is written.
-    inner, _ = unlabelled(rows)
-    has_labels = has_row_labels or (inner != _trimmed(rows) and len({len(row.cells) for row in inner}) == 1)
+    inner, _ = take_labels(trimmed := _trimmed(rows), header.size, labels, has_row_labels)
+    has_labels = has_row_labels or (inner != trimmed and len({len(row.cells) for row in inner}) == 1)
     aligned = None if has_labels else cut_by_column(lines, header.size)
-    if aligned and blanks_are_cells(aligned.rows):
-        rows, has_row_labels = aligned.rows, None
+    inner_aligned = take_labels(_trimmed(aligned.rows), header.size, labels, None)[0] if aligned else []
+    if aligned and blanks_are_cells(inner_aligned):
+        rows, inner, has_row_labels = aligned.rows, inner_aligned, None
         grid = replace(grid, blanks_can_hide=aligned.can_hide, by_alignment=True)
         has_edges = aligned.is_framed
         grid = replace(grid, notes=("Skipped the frame around the board.",) * has_edges)
     else:
         has_edges = all("|" in line.text for line in lines if line.is_filled) or _starts_blank(rows)
 
-    if not _symbols(rows) - {BLANK} or not blanks_are_cells(rows):
+    if not _symbols(rows) - {BLANK} or not blanks_are_cells(inner):
         rows, notes = _without_gaps(_cropped(rows))
     else:
         rows, notes = _with_blanks(rows, grid, has_edges or wants_layout)
@@ -169,7 +167,7 @@ def _with_blanks(rows: list[Row], grid: Grid, has_edges: bool) -> tuple[list[Row
     filled = [row for row in box if row.cells]
     inner, _ = take_labels(filled, size, None, None)
     has_holes = BLANK in _symbols(inner)
-    is_whole = inner != filled or (size and sorted(size) == sorted((len(filled), usual_width(filled))))
+    is_whole = inner != filled or has_size(filled, size)
     may_hide = not _symbols(inner) & _SELDOM_BESIDE_HIDDEN_BLANKS
     if not is_whole and (has_edges or size or has_holes or may_hide):
         width = usual_width([row for row in rows if any(row.cells)])

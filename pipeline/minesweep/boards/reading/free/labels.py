@@ -28,14 +28,19 @@ def take_labels(
     `told` is the user's --labels or --no-labels. Without it, the stated `size` decides, or else the labels
     must be too long or too odd to be clues. `has_row_labels` is None unless the cut into cells has shown it.
     """
-    if told is False or (size and told is None and sorted(size) == _sides(rows)):
+    if told is False or (told is None and has_size(rows, size)):
         return rows, ()
     cuts = list(_cuts(rows, has_row_labels is not False))
     for cut in cuts:
-        if told or has_row_labels or cut.is_certain or (size and sorted(size) == _sides(cut.rows)):
+        if told or has_row_labels or cut.is_certain or has_size(cut.rows, size):
             return cut.rows, (f"Skipped the {cut.axes} labels; here rows and columns count from 0.",)
     is_doubtful = not size and any(_sides(cut.rows)[0] > 1 or cut.axes in ("row", "column") for cut in cuts)
     return rows, ("If the first row or column holds labels, say --labels.",) * is_doubtful
+
+
+def has_size(rows: list[Row], size: tuple[int, int] | None) -> bool:
+    """Tell whether a size was stated, and the rows have it either way round."""
+    return size is not None and sorted(size) == _sides(rows)
 
 
 def _sides(rows: list[Row]) -> list[int]:
