@@ -1,13 +1,14 @@
 import json
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from markdown_it import MarkdownIt
 from pandas.testing import assert_frame_equal
 
 import minesweep
-from minesweep.dataset import contents, seal
+from minesweep.dataset import contents, loading, seal
 from minesweep.present import markdown
 from minesweep.runs.store import Store, lock
 from minesweep.runs.store.index import FORMAT
@@ -69,6 +70,21 @@ def test_load_gives_the_stored_rows(benchmark):
     assert_frame_equal(
         minesweep.load(benchmark, "games"), pd.read_parquet(benchmark / "summary/games.parquet")
     )
+
+
+def test_columns_that_look_constant_in_a_row_group_load_as_they_are(tmp_path):
+    columns = {
+        "same": [1, 1, 1, 2, 2, 2],
+        "gaps": [1, None, 1, None, None, None],
+        "nan": [0.5, float("nan"), 0.5, 0.5, 0.5, 0.5],
+        "long": ["a" * 5000, "a" * 5000 + "b", "a" * 5000, "c", "c", "c"],
+        "lists": [None, [], [None], None, None, None],
+        "flag": [True, True, True, False, True, False],
+    }
+    pq.write_table(pa.table(columns), file := tmp_path / "rows.parquet", row_group_size=3)
+    for filters in (None, [("same", "==", 2)], [("flag", "==", True)]):
+        loaded = pa.concat_tables(loading._from_files([file], "a_later_table", None, filters))
+        assert str(loaded.to_pylist()) == str(pq.read_table(file, filters=filters).to_pylist())
 
 
 def test_a_folder_loses_only_our_stale_files(cli, exported, copy, small, tmp_path):

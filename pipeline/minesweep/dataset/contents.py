@@ -5,12 +5,12 @@ Exporting a dataset and `minesweep.load` both use this module, so their rows can
 
 from collections.abc import Iterator
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from minesweep.boards.identity import SPLITS
 from minesweep.kinds import KIND_OF, TABLES
+from minesweep.model.table import repeated
 from minesweep.runs.store import Store
 
 ONLY_SPLIT = SPLITS[0]
@@ -25,32 +25,24 @@ def trial_rows(
     columns other types, such as dictionaries.
     """
     schema, kind = schema or TABLES[name].schema, KIND_OF[name]
-    last_id, repeated = "", dict[str, pa.Array]()
+    last_id, shared = "", dict[str, pa.Array]()
     for point, rows in kind.withheld_rows(store) if withheld else kind.published_rows(store):
         if not len(rows):
             continue
         length = min(len(rows), most_rows)
-        if point.id != last_id or length > len(repeated["point_id"]):  # a point's pieces share these columns
+        if point.id != last_id or length > len(shared["point_id"]):  # a point's pieces share these columns
             named = store.points[point.id].row  # a top-up knows the parameters that a dataset withheld
             last_id = point.id
-            repeated = {
-                at.name: _repeated(named[at.name], at.type, length) for at in schema if at.name in named
-            }
+            shared = {at.name: repeated(named[at.name], at.type, length) for at in schema if at.name in named}
         for start in range(0, len(rows), most_rows):
             piece = rows.slice(start, most_rows)
-            columns = [repeated[at][: len(piece)] if at in repeated else piece[at] for at in schema.names]
+            columns = [shared[at][: len(piece)] if at in shared else piece[at] for at in schema.names]
             piece = completed(name, pa.table(columns, schema=schema))
             if withheld or "split" not in schema.names:
                 yield ONLY_SPLIT, piece
                 continue
             for split in pc.unique(piece["split"]).to_pylist():
                 yield split, piece.filter(pc.equal(piece["split"], split))
-
-
-def _repeated(value: object, arrow_type: pa.DataType, length: int) -> pa.Array:
-    if value is not None and pa.types.is_dictionary(arrow_type):
-        return pa.DictionaryArray.from_arrays(np.zeros(length, np.int32), [value])
-    return pa.repeat(pa.scalar(value, arrow_type), length)
 
 
 def completed(name: str, rows: pa.Table) -> pa.Table:

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -18,7 +19,7 @@ from minesweep.dataset import contents
 from minesweep.dataset.frames import as_frame
 from minesweep.dataset.sources import open_store
 from minesweep.kinds import KIND_OF, TABLES
-from minesweep.model.table import TEXT, conform
+from minesweep.model.table import CATEGORY, TEXT, conform, repeated
 from minesweep.runs.store import Store
 from minesweep.runs.store.live import read_steadily
 
@@ -60,8 +61,7 @@ def _with_categories(table: str, schema: pa.Schema) -> pa.Schema:
     """Return `schema` with a per-trial table's point and `error` text columns dictionary-encoded."""
     repeating = {"error", *(at.name for at in KIND_OF[table].point_columns)} if table in KIND_OF else ()
     return pa.schema(
-        at.with_type(pa.dictionary(pa.int32(), TEXT)) if at.name in repeating and at.type == TEXT else at
-        for at in schema
+        at.with_type(CATEGORY) if at.name in repeating and at.type == TEXT else at for at in schema
     )
 
 
@@ -134,7 +134,29 @@ def _from_files(
         for batch in dataset.to_batches(use_threads=False):
             yield selection.of(contents.completed(table, pa.table(batch)))
         return
+    shared = lru_cache(2 * len(selection.columns))(repeated)  # so row groups share a constant's memory
     for file in dataset.get_fragments():
         # By row group, or Arrow reads far ahead. Their statistics spare those that hold nothing wanted.
         for group in file.split_by_row_group(selection.filter, selection.schema):
-            yield group.to_table(selection.schema, selection.columns, selection.filter)
+            constants = _constants(group.row_groups[0].metadata)
+            varying = [name for name in selection.columns if name not in constants]
+            rows = group.to_table(selection.schema, varying, selection.filter)
+            columns = [
+                shared(constants[at.name], at.type, len(rows)) if at.name in constants else rows[at.name]
+                for at in selection.none.schema
+            ]
+            yield pa.table(columns, schema=selection.none.schema) if columns else rows
+
+
+def _constants(group: pq.RowGroupMetaData) -> dict[str, object]:
+    """Find the columns that have one value throughout a row group, which therefore need no decoding."""
+    constants: dict[str, object] = {}
+    for column in map(group.column, range(group.num_columns)):
+        known = column.statistics
+        if not known or not known.has_null_count:
+            continue
+        if known.null_count == group.num_rows:
+            constants[column.path_in_schema] = None
+        elif not known.null_count and isinstance(known.min, int | str) and known.min == known.max:
+            constants[column.path_in_schema] = known.min  # not a float, whose statistics leave out NaN
+    return constants

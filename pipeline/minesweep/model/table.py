@@ -12,6 +12,7 @@ from minesweep.present.sheet import Display
 Row = dict[str, Any]
 
 TEXT, INT, FLOAT, BOOL = pa.string(), pa.int64(), pa.float64(), pa.bool_()
+CATEGORY = pa.dictionary(pa.int32(), TEXT)  # text that repeats, with each value held once
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,15 @@ class Table:
     @property
     def schema(self) -> pa.Schema:
         return pa.schema([(column.name, column.type) for column in self.columns])
+
+
+def repeated(value: object, arrow_type: pa.DataType, length: int) -> pa.Array:
+    """Make a column that has one value in every row. `arrow_type` may be `CATEGORY`."""
+    if value is not None and arrow_type == CATEGORY:
+        return pa.DictionaryArray.from_arrays(
+            pa.repeat(pa.scalar(0, pa.int32()), length), [value], safe=False
+        )
+    return pa.repeat(pa.scalar(value, arrow_type), length)
 
 
 def conform(rows: pa.Table, schema: pa.Schema) -> pa.Table:
