@@ -134,7 +134,7 @@ def _one_second(request: Request) -> stand_in_worker.OneSecond:
     prove(request.kind.engine_parts(request.point))
     games = int(50_000 / play(50_000).progress[0].shard.cpu_seconds)
     result = play(games)
-    packed, [progress] = result.packed, result.progress
+    [packed], [progress] = result.packs, result.progress
     row_bytes = len(packed.rows.data) if packed.rows else 0
     in_memory = request.kind.compute(request.point, 0, 1000).rows.nbytes * games / 1000 * request.keep_rows
     return stand_in_worker.OneSecond(progress.shard, len(packed.shards.data), row_bytes, in_memory)

@@ -6,12 +6,14 @@ The files that come of it are not fit to read. This is a module of its own so th
 import secrets
 import time
 from dataclasses import replace
+from math import ceil
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from minesweep.model.tally import Shard
-from minesweep.runs.execute.tasks import MOST_ROW_BYTES, Progress, Task, TaskResult
+from minesweep.runs.execute.packing import MOST_TASK_BYTES, PACK_ROW_BYTES
+from minesweep.runs.execute.tasks import Progress, Task, TaskResult
 from minesweep.runs.store.manifest import Content
 from minesweep.runs.store.packs import Packed
 
@@ -26,7 +28,7 @@ class OneSecond(NamedTuple):
 
     def length_of_task(self, seconds: float) -> float:
         """Less than was asked for, if the worker runs out of room for rows."""
-        return min(seconds, MOST_ROW_BYTES / max(self.row_bytes_in_memory, 1))
+        return min(seconds, MOST_TASK_BYTES / max(self.row_bytes, 1))
 
 
 def hand_in(real: OneSecond, pace: float, task: Task) -> TaskResult:
@@ -35,9 +37,11 @@ def hand_in(real: OneSecond, pace: float, task: Task) -> TaskResult:
     games = min(offer.stop - offer.start, int(real.length_of_task(task.seconds) * rate))
     seconds = games / rate
     time.sleep(seconds * pace)
-    packed = _packed(task.kind, seconds * real.shard_bytes, seconds * real.row_bytes)
+    count = max(1, ceil(seconds * real.row_bytes_in_memory / PACK_ROW_BYTES))
+    each = seconds / count
+    packs = [_packed(task.kind, each * real.shard_bytes, each * real.row_bytes) for _ in range(count)]
     return TaskResult(
-        packed, [Progress(replace(real.shard, start=offer.start, stop=offer.start + games), seconds)]
+        packs, [Progress(replace(real.shard, start=offer.start, stop=offer.start + games), seconds)]
     )
 
 

@@ -137,8 +137,8 @@ class Driver:
             for offer, files in zip(done.ticket.offers, done.result.opened, strict=False):
                 if files:
                     save_opened(list_of(self._writer.root, offer.point.columns), files)
-            if done.result.packed:
-                self._writer.add(done.result.packed)
+            for packed in done.result.packs:
+                self._writer.add(packed)
             self._scheduler.record(done.ticket, done.result.progress)
             for offer, (_, _, raised, log) in zip(done.ticket.offers, done.result.progress, strict=False):
                 if log and raised:

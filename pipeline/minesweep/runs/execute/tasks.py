@@ -7,31 +7,23 @@ driver offers the remaining trials again.
 
 import time
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
-from functools import reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import pyarrow as pa
-from more_itertools import constrained_batches
-
-from minesweep.base.blocks import BlockSums
 from minesweep.base.errors import InputError, MinesweepError, OutageError
 from minesweep.kinds import KINDS
-from minesweep.model.kind import Computed
 from minesweep.model.point import Point
 from minesweep.model.tally import Shard, Tally, Totals, add_tallies
 from minesweep.players.own import pool
 from minesweep.players.own.log import Log
 from minesweep.players.own.opened import Digests
 from minesweep.players.player import Own
-from minesweep.runs.store.packs import Packed, ShardWithRows, in_order, pack
+from minesweep.runs.execute.packing import Chunk, Packer, ShardMaker
+from minesweep.runs.store.packs import Packed
 from minesweep_engine.game.rules import UnsoundError
 
 _GROWTH = 8  # a chunk is at most this many times the last, in case the first trials were cheap by luck
-MOST_ROW_BYTES = 64 << 20  # of a task, in memory: a million games, whose pack is too large to need merging
-_SHARD_ROW_BYTES = 4 << 20  # a shard is read whole, so a long offer is stored as several
 _LARGEST_CHUNK_WITH_ROWS = 1 << 15
 
 
@@ -75,59 +67,42 @@ class Raised(NamedTuple):
 
 
 class TaskResult(NamedTuple):
-    packed: Packed | None
+    packs: list[Packed]
     progress: list[Progress]  # one for each offer that was begun
     opened: Sequence[Digests] = ()  # per begun offer: the files that the user's code opened during play
-
-
-class _Chunk(NamedTuple):
-    start: int
-    stop: int
-    computed: Computed
-
-    @property
-    def row_bytes(self) -> int:
-        return self.computed.rows.nbytes if self.computed.rows else 0
 
 
 def compute(task: Task) -> TaskResult:
     deadline = time.monotonic() + task.seconds
     progress: list[Progress] = []
-    items: list[ShardWithRows] = []
-    room = MOST_ROW_BYTES
+    packer = Packer(task.kind)
     for offer in task.offers:
         if offer.point.measure and not progress:  # starting its process is no trial's cost
             with suppress(Exception):  # the trials will meet the same error
                 KINDS[task.kind].compute(offer.point, offer.start, offer.start)
         began = time.monotonic()
-        if progress and (began >= deadline or room <= 0):
+        if progress and (began >= deadline or packer.is_full):
             break
-        clock = pool.cpu_seconds if offer.point.own_code else time.thread_time
-        cpu_before = clock()
-        chunks, raised = _compute_offer(offer, deadline, room)
-        cost = max(0.0, clock() - cpu_before) / (chunks[-1].stop - offer.start) if chunks else 0.0
-        brief = _brief(offer, chunks, cost) if chunks else None
-        progress.append(Progress(brief, time.monotonic() - began, raised, _log_of(offer)))
-        items += (_join(offer.point, run, cost) for run in _in_shards(chunks))
-        room -= sum(chunk.row_bytes for chunk in chunks)
+        shards = ShardMaker(offer.point, offer.in_contest, packer)
+        raised = _compute_offer(offer, deadline, shards)
+        progress.append(Progress(shards.finish(), time.monotonic() - began, raised, _log_of(offer)))
     if not any(each.raised or (each.log and each.log.faults) for each in progress):
         progress = [each._replace(log=None) for each in progress]
     codes = (offer.point.own_code for offer in task.offers[: len(progress)])
     opened = [pool.opened_by(code).digests if code else {} for code in codes]
-    return TaskResult(pack(task.kind, sorted(items, key=in_order)) if items else None, progress, opened)
+    return TaskResult(packer.finish(), progress, opened)
 
 
 def _log_of(offer: Offer) -> Log | None:
     return offer.point.player.log if isinstance(offer.point.player, Own) else None
 
 
-def _compute_offer(offer: Offer, deadline: float, room: int) -> tuple[list[_Chunk], Raised | None]:
+def _compute_offer(offer: Offer, deadline: float, shards: ShardMaker) -> Raised | None:
     kind = KINDS[offer.point.kind]
-    chunks: list[_Chunk] = []
     tally: Tally = {}
     least = offer.point.player.batch if offer.point.player else 1
     at, size = offer.start, max(least, offer.first_chunk)
-    while at < offer.stop and size >= least and room > 0:
+    while at < offer.stop and size >= least and not shards.packer.is_full:
         size = min(size, offer.stop - at, max(least, _LARGEST_CHUNK_WITH_ROWS) if kind.trial_table else size)
         before = time.monotonic()
         try:
@@ -135,43 +110,11 @@ def _compute_offer(offer: Offer, deadline: float, room: int) -> tuple[list[_Chun
         except Exception as error:
             trace = str(error) if isinstance(error, MinesweepError) else traceback.format_exc()
             sorts = (isinstance(error, sort) for sort in (UnsoundError, InputError, OutageError))
-            return chunks, Raised(at, at + size, trace, *sorts)
-        kept = computed if offer.keep_rows else computed._replace(rows=None)
-        chunks.append(_Chunk(at, at + size, kept))
-        room -= chunks[-1].row_bytes
+            return Raised(at, at + size, trace, *sorts)
+        shards.add(Chunk(at, at + size, computed if offer.keep_rows else computed._replace(rows=None)))
         at += size
         if kind.excess(Totals(tally=(tally := add_tallies(tally, computed.tally)))):
             break
         now = time.monotonic()
         size = int(size * min(_GROWTH, (deadline - now) / max(now - before, 1e-6)))
-    return chunks, None
-
-
-def _in_shards(chunks: list[_Chunk]) -> Iterator[Sequence[_Chunk]]:
-    return constrained_batches(chunks, _SHARD_ROW_BYTES, get_len=lambda chunk: chunk.row_bytes, strict=False)
-
-
-def _brief(offer: Offer, chunks: list[_Chunk], cost: float) -> Shard:
-    """Sum up an offer's chunks as one shard, with only what the scheduler reads."""
-    unread: dict[str, Any] = {"won": None} | ({} if offer.in_contest else {"scores": None})
-    light = [chunk._replace(computed=chunk.computed._replace(**unread)) for chunk in chunks]
-    return _join(replace(offer.point, player=None, measure=None), light, cost)[0]
-
-
-def _join(point: Point, chunks: Sequence[_Chunk], cost: float) -> ShardWithRows:
-    """Join consecutive chunks into a shard and its rows. `cost` is the CPU-seconds of one trial."""
-    start, stop, results = chunks[0].start, chunks[-1].stop, [chunk.computed for chunk in chunks]
-    rows = None if results[0].rows is None else pa.concat_tables([each.rows for each in results])
-    won = scores = None
-    if results[0].won is not None:
-        bits = sum(int.from_bytes(at.computed.won or b"", "little") << (at.start - start) for at in chunks)
-        won = bits.to_bytes((stop - start + 7) // 8, "little")
-    if results[0].scores is not None:
-        sums = BlockSums()
-        for chunk in chunks:
-            sums.add(chunk.start, chunk.stop, chunk.computed.scores or b"")
-        scores = sums.encode(start, stop)
-    tally = reduce(add_tallies, (each.tally for each in results))
-    first_error = next((each.first_error for each in results if each.first_error), None)
-    count, seconds = None if rows is None else len(rows), cost * (stop - start)
-    return Shard(point, start, stop, tally, seconds, count, won, first_error, scores), rows
+    return None

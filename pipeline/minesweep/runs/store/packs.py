@@ -20,7 +20,7 @@ from minesweep.kinds import KINDS
 from minesweep.kinds.review.kind import linked
 from minesweep.model.kind import Computed
 from minesweep.model.point import Point
-from minesweep.model.table import FLOAT, INT, TEXT, id_column
+from minesweep.model.table import CATEGORY, FLOAT, INT, TEXT, id_column, repeated
 from minesweep.model.tally import Shard, TrialError
 from minesweep.runs.store.manifest import Content
 from minesweep.runs.store.rows import Rows, Source, open_parquet
@@ -177,9 +177,13 @@ def _with_point_columns(kind: str, pieces: list[tuple[Point, pa.Table]]) -> pa.T
         if (name := column.name) in rows.column_names:
             columns[name] = rows[name].cast(column.type)
             continue
-        values = pa.array([point[name] for point in points], column.type)
         # Text goes in as a dictionary, which spares the writer from hashing each row's copy.
-        columns[name] = (values.dictionary_encode() if values.type == TEXT else values).take(owner)
+        as_written = CATEGORY if column.type == TEXT else column.type
+        values = [point[name] for point in points]
+        if len(set(values)) == 1:
+            columns[name] = repeated(values[0], as_written, len(rows))
+        else:
+            columns[name] = pa.array(values, as_written).take(owner)
     return pa.table(columns)
 
 
