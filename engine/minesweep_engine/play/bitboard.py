@@ -25,7 +25,18 @@ from minesweep_engine.inference.position import (
 from minesweep_engine.play.shapes import around, count_shapes, flood, tall, wide
 from minesweep_engine.runtime.bits import lowest_bit, popcount
 from minesweep_engine.runtime.jit import inline, kernel
-from minesweep_engine.runtime.plane import COLS, ROWS, Plane, bit_count, down, filled_rows, load, store, up
+from minesweep_engine.runtime.plane import (
+    COLS,
+    ROWS,
+    Plane,
+    bit_count,
+    down,
+    filled_rows,
+    is_empty,
+    load,
+    store,
+    up,
+)
 from minesweep_engine.runtime.struct import Int32s, Struct
 
 # Where each plane starts. An empty row lies before and after each.
@@ -80,6 +91,16 @@ def measure_start(bits: Bitboard) -> tuple[int, int]:
 
 
 @inline
+def _by_single_clues(unknown: Plane, layout: Plane, free: Plane) -> Plane:
+    """Settle all that single clues prove, and return the cells that are still unknown."""
+    while True:
+        settled = unknown & around(free & ~unknown & ~(around(unknown & layout) & around(unknown & free)))
+        if is_empty(settled):
+            return unknown
+        unknown = unknown ^ settled
+
+
+@inline
 def _by_neighbours(clues: Plane, one: Plane, other: Plane) -> Plane:
     """Find the cells that pairs of adjacent clues settle.
 
@@ -111,19 +132,19 @@ def _spread(bits: Bitboard, with_pairs: bool) -> bool:
     layout, unknown = load(bits.planes, _MINES), load(bits.planes, _UNKNOWN)
     free = load(bits.planes, _INSIDE) & ~layout
     while True:
+        unknown = _by_single_clues(unknown, layout, free)
         mines, safe = unknown & layout, unknown & free
+        if not with_pairs or is_empty(safe):
+            break
         clues = free ^ safe
-        settled = unknown & around(clues & ~(around(mines) & around(safe)))
-        if with_pairs and not filled_rows(settled):
-            settled = unknown & (_by_neighbours(clues, safe, mines) | _by_neighbours(clues, mines, safe))
-            if not filled_rows(settled):
-                settled = unknown & (
-                    _by_next_but_one(clues, safe, mines) | _by_next_but_one(clues, mines, safe)
-                )
-        if not filled_rows(settled):
-            store(bits.planes, _UNKNOWN, unknown)
-            return filled_rows(safe) != 0
+        settled = unknown & (_by_neighbours(clues, safe, mines) | _by_neighbours(clues, mines, safe))
+        if is_empty(settled):
+            settled = unknown & (_by_next_but_one(clues, safe, mines) | _by_next_but_one(clues, mines, safe))
+            if is_empty(settled):
+                break
         unknown = unknown ^ settled
+    store(bits.planes, _UNKNOWN, unknown)
+    return not is_empty(safe)
 
 
 @inline
@@ -136,6 +157,12 @@ def _window(bits: Bitboard, at: int, col: int) -> int:
     """Cut out the 3x3 window around a cell whose row is at index `at` of the planes."""
     above, here, below = bits.planes[at - 1] << 1, bits.planes[at] << 1, bits.planes[at + 1] << 1
     return int(above >> col & 7 | (here >> col & 7) << 8 | (below >> col & 7) << 16)
+
+
+@inline
+def number_at(bits: Bitboard, position: Position, cell: int) -> int:
+    """Count the mines around a safe cell."""
+    return popcount(_window(bits, _MINES + cell // position.stride - MARGIN, cell % position.stride - MARGIN))
 
 
 @kernel

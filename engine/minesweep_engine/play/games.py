@@ -18,7 +18,7 @@ from minesweep_engine.play.luck import total_luck
 from minesweep_engine.play.naive_games import guess_seed, play_naive
 from minesweep_engine.play.planned_games import play_planned
 from minesweep_engine.play.referee import Referee
-from minesweep_engine.play.safest_games import play_safest
+from minesweep_engine.play.safest_games import Beginnings, play_safest
 from minesweep_engine.solvers.planner import planner_for
 from minesweep_engine.solvers.registry import Solver
 
@@ -84,7 +84,7 @@ def _play(deal: Deal, solver: Solver, start: int, stop: int, clue_by_clue: bool)
         is_local = solver.params["guess"] == "local"
         play_naive(referee, is_local, guess_seed(referee.dealer, start), stop - start)
     else:
-        play_safest(referee, stop - start)
+        play_safest(referee, Beginnings(), stop - start)
     if referee.unsound:
         raise UnsoundError(f"{solver.name} made a false proof in trial {start + referee.game} of {deal}")
     return referee

@@ -1,7 +1,7 @@
 """Operations on the shapes in a plane of bits. Cells that touch at a corner count as connected."""
 
 from minesweep_engine.runtime.jit import inline
-from minesweep_engine.runtime.plane import Plane, bit_count, down, filled_rows, up
+from minesweep_engine.runtime.plane import Plane, bit_count, down, is_empty, up
 
 
 @inline
@@ -24,7 +24,7 @@ def flood(opened: Plane, zeros: Plane) -> Plane:
     """Open the neighbours of every open zero, until nothing more opens."""
     while True:
         more = around(opened & zeros) & ~opened
-        if not filled_rows(more):
+        if is_empty(more):
             return opened
         opened = opened | more
 
@@ -36,7 +36,7 @@ def count_shapes(plane: Plane) -> int:
     All shapes shrink towards their top left at once. None splits or joins, and each ends as one cell.
     """
     shapes = 0
-    while filled_rows(plane):
+    while not is_empty(plane):
         right, below = plane >> 1, up(plane)
         shapes += bit_count(plane & ~(wide(down(plane) | below) | right | plane << 1))
         plane = plane & (right | below | below >> 1) | right & below

@@ -2,6 +2,9 @@
 
 `&`, `|`, `^` and `~` work on whole planes. `<<` and `>>` move every row's bits, and `down` and `up` the rows.
 What leaves the plane is lost, and zeros come in.
+
+The lanes hold the even rows first, and then the odd ones. Where a plane takes two registers, moving the rows
+then shuffles only one of them.
 """
 
 import operator
@@ -19,6 +22,8 @@ from minesweep_engine.runtime.vector import spread, vector_pointer
 ROWS, COLS = 16, 32
 _ROW = ir.IntType(COLS)
 _LANES = ir.VectorType(_ROW, ROWS)
+_ROW_IN = [*range(0, ROWS, 2), *range(1, ROWS, 2)]  # each lane
+_LANE_OF = [_ROW_IN.index(row) for row in range(ROWS)]
 
 
 class _PlaneType(types.Type):  # type: ignore[misc]
@@ -49,16 +54,23 @@ class _Register(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, _LANES)
 
 
+def _shuffle(builder: Any, lanes: Any, sources: list[int]) -> Any:
+    """Take each lane from the given one. A source of `ROWS` gives zeros."""
+    return builder.shuffle_vector(lanes, _LANES(None), ir.VectorType(ir.IntType(32), ROWS)(sources))
+
+
 def _load(_: Any, buffer: Any, at: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(vector_pointer(context, builder, signature, args, _PLANE), align=4)
+        rows = builder.load(vector_pointer(context, builder, signature, args, _PLANE), align=4)
+        return _shuffle(builder, rows, _ROW_IN)
 
     return _PLANE(buffer, types.int64), emit
 
 
 def _store(_: Any, buffer: Any, at: Any, plane: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], vector_pointer(context, builder, signature, args, _PLANE), align=4)
+        rows = _shuffle(builder, args[2], _LANE_OF)
+        builder.store(rows, vector_pointer(context, builder, signature, args, _PLANE), align=4)
 
     return types.none(buffer, types.int64, _PLANE), emit
 
@@ -75,14 +87,19 @@ def _unary(result: Any, emit: Callable[[Any, Any], Any]) -> Callable[[Plane], An
     return compiled
 
 
-def _rows_from(sources: list[int]) -> Callable[[Plane], Plane]:
-    order = ir.VectorType(ir.IntType(32), ROWS)(sources)
-    return _unary(_PLANE, lambda builder, plane: builder.shuffle_vector(plane, _LANES(None), order))
+def _rows_from(step: int) -> Callable[[Plane], Plane]:
+    sources = [_LANE_OF[row + step] if 0 <= row + step < ROWS else ROWS for row in _ROW_IN]
+    return _unary(_PLANE, lambda builder, plane: _shuffle(builder, plane, sources))
 
 
 def _filled_rows(builder: Any, plane: Any) -> Any:
-    filled = builder.bitcast(builder.icmp_unsigned("!=", plane, _LANES(None)), ir.IntType(ROWS))
-    return builder.zext(filled, ir.IntType(64))
+    filled = builder.icmp_unsigned("!=", _shuffle(builder, plane, _LANE_OF), _LANES(None))
+    return builder.zext(builder.bitcast(filled, ir.IntType(ROWS)), ir.IntType(64))
+
+
+def _is_empty(builder: Any, plane: Any) -> Any:
+    whole = ir.IntType(ROWS * COLS)
+    return builder.icmp_unsigned("==", builder.bitcast(plane, whole), whole(0))
 
 
 def _bit_count(builder: Any, plane: Any) -> Any:
@@ -93,8 +110,9 @@ def _bit_count(builder: Any, plane: Any) -> Any:
     return builder.zext(plane, ir.IntType(64))
 
 
-down, up = _rows_from([ROWS, *range(ROWS - 1)]), _rows_from([*range(1, ROWS + 1)])
+down, up = _rows_from(-1), _rows_from(1)
 filled_rows: Callable[[Plane], int] = _unary(types.int64, _filled_rows)  # a bit for each that is not empty
+is_empty: Callable[[Plane], bool] = _unary(types.boolean, _is_empty)
 bit_count: Callable[[Plane], int] = _unary(types.int64, _bit_count)
 
 
