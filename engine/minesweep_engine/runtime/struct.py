@@ -87,43 +87,54 @@ class Struct:
         fields = {name: compiled_type(hint) for name, hint in hints.items()}
         cls._numba_type_ = _StructType(f"{cls.__module__}.{cls.__name__}", fields)
         for name, hint in hints.items():
-            setattr(cls, name, _Field(name, hint, fields[name], cls._numba_type_.slot(name)))
+            kind, slot = fields[name], cls._numba_type_.slot(name)
+            points = isinstance(kind, _BufferType | _StructType)
+            setattr(cls, name, _Pointer(name, kind, slot) if points else _Number(hint, slot))
 
     def __init__(self) -> None:
         self._slots = np.zeros(len(self._numba_type_.fields) * _SLOTS_PER_FIELD, np.int64)
         self._address = self._slots.ctypes.data
-        self._referents: dict[str, Any] = {}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Restore a copied or unpickled struct, and point its fields at the copy's own buffers."""
-        vars(self).update(state, _address=state["_slots"].ctypes.data)
-        for name, referent in self._referents.items():
-            setattr(self, name, referent)
+        self._slots = state["_slots"]
+        for name, value in (state | {"_address": self._slots.ctypes.data}).items():
+            setattr(self, name, value)
 
 
-class _Field:
-    """The descriptor through which Python reads and writes one field of a struct."""
+class _Number:
+    """The descriptor through which Python reads and writes a struct's number."""
 
-    def __init__(self, name: str, annotation: Any, kind: Any, slot: int) -> None:
-        self.name, self.annotation, self.kind, self.slot = name, annotation, kind, slot
+    def __init__(self, annotation: type, slot: int) -> None:
+        self._annotation, self._slot = annotation, slot
 
     def __get__(self, owner: Struct, _: type) -> Any:
-        if isinstance(self.kind, _BufferType | _StructType):
-            return owner._referents[self.name]
-        return self.annotation(self._numbers(owner)[self.slot])
+        return self._annotation(self._numbers(owner).item(self._slot))
 
     def __set__(self, owner: Struct, value: Any) -> None:
-        if isinstance(self.kind, _BufferType):
-            value = owner._referents[self.name] = np.ascontiguousarray(value, str(self.kind.stored))
-            owner._slots[self.slot : self.slot + 2] = value.ctypes.data, value.size
-        elif isinstance(self.kind, _StructType):
-            owner._referents[self.name] = value
-            owner._slots[self.slot] = value._address
-        else:
-            self._numbers(owner)[self.slot] = value
+        self._numbers(owner)[self._slot] = value
 
     def _numbers(self, owner: Struct) -> NDArray[Any]:
-        return owner._slots.view(np.float64) if self.annotation is float else owner._slots
+        return owner._slots.view(np.float64) if self._annotation is float else owner._slots
+
+
+class _Pointer:
+    """The descriptor through which Python points a struct's field at a buffer or at another struct.
+
+    It keeps the value in the struct's `__dict__`. Having no `__get__`, it costs nothing to read.
+    """
+
+    def __init__(self, name: str, kind: Any, slot: int) -> None:
+        self._name, self._slot = name, slot
+        self._dtype = np.dtype(str(kind.stored)) if isinstance(kind, _BufferType) else None
+
+    def __set__(self, owner: Struct, value: Any) -> None:
+        if self._dtype is None:
+            owner._slots[self._slot] = value._address
+        else:
+            value = np.ascontiguousarray(value, self._dtype)
+            owner._slots[self._slot], owner._slots[self._slot + 1] = value.ctypes.data, value.size
+        vars(owner)[self._name] = value
 
 
 @register_model(_BufferType)

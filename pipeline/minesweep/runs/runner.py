@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -145,15 +145,20 @@ def _compute(
 
 
 def _record(order: Order) -> RunRecord:
-    versions = {"minesweep": __version__, "python": sys.version.split()[0]}
     return RunRecord(
         command=order.command,
         config_sha256=hashlib.sha256(order.config.encode()).hexdigest() if order.config else "",
         started=datetime.now(UTC).isoformat(timespec="seconds"),
-        versions=versions | {name: metadata.version(name) for name in _LIBRARIES},
+        versions=dict(_versions()),
         config=order.config,
         from_environment=sorted(order.environment.stand_ins(order.out).values()),
     )
+
+
+@cache
+def _versions() -> Mapping[str, str]:
+    ours = {"minesweep": __version__, "python": sys.version.split()[0]}
+    return ours | {name: metadata.version(name) for name in _LIBRARIES}
 
 
 def _write_report(folder: Store) -> None:

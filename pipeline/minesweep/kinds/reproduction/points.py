@@ -1,5 +1,7 @@
 """Finding the row of a summary table to compare with a published figure."""
 
+from functools import reduce
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -11,12 +13,13 @@ def best_point(table: pa.Table | None, **wanted: object) -> Row | None:
 
     Several rows can match, because a run may hold several seeds and solver versions.
     """
-    if table is None:
+    if not table:
         return None
-    for column, value in wanted.items():
-        table = table.filter(pc.equal(table[column], value))
-    rows: list[Row] = table.to_pylist()
-    return min(rows, key=_preference) if rows else None
+    matches = reduce(pc.and_, (pc.equal(table[column], pa.scalar(value)) for column, value in wanted.items()))
+    if not pc.any(matches).as_py():
+        return None
+    rows: list[Row] = table.filter(matches).to_pylist()
+    return min(rows, key=_preference)
 
 
 def _preference(row: Row) -> tuple[int, int, str]:

@@ -93,14 +93,14 @@ class Process:
             self.opened.extend(message.files)
 
     def cpu_seconds(self) -> float:
-        """Return the CPU time of this process and of those that it has started."""
+        """Return the CPU time of this process and of those that it has started, which share its session."""
         import psutil
 
         seconds = 0.0
-        with suppress(psutil.Error):
-            own = psutil.Process(self._child.pid)
-            for process in (own, *own.children(recursive=True)):
-                seconds += sum(process.cpu_times()[:4])
+        for pid in psutil.pids():
+            with suppress(OSError, psutil.Error):  # it may have ended meanwhile
+                if os.getsid(pid) == self._child.pid:
+                    seconds += sum(psutil.Process(pid).cpu_times()[:4])
         return seconds
 
     def close(self, *, patient: bool = False) -> None:

@@ -3,7 +3,7 @@
 import os
 import platform
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import import_module, metadata
@@ -51,6 +51,11 @@ def prove(parts: Sequence[str]) -> dict[str, Any]:
                 f"the engine's {part} gives signature {found}, not {EXPECTED[part]}, so its results would "
                 "differ from other machines'. Install the same versions of numba and numpy everywhere"
             )
+    return dict(_machine())
+
+
+@cache
+def _machine() -> Mapping[str, Any]:
     processor = platform.machine()
     with suppress(OSError, StopIteration):
         lines = Path("/proc/cpuinfo").read_text().splitlines()
