@@ -8,14 +8,16 @@ papers: .venv/installed  ## reproduce the three sources
 	$(BIN)/minesweep run
 
 # Side by side: the second takes up the time in which the first waits for a cluster or a compiler.
+# The tests start hundreds of processes, in each of which OpenBLAS's idle threads would spin.
+test: export OPENBLAS_NUM_THREADS := 1
 test: .venv/installed-dev
 	@$(MAKE) --no-print-directory --jobs=2 test-as-built test-with-bounds
 
 test-as-built: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --durations=15
+	$(BIN)/pytest --numprocesses auto --durations=15 -m "as_built or not with_bounds"
 
 test-with-bounds: .venv/installed-dev
-	NUMBA_BOUNDSCHECK=1 nice $(BIN)/pytest --quiet tests/engine -m "not many_games" --ignore tests/engine/test_cache.py
+	NUMBA_BOUNDSCHECK=1 nice $(BIN)/pytest --quiet tests/engine -m with_bounds
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -28,6 +28,9 @@ def start_dashboard_if_asked(self, **options):
 
 with (
     patch.object(node.Node, "start_api_server", start_dashboard_if_asked),
+    # These only cost time.
+    patch.object(node.Node, "start_log_monitor", lambda self: None),
+    patch.object(node.Node, "start_ray_client_server", lambda self: None),
     patch.object(ray_constants, "ENABLE_RAY_CLUSTER", True),
     patch.object(services, "node_ip_address_from_perspective", lambda *args, **kwargs: os.environ["NODE"]),
 ):

@@ -64,7 +64,8 @@ def test_a_run_without_rows_replays_with_its_own_overrides(cli, tmp_path, no_rep
         f"out={tmp_path}/run",
     )
     wins = pd.read_parquet(minesweep.run(*overrides).path / "summary/games.parquet")["wins"][0]
-    replays = [cli("replay", tmp_path / "run", "--trial", trial, *overrides) for trial in range(30)]
+    replay = "replay", tmp_path / "run", "--against", "fast", *overrides
+    replays = [cli(*replay, "--trial", trial) for trial in range(30)]
     assert {status for status, _, _ in replays} == {0}
     assert sum("Game won" in out for _, out, _ in replays) == wins
 

@@ -1,7 +1,16 @@
+from pathlib import Path
+
 import pytest
 
 from minesweep_engine.solvers.registry import BUILT_IN
 from minesweep_engine.solvers.value import fitted_layers
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent == Path(__file__).parent and not item.get_closest_marker("as_built"):
+            item.add_marker(pytest.mark.with_bounds)
 
 
 @pytest.fixture

@@ -5,12 +5,15 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import grimp
+import pytest
 from filelock import FileLock
 
 import minesweep_engine
 from minesweep.base import compiling
 from minesweep_engine.runtime import cache
 from minesweep_engine.runtime.cache import sources
+
+pytestmark = pytest.mark.as_built
 
 SCRIPT = """
 from minesweep_engine.census.fifty_fifty import count_placements

@@ -64,7 +64,7 @@ def test_the_book_gives_the_guess_of_a_deep_search():
     assert np.mean(agree) > 0.75  # the very commonest were settled by playing them out
 
 
-@pytest.mark.many_games
+@pytest.mark.as_built
 def test_planning_beats_the_safest_guess():
     deal = Deal(BOARDS["expert"], Convention.SAFE, (0, 0))
     gain = play_games(deal, BEST, 0, 12_000).won.astype(int) - play_games(deal, Solver(), 0, 12_000).won

@@ -13,7 +13,7 @@ from minesweep_engine.game.rules import Board, Convention, Deal
 from minesweep_engine.play.games import play_games, trace_game
 from minesweep_engine.solvers.registry import Solver
 
-pytestmark = pytest.mark.many_games
+pytestmark = pytest.mark.as_built
 
 EXPERT = Board(16, 30, 99)
 GAMES = {Deal(EXPERT, Convention.SAFE, (0, 0)): 3000, Deal(EXPERT, Convention.OPENING, (3, 3)): 1000}

@@ -7,9 +7,12 @@ import pytest
 from minesweep_engine.signature import EXPECTED, is_compiled, signature
 from minesweep_engine.solvers.registry import BUILT_IN, Solver
 
+pytestmark = pytest.mark.as_built
+
 SOLVERS = [Solver(name, version=version) for name in BUILT_IN for version in BUILT_IN[name]]
 
 
+@pytest.mark.with_bounds  # too, since it reaches every kernel
 @pytest.mark.parametrize("part", EXPECTED)
 def test_behaviour_is_pinned(part):
     assert signature(part) == EXPECTED[part], "play has changed: give the solver a new version and measure it"
