@@ -12,7 +12,8 @@ from torch import nn
 
 import minesweep
 
-SHOWN = torch.eye(10)  # a channel for each number; the last, which -1 picks, is for hidden cells
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"  # with gpus_per_worker, a worker sees only its own
+SHOWN = torch.eye(10, device=DEVICE)  # a channel for each number; -1 picks the last, for hidden cells
 
 
 class Network(nn.Module):
@@ -23,14 +24,16 @@ class Network(nn.Module):
         self.first = nn.Conv2d(10, width, 3, padding=1)
         self.blocks = nn.ModuleList(nn.Conv2d(width, width, 3, padding=1) for _ in range(3))
         self.density, self.last = nn.Linear(1, width), nn.Conv2d(width, 1, 1)
+        self.to(DEVICE)
 
     def forward(self, view, mines):
+        view, mines = view.to(DEVICE), mines.to(DEVICE)
         density = mines / (view < 0).sum((1, 2))
         cells = self.first(SHOWN[view.long()].permute(0, 3, 1, 2))
         cells = (cells + self.density(density[:, None])[..., None, None]).relu_()
         for block in self.blocks:
             cells = cells + block(cells).relu_()
-        return self.last(cells)[:, 0]
+        return self.last(cells)[:, 0].cpu()
 
 
 class Solver:
@@ -39,7 +42,7 @@ class Solver:
     def __init__(self, weights):
         torch.set_num_threads(1)  # a run's workers take a core each
         self.network = Network()
-        self.network.load_state_dict(torch.load(weights))
+        self.network.load_state_dict(torch.load(weights, map_location=DEVICE))
 
     @torch.inference_mode()
     def choose_batch(self, positions):

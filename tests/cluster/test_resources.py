@@ -1,8 +1,11 @@
 """Workers with GPUs, CPUs and memory. Ray is only told of the GPUs, so no test needs one."""
 
+import os
 from pathlib import Path
 
 import pytest
+import yaml
+from ray.autoscaler._private.kuberay.autoscaling_config import _derive_autoscaling_config_from_ray_cr
 
 import minesweep
 from cluster.solvers import ON_A_GPU, given_to_processes
@@ -28,11 +31,15 @@ def test_a_contest_between_a_solver_that_takes_every_cpu_and_a_built_in_one(tmp_
     assert_same_results("out", minesweep.run(*sweep, "workers=0", "out=alone").path)
 
 
-def test_a_request_that_this_machine_cannot_meet_is_refused(tmp_path, signals):
+def test_a_request_that_the_allowed_part_of_this_machine_cannot_meet_is_refused(tmp_path, signals):
     run = "run", "experiment=games", "board=5x5/3", "solver=dawdler:Dawdler", "memory_per_worker=900T"
-    with started(offline(*MINESWEEP, *run), tmp_path / "log") as refused:
+    on_one_cpu = "taskset", "--cpu-list", min(os.sched_getaffinity(0))
+    with started(offline(*on_one_cpu, *MINESWEEP, *run), tmp_path / "log") as refused:
         assert refused.wait(240) == 2
-    assert "asks for 1 CPU, 900T of memory, and no node has that much. The nodes" in refused.log.read_text()
+    said = refused.log.read_text()
+    assert (
+        "asks for 1 CPU, 900T of memory, and no node has that much. The nodes have: no GPU, 1 CPU, " in said
+    )
 
 
 @pytest.mark.parametrize(
@@ -69,3 +76,16 @@ def test_resources_are_no_part_of_a_point(succeeds, in_tmp):
 )
 def test_how_many_workers_fit_in_a_node(settings, workers):
     assert Resources.of(settings).fit_in({"CPU": 16, "GPU": 2, "memory": 64 << 30}) == workers
+
+
+def test_the_kuberay_example_has_pods_for_the_guides_workers():
+    """Ray's autoscaler reads the example as it would on Kubernetes."""
+    cluster, _ = yaml.safe_load_all((Path(__file__).parents[2] / "examples" / "kuberay.yaml").read_text())
+    cluster["metadata"]["namespace"] = "default"
+    groups = _derive_autoscaling_config_from_ray_cr(cluster)["available_node_types"].values()
+
+    def most_workers(**settings):
+        return [Resources.of(settings).fit_in(at["resources"]) * at["max_workers"] for at in groups]
+
+    assert most_workers() == [0, 512, 32]
+    assert most_workers(gpus_per_worker="0.5", cpus_per_worker="2", memory_per_worker="8G") == [0, 0, 16]
