@@ -13,6 +13,7 @@ _QUIET = (
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--disable-gpu",  # or it is imitated on the CPU
     "--disable-quic",
     "--no-first-run",
     "--no-proxy-server",
