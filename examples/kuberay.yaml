@@ -1,4 +1,4 @@
-# A KubeRay cluster for minesweep. NOT RUN: it is written from KubeRay's RayCluster resource, and has
+# A KubeRay cluster for minesweep. It fits the schema of KubeRay's RayCluster resource, but has
 # not been tried on Kubernetes. docs/guides/cluster.md has the steps.
 #
 # YOUR_IMAGE needs Python, `ray[default]` and minesweep. Workers use only its dependencies: each run
