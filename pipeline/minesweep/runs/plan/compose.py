@@ -8,7 +8,15 @@ from typing import Any, NamedTuple
 
 from minesweep.base.errors import InputError, unknown
 from minesweep.runs.plan.config_files import ConfigFiles
-from minesweep.runs.plan.overrides import RUN_DIR, Argument, Overrides, as_argument, canonical_key, unquoted
+from minesweep.runs.plan.overrides import (
+    PLACE_KEYS,
+    RUN_DIR,
+    Argument,
+    Overrides,
+    as_argument,
+    canonical_key,
+    unquoted,
+)
 from minesweep.runs.plan.parameters import updated
 from minesweep.runs.plan.sweeps import parse, split
 from minesweep.runs.plan.yaml_files import read_mapping
@@ -19,6 +27,7 @@ _SWEEPER = "hydra.sweeper.params"
 _MOST_VARIANTS = 100
 _INSTEAD = {
     "hydra.launcher": "Ray launches the work: use workers= and cluster=.",
+    _SWEEPER: "Under it, write `key: values` lines.",
     "hydra.sweeper": "A sweep is a grid: give a key a list or a range, or use hydra.sweeper.params.",
     "hydra.sweep.": f"A whole sweep goes into one folder: use out= or {RUN_DIR}.",
     "hydra.job.name": f"A run is named by its folder: use out= or {RUN_DIR}.",
@@ -59,6 +68,9 @@ def compose(overrides: Overrides, files: ConfigFiles) -> Iterator[Composed]:
 
     for choices in (variants := _choices(given, files)):
         tree = first if choices == first_choices else merged(choices)
+        if differing := [key for key in ("hydra", *PLACE_KEYS) if _entry(tree, key) != _entry(first, key)]:
+            chosen = " ".join(f"{group}={option}" for group, option in choices.items())
+            raise InputError(f"{chosen} changes `{differing[0]}`, but a run has only one. Set it in {path}.")
         tree = {key: tree[key] for key in tree if key != "hydra"} | {"experiment": path.stem} | fixed
         namespaces = {group for group in files.own_groups if isinstance(tree.get(group), dict)}
         keys = {key: value for key, value in given.items() if key not in choices}
@@ -67,6 +79,10 @@ def compose(overrides: Overrides, files: ConfigFiles) -> Iterator[Composed]:
             tree = updated(tree, key, values if values[1:] else values[0], adds=False)
         suffix = "".join(f"_{option}" for option in choices.values()) if variants[1:] else ""
         yield Composed(path, suffix, tree, namespaces, keys)
+
+
+def _entry(tree: Mapping[str, Any], key: str) -> Any:
+    return next((value for name, value in tree.items() if canonical_key(str(name)) == key), None)
 
 
 def _choices(given: Mapping[str, Any], files: ConfigFiles) -> list[dict[str, str | None]]:

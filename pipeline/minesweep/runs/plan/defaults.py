@@ -47,7 +47,9 @@ class _Source(FileConfigSource):
         package = None
         # Choosing a solver or a measure only names it. Its file is read if it runs.
         if (path := self._path(config_path)) and config_path.partition("/")[0] not in CODE_KEYS:
-            content, package = read_mapping(path), self._get_header_dict(read_text(path))["package"]
+            content, package = read_mapping(path), self._get_header_dict(text := read_text(path))["package"]
+            if not package and re.search(r"(?m)^# *@package +(?!_global_\s*$)", text):
+                raise InputError(f"{path}: Hydra reads `# @package` only on the first line. Move it there.")
         if plugin := re.search(r"(?:'|override )/?hydra/(\w+)", str(content.get("defaults"))):
             content = {"hydra": {plugin[1]: "chosen"}}  # to be refused, as any other key of Hydra's is
         header: dict[str, str | None] = {"package": package or "_global_"}

@@ -107,7 +107,7 @@ def _settings(written: Any, where: str, scope: Scope, also: Sequence[str] = ()) 
     Skip keys that start with `_`, and raise `InputError` for any other unknown key.
     """
     settings, others = {}, {}
-    for name, value in _mapping(written, where, scope).items():
+    for name, value in _once_each(_mapping(written, where, scope), where).items():
         if (key := canonical_key(str(name))) in also:
             others[key] = value if key in _OF_A_RUN else scope.resolve({key: value}, key, deep=False)
         elif key in CODE_KEYS and isinstance(named := scope.resolve({key: value}, key, deep=False), dict):
@@ -118,10 +118,20 @@ def _settings(written: Any, where: str, scope: Scope, also: Sequence[str] = ()) 
         elif key in AXES or is_parameter(key):
             settings[key] = value
         elif not key.startswith("_"):
-            error = unknown("key", key, [*AXES, *(f"{each}.NAME.PARAM" for each in CODE_KEYS), *also])
+            error = unknown("key", str(name), [*AXES, *(f"{each}.NAME.PARAM" for each in CODE_KEYS), *also])
             hint = " Start a key of your own with _, or start its group's file with `# @package GROUP`."
             raise InputError(f"{where}{error}{hint if where else ''}")
     return settings, others
+
+
+def _once_each(written: Settings, where: str) -> Settings:
+    """Return the mapping, unless it has two spellings of one key, of which one would be ignored."""
+    first: dict[str, str] = {}
+    for name in written:
+        key = re.sub(r"^\w+\.\w+\.", lambda owner: owner[0].lower(), canonical_key(str(name)))
+        if first.setdefault(key, name) != name:
+            raise InputError(f"{where}{first[key]} and {name} are one key. Spell it one way.")
+    return written
 
 
 def _mapping(written: Any, where: str, scope: Scope) -> Settings:
