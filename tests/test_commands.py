@@ -1,9 +1,13 @@
 """The command line that all commands share."""
 
+import os
+import subprocess
+
 import pytest
 
 from minesweep import __version__
 from minesweep.cli import COMMANDS
+from runs import MINESWEEP
 
 
 @pytest.mark.parametrize(
@@ -23,3 +27,10 @@ def test_what_a_command_line_gets(cli, arguments, status, words):
     found, out, err = cli(*arguments.split())
     assert found == status
     assert words in (err if status else out)
+
+
+def test_a_terminal_that_has_only_ascii_gets_escapes(in_tmp):
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    command = [*MINESWEEP, "run", "experiment=games", "board=beginner", "trials=20"]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert (done.returncode, "\\xb1" in done.stdout) == (0, True), done.stdout + done.stderr

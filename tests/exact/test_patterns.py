@@ -100,3 +100,9 @@ def test_the_figure_marks_where_the_safest_cell_changes(run):
     )
     (label,) = plot.figure.axes[1].texts
     assert (label.get_position()[0], label.get_text()) == (0.5, "A, rest → B")
+
+
+def test_a_file_that_needs_an_option_of_analyze_gets_other_advice(cli, in_tmp):
+    Path("pattern.txt").write_text("HHHH/H12H/HHHH\n")
+    status, _, err = cli("run", "experiment=pattern", "pattern=pattern.txt", "--dry-run")
+    assert (status, "write a line of H and 0 to 8 for each row" in err) == (2, True)

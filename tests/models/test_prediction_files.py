@@ -81,11 +81,15 @@ def test_the_labels_are_not_graded_unless_they_are_named(source):
         ("jsonl.bz2", bz2.compress(RIGHT)),
         ("json.xz", lzma.compress(b"[%s]" % b",".join(RIGHT.splitlines()))),
         ("jsonl.zst", b"".join(pa.compress(line, "zstd", True) for line in RIGHT.splitlines(True))),
+        (
+            "csv",
+            b"Predictions by position id\n" + pd.read_json(io.BytesIO(RIGHT), lines=True).to_csv().encode(),
+        ),
         ("CSV.GZ", gzip.compress(pd.read_json(io.BytesIO(RIGHT), lines=True).to_csv().encode())),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_compressed_files_are_read(score, suffix, content):
+def test_compressed_and_titled_files_are_read(score, suffix, content):
     assert score(f"file.{suffix}", content) == (9, 3, 3)
 
 
@@ -106,6 +110,8 @@ def test_compressed_files_are_read(score, suffix, content):
         ("jsonl", LINE % (b"[" * 100_000 + b"]" * 100_000), "line 1 is nested too deeply"),
         ("jsonl", LINE % (b"[" * 500 + b"]" * 500), "one text"),
         ("jsonl", b"".join(b'{"%d": 0}\n' % number for number in range(201)), "201 columns"),
+        ("json", pd.read_json(io.BytesIO(RIGHT), lines=True).to_json().encode(), "one JSON object"),
+        ("json", json.dumps({"predictions": [{"position_id": "p"}]}, indent=2).encode(), "one JSON object"),
         ("csv", b"position_id" + b"," * 200, "201 columns"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -6,7 +6,8 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
+from io import TextIOWrapper
+from typing import Any, cast
 
 import minesweep
 from minesweep.base.errors import InputError, MinesweepError, unknown
@@ -41,6 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def program() -> None:
     """Run `main` as the whole process, with the garbage collector tuned for a short life."""
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")  # a terminal may lack ± and ×
     status = main()
     gc.freeze()
     sys.exit(status)

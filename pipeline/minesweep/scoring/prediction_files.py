@@ -19,7 +19,9 @@ MOST_MEBIBYTES = 512  # of text, once unpacked
 MOST_COLUMNS = 200  # short rows are padded to the widest, so more would let a small file fill the memory
 
 _NAME = re.compile(r".*\.(?:parquet|(?:(?P<csv>csv|tsv)|(?P<json>jsonl?|ndjson))(?:\.(?:gz|bz2|xz|zst))?)")
-_HEADER = re.compile(r"^.*?\bposition[ _-]?id\b", re.IGNORECASE | re.MULTILINE)
+_HEADER = re.compile(
+    r'(?im)^(?:.*[,;\t|\r])?[ "]{0,9}position[ _-]?id[ "]*(?:[,;\t|\r]|$)'
+)  # as a whole field
 
 
 def read_predictions(path: Path) -> pd.DataFrame:
@@ -57,11 +59,15 @@ def _json_records(text: str) -> pd.DataFrame:
     """Parse JSON Lines or one array. Unlike `pd.read_json`, this names the line that is at fault."""
     if re.match(r"\s*\[\s*[][{]", text):  # one array, and not a line of a log such as "[INFO] ..."
         records = _parsed(text, 1)
+    elif re.match(r"\s*\{ *\r?\n", text):  # one indented object
+        records = [_parsed(text, 1)]
     else:
         lines = enumerate(re.split(r"\r\n?|\n", text), 1)
         records = [_parsed(line, number) for number, line in lines if line.strip()]
     if not all(isinstance(record, Mapping) for record in records):
         raise ValueError("each prediction must be a JSON object")
+    if len(records) == 1 and all(isinstance(value, Mapping | list) for value in records[0].values()):
+        raise ValueError('it is one JSON object. Write one for each prediction, as orient="records" does')
     _check_width(len({name for record in records for name in record}))
     return pd.DataFrame(records, dtype=object)
 

@@ -32,7 +32,8 @@ def read_pattern(key: str, text: str) -> str:
             spelled = "/".join(view_rows(read_view(path if is_file else text.replace("/", "\n"))))
         pattern_of(spelled)
     except InputError as error:
-        raise InputError(f"{key}={text}: {error}") from None
+        instead = " Only `analyze` has that option. Here, write a line of H and 0 to 8 for each row."
+        raise InputError(f"{key}={text}: {error}{instead if ' --' in str(error) else ''}") from None
     return spelled
 
 
