@@ -21,7 +21,7 @@ HANDING_OVER = """
 from minesweep.cli.main import program
 from minesweep.runs.execute import workforce
 
-workforce.RAY_START_SECONDS, workforce.allowed_cpus = 1e-3, lambda: 2
+workforce.RAY_START_SECONDS, workforce._MOST_THREADS, workforce.allowed_cpus = 1e-3, 2, lambda: 64
 program()
 """
 

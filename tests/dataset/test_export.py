@@ -72,6 +72,13 @@ def test_load_gives_the_stored_rows(benchmark):
     )
 
 
+def test_a_column_that_is_asked_for_twice_comes_once(exported):
+    assert list(minesweep.load(exported, "game_results", columns=["trial", "won", "trial"])) == [
+        "trial",
+        "won",
+    ]
+
+
 def test_columns_that_look_constant_in_a_row_group_load_as_they_are(tmp_path):
     columns = {
         "same": [1, 1, 1, 2, 2, 2],

@@ -1,7 +1,9 @@
 """However trials are shared among threads and cut into packs, the results are those of one worker."""
 
+import sys
 import threading
 from math import inf
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -9,7 +11,7 @@ import pytest
 import minesweep
 from minesweep.kinds import KINDS
 from minesweep.runs.execute import driver, packing, tasks, workforce
-from runs import assert_same_results, game_rows
+from runs import assert_same_results, game_rows, started, wait_until
 
 SWEEPS = {
     "games": ["board=8x8/10,6x5/6", "solver=naive,safest,fast", "trials=60"],
@@ -53,7 +55,29 @@ def test_ray_starts_if_it_saves_more_than_it_costs(
 ):
     monkeypatch.setattr(workforce, "allowed_cpus", lambda: cpus)
     scheduler = SimpleNamespace(done=False, seconds_left=work_seconds)
-    assert workforce._ray_pays(scheduler, SimpleNamespace(size=threads, efficiency=efficiency))() == pays
+    monkeypatch.setattr(workforce, "time", SimpleNamespace(monotonic=iter([0.0, 0.1, 1.5]).__next__))
+    decide = workforce._ray_pays(scheduler, SimpleNamespace(size=threads, efficiency=efficiency))
+    assert [decide(), decide()] == [False, pays]
+
+
+ENDLESS = """
+import threading
+from pathlib import Path
+from minesweep.cli.main import program
+from minesweep.runs.execute import driver, workforce
+
+driver.compute = lambda task: (Path("begun").touch(), threading.Event().wait())
+workforce.allowed_cpus = lambda: 2
+program()
+"""
+
+
+def test_a_stopped_run_does_not_wait_for_its_threads(tmp_path):
+    with started([sys.executable, "-P", "-c", ENDLESS, "run", "experiment=games"], tmp_path / "log") as run:
+        wait_until(Path("begun").exists, run)
+        run.terminate()
+        assert run.wait(120) == 1
+    assert "To go on:" in run.log.read_text()
 
 
 def test_a_long_task_hands_in_several_packs_and_ends_when_they_are_large(run, monkeypatch):

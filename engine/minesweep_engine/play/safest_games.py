@@ -36,16 +36,18 @@ class Beginnings(Struct):
 def _follow(tree: Beginnings, referee: Referee) -> int:
     """Make the guesses that the tree knows. Return the place in `child` where it ends, or -1."""
     position, node = referee.count.position, 0
-    tree.cell[0] = cell_at(position, referee.dealer.click_row, referee.dealer.click_col)
+    cell = cell_at(position, referee.dealer.click_row, referee.dealer.click_col)
     while referee.uses_bits and not referee.lost:
-        branch = _NUMBERS * node + number_at(referee.bits, position, tree.cell[node])
+        branch = _NUMBERS * node + number_at(referee.bits, position, cell)
         node = tree.child[branch]
         if not node:
             return branch
         # What `needs_guess` would have recorded.
         opened = referee.last_opened[referee.game] = referee.guesses[referee.game] + 1
-        position.unknown_cells, referee.count.exact = position.rows * position.cols - opened, True
-        guess(referee, tree.cell[node], tree.risk[node])
+        position.unknown_cells = position.rows * position.cols - opened
+        referee.count.exact = True
+        cell = tree.cell[node]
+        guess(referee, cell, tree.risk[node])
     return -1
 
 

@@ -1,7 +1,7 @@
 """The decorators that make a function a kernel: machine code, compiled on first use for its annotated types.
 
-There is no `fastmath`, since results must repeat on every machine, and no threads, since Ray owns the cores.
-Arguments are passed by position.
+There is no `fastmath`, since results must repeat on every machine, and no `parallel`, since the caller shares
+out the cores. Other Python threads go on while a kernel runs. Arguments are passed by position.
 """
 
 import dis

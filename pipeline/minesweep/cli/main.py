@@ -1,9 +1,11 @@
 """The `minesweep` command: parses a command line, and turns errors into exit statuses."""
 
 import argparse
+import atexit
 import gc
 import os
 import sys
+import threading
 from collections.abc import Sequence
 from importlib import import_module
 from io import TextIOWrapper
@@ -44,6 +46,11 @@ def program() -> None:
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")  # a terminal may lack ± and ×
     status = main()
+    if status and any(not at.daemon for at in threading.enumerate() if at is not threading.main_thread()):
+        # Python would wait for the tasks that a stopped run has abandoned.
+        sys.stdout.flush()
+        atexit._run_exitfuncs()
+        os._exit(status)
     gc.freeze()
     sys.exit(status)
 

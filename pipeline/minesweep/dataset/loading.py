@@ -74,9 +74,8 @@ class _Selection:
         # What an earlier release did not store is null, and what a later one added is kept.
         known = pa.unify_schemas([TABLES[table].schema, stored]) if table in TABLES else stored
         self.schema = _with_categories(table, known)
-        self.columns = (
-            self.schema.names if columns is None else [columns] if isinstance(columns, str) else list(columns)
-        )
+        asked = self.schema.names if columns is None else [columns] if isinstance(columns, str) else columns
+        self.columns = list(dict.fromkeys(asked))
         for name in self.columns:
             if name not in self.schema.names:
                 raise unknown("column", name, self.schema.names)

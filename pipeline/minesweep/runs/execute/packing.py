@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -69,7 +69,7 @@ class ShardMaker:
     def __init__(self, point: Point, keeps_scores: bool, packer: Packer) -> None:
         """Start the CPU clock. `keeps_scores` says whether the scheduler needs the games' scores."""
         self._point, self.packer = point, packer
-        self._unread: dict[str, Any] = dict.fromkeys(["rows", "won", *["scores"] * (not keeps_scores)])
+        self._keeps_scores = keeps_scores
         self._chunks: list[Chunk] = []
         self._ended = 0  # how many of the chunks are in shards, and have given up their rows
         self._rows: int | None = None
@@ -97,11 +97,14 @@ class ShardMaker:
         chunks, seconds = self._chunks[self._ended :], max(0.0, self._clock() - self._cpu_before)
         shard, rows = _join(self._point, chunks, seconds)
         self.packer.add(shard, rows)
-        self._chunks[self._ended :] = [
-            at._replace(computed=at.computed._replace(**self._unread)) for at in chunks
-        ]
+        self._chunks[self._ended :] = map(self._lightened, chunks)
         self._ended, self._cpu_seconds = len(self._chunks), self._cpu_seconds + seconds
         self._rows = None if shard.rows is None else (self._rows or 0) + shard.rows
+
+    def _lightened(self, chunk: Chunk) -> Chunk:
+        """Drop from a chunk all that the scheduler does not read."""
+        scores = chunk.computed.scores if self._keeps_scores else None
+        return chunk._replace(computed=chunk.computed._replace(rows=None, won=None, scores=scores))
 
 
 def _join(point: Point, chunks: Sequence[Chunk], cpu_seconds: float) -> ShardWithRows:

@@ -72,9 +72,10 @@ def _ray_pays(scheduler: Scheduler, pool: InProcess) -> Callable[[], bool]:
     began, cpus = time.monotonic(), allowed_cpus()
 
     def pays() -> bool:
+        if (elapsed := time.monotonic() - began) < RAY_START_SECONDS / 5:
+            return False  # the first tasks are too short to forecast from
         # A run that has long outlasted its forecasts is likely to go on for as long again.
-        overdue = (time.monotonic() - began) / 3
-        seconds_left = max(scheduler.seconds_left / pool.size, overdue)
+        seconds_left = max(scheduler.seconds_left / pool.size, elapsed / 3)
         saved_share = 1 - pool.size * pool.efficiency / cpus
         return not scheduler.done and seconds_left * saved_share > RAY_START_SECONDS
 

@@ -208,7 +208,7 @@ class Writer:
         self.manifest.write(self.root)
         for file in (file for file in self._staged if file.size >= _LARGE_BYTES):
             with file.staged(self.root).open("rb") as written:
-                _free_pages(written)
+                _free_pages(written)  # again, now that most of it has reached the disk
         _move_into_place(self.root, self.manifest.retired, self._staged)
         self.manifest.retired, self._staged = [], []
 
