@@ -19,9 +19,8 @@ MOST_MEBIBYTES = 512  # of text, once unpacked
 MOST_COLUMNS = 200  # short rows are padded to the widest, so more would let a small file fill the memory
 
 _NAME = re.compile(r".*\.(?:parquet|(?:(?P<csv>csv|tsv)|(?P<json>jsonl?|ndjson))(?:\.(?:gz|bz2|xz|zst))?)")
-_HEADER = re.compile(
-    r'(?im)^(?:.*[,;\t|\r])?[ "]{0,9}position[ _-]?id[ "]*(?:[,;\t|\r]|$)'
-)  # as a whole field
+# The first line that has position_id as a whole field. A title may mention it too.
+_HEADER = re.compile(r'(?im)^(?:.*[,;\t|\r])?[ "]{0,9}position[ _-]?id[ "]*(?:[,;\t|\r]|$)')
 
 
 def read_predictions(path: Path) -> pd.DataFrame:
