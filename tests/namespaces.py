@@ -1,6 +1,7 @@
 """Machines made of Linux namespaces, so that a test's Ray can reach nothing but the test's own hosts."""
 
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -34,6 +35,15 @@ def offline(*words):
     """The command with a network of its own, which is only loopback. No other test's Ray shares its ports."""
     require_namespaces()
     return ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", *words]
+
+
+def node_environment():
+    """What a new cluster's nodes need: a token of their own, and no look-ups of the outside world."""
+    return {
+        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        "RAY_USAGE_STATS_ENABLED": "0",
+    }
 
 
 class Machine:

@@ -1,4 +1,3 @@
-import secrets
 import shutil
 import tempfile
 from pathlib import Path
@@ -6,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from cluster.solvers import DAWDLER
+from namespaces import node_environment
 
 
 @pytest.fixture
@@ -32,7 +32,6 @@ def ray_folder(monkeypatch, no_report):
 @pytest.fixture
 def head_started(ray_folder, monkeypatch):
     """Sets the environment of a cluster's nodes, and tells whether its head is up."""
-    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    for name, value in node_environment().items():
+        monkeypatch.setenv(name, value)
     return (ray_folder / "ray" / "ray_current_cluster").exists

@@ -5,7 +5,6 @@ The head has a CPU. The other node has a CPU and two GPUs, of which Ray is only 
 
 import json
 import os
-import secrets
 import shutil
 import signal
 import subprocess
@@ -20,7 +19,7 @@ import pytest
 import minesweep
 from cluster.solvers import DAWDLER, ON_A_GPU, given_to_processes
 from minesweep.runs.status import Status
-from namespaces import connect, machine
+from namespaces import connect, machine, node_environment
 from runs import (
     MINESWEEP,
     SOURCES,
@@ -67,11 +66,8 @@ def cluster(tmp_path_factory):
         (root / name).mkdir()
     with ExitStack() as stack:
         stack.callback(shutil.rmtree, ray_folder, ignore_errors=True)
-        environment = {
+        environment = node_environment() | {
             "RAY_TMPDIR": str(ray_folder),
-            "RAY_AUTH_TOKEN": secrets.token_hex(32),
-            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-            "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_health_check_period_ms": "1000",  # so that a killed node is missed sooner
             "SIGNALS": str(root / "signals"),
         }

@@ -70,41 +70,40 @@ class ShardMaker:
         """Start the CPU clock. `keeps_scores` says whether the scheduler needs the games' scores."""
         self._point, self.packer = point, packer
         self._keeps_scores = keeps_scores
-        self._chunks: list[Chunk] = []
-        self._ended = 0  # how many of the chunks are in shards, and have given up their rows
-        self._rows: int | None = None
-        self._cpu_seconds = 0.0
+        self._chunks: list[Chunk] = []  # those that are in no shard yet
+        self._shards: list[Shard] = []
         self._clock = pool.cpu_seconds if point.own_code else time.thread_time
         self._cpu_before = self._clock()
 
     def add(self, chunk: Chunk) -> None:
         self._chunks.append(chunk)
-        if sum(each.row_bytes for each in self._chunks[self._ended :]) >= _SHARD_ROW_BYTES:
+        if sum(each.row_bytes for each in self._chunks) >= _SHARD_ROW_BYTES:
             self._end_shard()
             self._cpu_before = self._clock()
 
     def finish(self) -> Shard | None:
         """End the last shard, and sum up all of them as one, with only what the scheduler reads."""
-        if self._ended < len(self._chunks):
+        if self._chunks:
             self._end_shard()
-        if not self._chunks:
+        if not self._shards:
             return None
         point = replace(self._point, player=None, measure=None)
-        brief, _ = _join(point, self._chunks, self._cpu_seconds)
-        return replace(brief, rows=self._rows)
+        seconds = sum(shard.cpu_seconds for shard in self._shards)
+        brief, _ = _join(point, list(map(self._for_the_scheduler, self._shards)), seconds)
+        counts = [shard.rows for shard in self._shards if shard.rows is not None]
+        return replace(brief, rows=sum(counts) if counts else None)
 
     def _end_shard(self) -> None:
-        chunks, seconds = self._chunks[self._ended :], max(0.0, self._clock() - self._cpu_before)
-        shard, rows = _join(self._point, chunks, seconds)
+        shard, rows = _join(self._point, self._chunks, max(0.0, self._clock() - self._cpu_before))
         self.packer.add(shard, rows)
-        self._chunks[self._ended :] = map(self._lightened, chunks)
-        self._ended, self._cpu_seconds = len(self._chunks), self._cpu_seconds + seconds
-        self._rows = None if shard.rows is None else (self._rows or 0) + shard.rows
+        self._shards.append(shard)
+        self._chunks = []
 
-    def _lightened(self, chunk: Chunk) -> Chunk:
-        """Drop from a chunk all that the scheduler does not read."""
-        scores = chunk.computed.scores if self._keeps_scores else None
-        return chunk._replace(computed=chunk.computed._replace(rows=None, won=None, scores=scores))
+    def _for_the_scheduler(self, shard: Shard) -> Chunk:
+        scores = shard.scores if self._keeps_scores else None
+        return Chunk(
+            shard.start, shard.stop, Computed(shard.tally, first_error=shard.first_error, scores=scores)
+        )
 
 
 def _join(point: Point, chunks: Sequence[Chunk], cpu_seconds: float) -> ShardWithRows:

@@ -8,6 +8,7 @@ Each record says how many of the rows belong to its shard.
 import heapq
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import count, repeat
 from typing import NamedTuple
 
@@ -169,7 +170,11 @@ def _read_shards(source: Source, point_id: str | None) -> Iterator[Shard]:
 
 def _with_point_columns(kind: str, pieces: list[tuple[Point, pa.Table]]) -> pa.Table:
     rows = pa.concat_tables([piece for _, piece in pieces])
-    owner = pa.array(np.repeat(np.arange(len(pieces), dtype=np.int32), [len(piece) for _, piece in pieces]))
+
+    @cache
+    def piece_of_each_row() -> pa.Array:
+        return pa.array(np.repeat(np.arange(len(pieces), dtype=np.int32), [len(at) for _, at in pieces]))
+
     table, points = KINDS[kind].trial_table, [point.row for point, _ in pieces]
     assert table
     columns = {}
@@ -183,7 +188,7 @@ def _with_point_columns(kind: str, pieces: list[tuple[Point, pa.Table]]) -> pa.T
         if len(set(values)) == 1:
             columns[name] = repeated(values[0], as_written, len(rows))
         else:
-            columns[name] = pa.array(values, as_written).take(owner)
+            columns[name] = pa.array(values, as_written).take(piece_of_each_row())
     return pa.table(columns)
 
 

@@ -52,9 +52,10 @@ class Cells:
         self._picture, self._lattice = picture, lattice
         self._patches = patches.reshape(*self._shape, *patches.shape[1:])
         logits = _classify(patches)
-        no_cell = log_softmax(logits, 1)[:, NO_CELL]
+        at_first_sight = log_softmax(logits, 1)
+        no_cell = at_first_sight[:, NO_CELL]
         # Faint digits can differ by less than the tolerance, so cells that are clearly read apart stay apart.
-        clear = np.where(log_softmax(logits, 1).max(1) > np.log(0.9), logits.argmax(1), len(SYMBOLS))
+        clear = np.where(at_first_sight.max(1) > np.log(0.9), logits.argmax(1), len(SYMBOLS))
         keys = _first_alike(patches) * (len(SYMBOLS) + 1) + clear
         _, firsts, self._look = np.unique(keys, return_index=True, return_inverse=True)
         # One cell of each look is also seen a pixel to either side, which steadies the classifier.

@@ -96,7 +96,8 @@ def _read(picture: Image.Image, lattice: Lattice) -> _Found:
 def _open_zeros(cells: Cells, symbols: Symbols, doubtful: Mask) -> None:
     """Turn into zeros, in place, each hidden area that fits as zeros and resembles no other closed cell."""
     if areas := list(possible_openings(symbols)):
-        unlike_closed = cells.unlike((symbols >= HIDDEN) & ~np.any(areas, 0))
+        in_an_area = np.any(areas, 0)
+        unlike_closed = cells.unlike((symbols >= HIDDEN) & ~in_an_area)
         unlike_opened = cells.unlike(symbols < HIDDEN)
         for area in areas:
             if unlike_closed[area].mean() > 0.5:
@@ -104,7 +105,7 @@ def _open_zeros(cells: Cells, symbols: Symbols, doubtful: Mask) -> None:
                 # A third look may also be a highlight on hidden cells.
                 doubtful[area] |= unlike_opened[area].mean() > 0.5
         if not (symbols == ZERO).any():  # then nothing shows how a zero differs from a hidden cell
-            doubtful |= np.any(areas, 0)
+            doubtful |= in_an_area
 
 
 def _only_board(found: list[_Found]) -> _Found:
